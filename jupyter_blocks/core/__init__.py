@@ -1,0 +1,1 @@
+"""Blocks, their schemas and their lifecycle. Nothing here knows about flows."""

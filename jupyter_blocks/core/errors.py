@@ -1,0 +1,71 @@
+"""The package's errors.
+
+BlocksError
+├── BlockDefinitionError    a block is written wrongly
+├── BlockExecutionError     one firing of a block failed
+│   └── BlockInputError     ... before it ran, so trying again is pointless
+├── EditError               a flow refused an edit
+├── NotFoundError           no such block, node, pin or value
+├── WaitError               a wait would hang, or ran out of time
+└── FlowError               a run failed or could not start
+"""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from typing import Any
+
+from .language import tr
+
+MOST_NAMES_LISTED = 12
+
+
+class BlocksError(Exception):
+    """Base of every error that jupyter_blocks raises."""
+
+
+class BlockDefinitionError(BlocksError):
+    """A block breaks a rule of how blocks are written."""
+
+
+class BlockExecutionError(BlocksError):
+    """A firing failed. The exception that the block raised, if any, is the `__cause__`."""
+
+
+class BlockInputError(BlockExecutionError, ValueError):
+    """A firing's inputs were invalid or were not approved."""
+
+
+class EditError(BlocksError, ValueError):
+    """An edit was refused, and the flow is as it was."""
+
+
+class NotFoundError(BlocksError, KeyError):
+    """Something was asked for by a name that nothing has."""
+
+    __str__ = BlocksError.__str__  # KeyError would put the sentence in quotes
+
+
+class WaitError(BlocksError, RuntimeError):
+    """A call could not wait for a run, or stopped waiting."""
+
+
+class FlowError(BlocksError):
+    """A run failed, or the flow could not start. `run` is the run, with its errors and partial results."""
+
+    def __init__(self, message: str, run: Any = None) -> None:
+        super().__init__(message)
+        self.run = run
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """The sentence that follows "there is no such name": the nearest name, or else what there is."""
+    names = [str(each) for each in known]
+    by_lower = {each.lower(): each for each in names}
+    if nearest := difflib.get_close_matches(str(name).lower(), by_lower, n=1):
+        return tr("Did you mean {name}?", name=repr(by_lower[nearest[0]]))
+    if not names:
+        return tr("There are none.")
+    more = ", …" if len(names) > MOST_NAMES_LISTED else ""
+    return tr("Choose from: {names}.", names=", ".join(names[:MOST_NAMES_LISTED]) + more)
