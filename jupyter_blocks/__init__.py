@@ -1,0 +1,82 @@
+"""Turn typed Python into forms and pipelines inside a notebook."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from . import _notebook
+from .core.block import Block
+from .core.checking import check_block
+from .core.context import Context
+from .core.credentials import CredentialsField, CredentialsMetaInput, credentials
+from .core.errors import BlockExecutionError, BlocksError, FlowError
+from .core.fields import SchemaField
+from .core.function_block import block
+from .core.kinds import BlockCategory, BlockType
+from .core.registry import load_all_blocks, registry
+from .core.schema import BlockInput, BlockOutput, BlockOutputEntry, BlockSchema, BlockSchemaInput, BlockSchemaOutput
+from .core.settings import settings
+from .engine.run import Run
+from .flow import Flow
+from .node import Node
+
+if TYPE_CHECKING:
+    from . import blocks
+    from .widgets.editor.editor import FlowEditor
+    from .widgets.forms.block_form import BlockForm
+    from .widgets.forms.choosing import register_control
+
+__all__ = [
+    "Block",
+    "BlockCategory",
+    "BlockExecutionError",
+    "BlockForm",
+    "BlockInput",
+    "BlockOutput",
+    "BlockOutputEntry",
+    "BlockSchema",
+    "BlockSchemaInput",
+    "BlockSchemaOutput",
+    "BlockType",
+    "BlocksError",
+    "Context",
+    "CredentialsField",
+    "CredentialsMetaInput",
+    "Flow",
+    "FlowEditor",
+    "FlowError",
+    "Node",
+    "Run",
+    "SchemaField",
+    "block",
+    "blocks",
+    "check_block",
+    "credentials",
+    "load_all_blocks",
+    "register_control",
+    "registry",
+    "settings",
+]
+
+# Loaded on first use, so that a script pays for neither ipywidgets nor pandas.
+_LAZY = {
+    "BlockForm": ".widgets.forms.block_form",
+    "FlowEditor": ".widgets.editor.editor",
+    "register_control": ".widgets.forms.choosing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "blocks":
+        return importlib.import_module(".blocks", __name__)
+    if name in _LAZY:
+        return getattr(importlib.import_module(_LAZY[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+_notebook.install()

@@ -1,0 +1,48 @@
+"""A flow's named outputs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, BlockType, SchemaField
+from ._templates import render
+
+
+class AgentOutputBlock(Block):
+    """A named output of the flow."""
+
+    class Input(BlockSchemaInput):
+        value: Any = SchemaField(default=None, description="The value to give out", advanced=False)
+        name: str = SchemaField(description="The name under which the run lists it")
+        title: str | None = SchemaField(default=None, description="Its label in the flow's form")
+        description: str | None = SchemaField(default=None, description="Its help text in the flow's form")
+        format: str = SchemaField(
+            default="", description="A template with the output's name in it, such as {{ total }}", format="long-text"
+        )
+        escape_html: bool = SchemaField(default=False, title="Escape HTML", description="Make values safe in a page")
+        advanced: bool = SchemaField(default=False, description="Fold it away in the flow's form")
+        secret: bool = SchemaField(default=False, description="Mask the value, and never save it")
+
+    class Output(BlockSchemaOutput):
+        output: Any = SchemaField(description="The value, formatted if a format is given")
+        name: Any = SchemaField(description="The output's name, unless a format is given")
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="363ae599-353e-4804-937e-b2ee3cef3da4",
+            categories={BlockCategory.OUTPUT},
+            block_type=BlockType.OUTPUT,
+            static_output=True,
+            streams=False,
+            to_user=True,
+            test_input=[{"name": "total", "value": 3}, {"name": "total", "value": 3, "format": "{{ total }} kg"}],
+            test_output=[("output", 3), ("name", "total"), ("output", "3 kg")],
+        )
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        if input_data.format:
+            values = {input_data.name: input_data.value}
+            yield "output", render(input_data.format, values, escape_html=input_data.escape_html)
+        else:
+            yield "output", input_data.value
+            yield "name", input_data.name

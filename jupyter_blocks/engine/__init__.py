@@ -1,0 +1,1 @@
+"""Running a graph: planning, scheduling, results and staleness."""

@@ -1,0 +1,237 @@
+"""A node while a run is on: its queue of firings, their order, retries and failures, and the links out of it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Iterator
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import BlockExecutionError, BlockInputError
+from ..core.failures import as_execution_error
+from ..core.kinds import BlockType
+from ..core.language import tr
+from ..core.schema import ERROR_PIN
+from ..graph.parts import select
+from .attempt import Attempt
+from .endings import write_ending
+from .inbox import Inbox, needs_inbox
+from .pairing import Row
+from .plan import Route, Slot, Step, Tags
+from .records import Failure, Kept, NodeRecord
+
+if TYPE_CHECKING:
+    from .scheduler import Scheduler, Unit
+
+BACKLOG = 32  # ready firings that a consumer may have before its sources wait
+FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
+
+
+class Firing:
+    __slots__ = ("arrived", "has_ended", "held", "tags")
+
+    def __init__(self, arrived: dict[Slot, Any], tags: Tags) -> None:
+        self.arrived, self.tags = arrived, tags
+        self.has_ended = False
+        self.held: list[tuple[str, Any]] | None = None
+        """Outputs kept back until the firings that started earlier have ended."""
+
+
+class ActiveNode:
+    # Class attributes are defaults: most nodes never set most of these.
+    is_queued = False
+    must_wait = False
+    """A consumer or a firing's own buffer may be full."""
+    running = 0
+    _reviews = 0
+    _is_spent = False
+    _waiters: list[asyncio.Future[None]] | None = None
+
+    def __init__(self, scheduler: Scheduler, step: Step, record: NodeRecord, unit: Unit) -> None:
+        self.scheduler, self.step, self.record, self.unit = scheduler, step, record, unit
+        self.inbox = Inbox(step) if needs_inbox(step) else None
+        self.ready: deque[Row] = deque()
+        self.tap = None if step.output_name is None else scheduler.tap
+        self._concurrency = 1 if self.tap else step.data.options.concurrency
+        self._order: deque[Firing] | None = deque() if self._concurrency > 1 else None
+
+    # Arrivals
+
+    def receive(self, route: Route, value: Any, tags: Tags) -> None:
+        slot = route.slot
+        assert slot is not None
+        if route.link.source.path and (value := select(value, route.link.source.path)) is None:
+            return
+        if tags and len(tags) != len(slot.streams):  # a merge keeps only the numbers that all of its links carry
+            tags = {stream: tags[stream] for stream in slot.streams}
+        if self.inbox is None:
+            self.add_row(({slot: value}, tags))
+        else:
+            self.inbox.receive(route, slot, value, tags)
+            self.take_from_inbox()
+
+    def take_from_inbox(self) -> None:
+        for row in self.inbox.ready_rows() if self.inbox else ():
+            self.add_row(row)
+
+    def add_row(self, row: Row) -> None:
+        if not self._is_spent and self.step.block.block_type is not BlockType.NOTE:
+            self.ready.append(row)
+            self.unit.unfinished += 1
+            self._offer()
+
+    def _offer(self) -> None:
+        if self.is_queued or not self.ready or self.running >= self._concurrency:
+            return
+        if self._order is None or len(self._order) < self._concurrency + BACKLOG:
+            self.is_queued = True
+            self.scheduler.enqueue(self)
+
+    # Firing
+
+    def take_firing(self) -> Firing:
+        record, step = self.record, self.step
+        arrived, tags = self.ready.popleft()
+        if step.numbers_firings:
+            tags = {**(tags or {}), (step.id, ""): record.fired}
+        firing = Firing(arrived, tags)
+        if record.started is None:
+            record.started, record.status = perf_counter(), "running"
+        self.is_queued = False
+        self.running += 1
+        if self._order is not None:
+            firing.held = [] if self._order else None
+            self._order.append(firing)
+            self._offer()
+        if self._waiters and len(self.ready) <= BACKLOG // 2:
+            self._wake_waiters()
+        return firing
+
+    async def fire(self, firing: Firing) -> None:
+        if self.step.in_loop and self.record.fired >= self.scheduler.loop_limit:
+            self._stop_looping(firing)
+        else:
+            self.record.fired += 1
+            error = await self._try(firing)
+            if self.scheduler.is_stopping:
+                return
+            if error is not None:
+                self._fail(firing, error)
+                await self.wait_for_room(firing)
+        self.running -= 1
+        self.unit.unfinished -= 1
+        if self._order is not None:
+            self._release_in_order(firing, self._order)
+        if self.ready:
+            self._offer()
+        else:
+            self.scheduler.settle(self.unit)
+
+    async def _try(self, firing: Firing) -> BlockExecutionError | None:
+        options, retried = self.step.data.options, 0
+        while True:
+            attempt = Attempt(self, firing)
+            try:
+                await (attempt.run() if options.timeout is None else attempt.run_within(options.timeout))
+                return None
+            except GeneratorExit:
+                raise
+            except BaseException as raised:  # even a block's own CancelledError or KeyboardInterrupt fails only it
+                if self.scheduler.is_stopping:
+                    return None
+                error = raised if isinstance(raised, BlockExecutionError) else as_execution_error(raised)
+            if attempt.has_yielded or retried >= options.retries or isinstance(error, BlockInputError):
+                return error
+            await asyncio.sleep(min(FIRST_RETRY_SECONDS * 2 ** min(retried, 10), LONGEST_RETRY_SECONDS))
+            retried += 1
+
+    def _fail(self, firing: Firing, error: BlockExecutionError) -> None:
+        self.record.add_failure(Failure(self.step.id, str(error), error.__cause__ or error))
+        if not self.step.handles_errors:
+            self.unit.failed_node = self.unit.failed_node or self.step.id
+        self.emit(firing, ERROR_PIN, str(error))
+
+    def _stop_looping(self, firing: Firing) -> None:
+        if not self._is_spent:
+            self._is_spent = True
+            message = tr(
+                "The loop was stopped after {limit} firings. If it should go on, raise jb.settings.loop_limit.",
+                limit=f"{self.scheduler.loop_limit:,}",
+            )
+            self._fail(firing, BlockExecutionError(message))
+
+    @contextlib.contextmanager
+    def in_review(self) -> Iterator[None]:
+        self._reviews += 1
+        self.record.status = "review"
+        self._wake_waiters()
+        try:
+            yield
+        finally:
+            self._reviews -= 1
+            if not self._reviews and not self.scheduler.is_stopping:
+                self.record.status = "running"
+
+    # Outputs
+
+    def emit(self, firing: Firing, pin: str, value: Any) -> None:
+        if firing.held is not None:
+            firing.held.append((pin, value))
+            self.must_wait = self.must_wait or len(firing.held) >= BACKLOG
+            return
+        step, scheduler = self.step, self.scheduler
+        kept = self.record.kept.get(pin)
+        if kept is None:
+            keeps_all = not step.block.auto_run or (step.output_name is not None and pin == "output")
+            limit = 1 if scheduler.parent else None if keeps_all else scheduler.kept_values
+            kept = self.record.kept[pin] = Kept(limit)
+        tags = {(step.id, pin): kept.count} if step.block.streams else firing.tags
+        kept.entries.append((value, tags))
+        kept.count += 1
+        for route in step.routes_by_pin.get(pin, ()):
+            if (consumer := scheduler.nodes.get(route.target.id)) is not None:
+                consumer.receive(route, value, tags)
+                if len(consumer.ready) >= BACKLOG and not route.within_loop:
+                    self.must_wait = True
+
+    def _release_in_order(self, firing: Firing, order: deque[Firing]) -> None:
+        firing.has_ended = True
+        while order and order[0].has_ended:
+            order.popleft()
+            if order:
+                held, order[0].held = order[0].held or [], None
+                for pin, value in held:
+                    self.emit(order[0], pin, value)
+        self._wake_waiters()
+
+    async def wait_for_room(self, firing: Firing) -> None:
+        """Wait until the consumers have caught up. Also gives other work a turn when one is due."""
+        self.must_wait = False
+        while full := self._what_is_full(firing):
+            waiter = asyncio.get_running_loop().create_future()
+            full._waiters = [*(full._waiters or ()), waiter]
+            await waiter
+        await self.scheduler.take_turns()
+        if self.scheduler.is_stopping:
+            raise asyncio.CancelledError
+
+    def _what_is_full(self, firing: Firing) -> ActiveNode | None:
+        if firing.held is not None and len(firing.held) >= BACKLOG:
+            return self
+        for route in self.step.outbound:
+            consumer = self.scheduler.nodes.get(route.target.id)
+            is_full = consumer and len(consumer.ready) >= BACKLOG and not consumer._reviews
+            if is_full and route.slot and not route.within_loop:
+                return consumer
+        return None
+
+    def _wake_waiters(self) -> None:
+        waiters, self._waiters = self._waiters or (), None
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+
+    def finish(self) -> None:
+        write_ending(self.record, self.inbox, self.unit.failed_node)

@@ -1,0 +1,150 @@
+"""One attempt at one firing: the host that its block runs in."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from ..core.capture import current_host
+from ..core.context import Host
+from ..core.errors import BlockExecutionError
+from ..core.language import tr
+from ..core.lifecycle import fire
+from ..core.workers import GRACE_SECONDS
+from .inputs import assemble
+from .watches import paths_in
+
+if TYPE_CHECKING:
+    from .active_node import ActiveNode, Firing
+
+
+class Attempt(Host):
+    has_yielded = False
+    is_over = False
+    """Timed out. Whatever the block still yields or reports is dropped."""
+    _timeout: float | None = None
+    _started = _paused_since = _paused_for = 0.0
+    _pauses = 0
+
+    def __init__(self, node: ActiveNode, firing: Firing) -> None:
+        self.node, self._firing = node, firing
+        self.node_id = node.step.id
+        self.run_id = node.scheduler.run_id
+        self.run_inputs = node.scheduler.visible_inputs
+
+    async def run(self) -> None:
+        node, firing = self.node, self._firing
+        scheduler = node.scheduler
+        current_host.set(self)
+        outputs = fire(node.step.block, assemble(node.step, firing.arrived, scheduler.inputs), self)
+        try:
+            async for pin, value in outputs:
+                if scheduler.is_stopping or self.is_over:
+                    raise asyncio.CancelledError
+                if self._timeout is not None and self._time_left() < 0:  # the block held up the loop
+                    raise self._timed_out()
+                self.has_yielded = True
+                node.emit(firing, pin, value)
+                if node.must_wait or perf_counter() > scheduler.slice_ends:
+                    with self.paused():
+                        await node.wait_for_room(firing)
+                if node.tap is not None and pin == "output":
+                    with self.paused():
+                        await node.tap(node.step.output_name, value)
+        finally:
+            await outputs.aclose()
+
+    async def run_within(self, timeout: float) -> None:
+        """Run in a task of its own, which can be left behind if it ignores being cancelled."""
+        self._timeout, self._started = timeout, perf_counter()
+        task = asyncio.create_task(self._run_to_outcome())
+        try:
+            while not task.done() and (left := self._time_left()) > 0:
+                await asyncio.wait([task], timeout=max(left, 0.05) if self._pauses else left)
+        finally:
+            if not task.done():
+                self.is_over = True
+                task.cancel()
+                await asyncio.wait([task], timeout=2 * GRACE_SECONDS)
+                if not task.done():
+                    self.abandoned()
+        if self.is_over:
+            raise self._timed_out()
+        if error := task.result():
+            raise error
+
+    async def _run_to_outcome(self) -> BaseException | None:
+        try:
+            await self.run()
+        except BaseException as error:  # raised in a task, KeyboardInterrupt would stop the loop itself
+            return error
+        return None
+
+    def _timed_out(self) -> BlockExecutionError:
+        message = tr("Timed out after {seconds} s.", seconds=f"{self._timeout:g}")
+        return BlockExecutionError(f"{message} {self.node.record.note}".strip())
+
+    def _time_left(self) -> float:
+        now = self._paused_since if self._pauses else perf_counter()
+        return (self._timeout or 0) - (now - self._started - self._paused_for)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the timeout's clock while the firing waits for something other than its block."""
+        if not self._pauses:
+            self._paused_since = perf_counter()
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            if not self._pauses:
+                self._paused_for += perf_counter() - self._paused_since
+
+    def log(self, text: str) -> None:
+        parent = self.node.scheduler.parent
+        (self.node.record.write if parent is None else parent.log)(text)
+
+    def progress(self, fraction: float | None, message: str) -> None:
+        if self.is_over or self.node.scheduler.is_stopping:
+            raise asyncio.CancelledError
+        self.node.record.progress = (fraction, message)
+        if parent := self.node.scheduler.parent:
+            parent.progress(fraction, message)
+
+    def abandoned(self) -> None:
+        self.node.record.note = abandoned_note()
+        if parent := self.node.scheduler.parent:
+            parent.abandoned()
+
+    def watch(self, data: Any) -> None:
+        for spec in self.node.step.block.path_pins:
+            for path in paths_in(getattr(data, spec.attribute)):
+                self.watch_path(path)
+
+    def watch_path(self, path: PurePath) -> None:
+        if parent := self.node.scheduler.parent:
+            parent.watch_path(path)
+        elif self.node.record.files is not None:
+            self.node.record.files.add(path)
+
+    @property
+    def path(self) -> str:
+        """The node's id, after those of the sub-flow nodes around it."""
+        parent = self.node.scheduler.parent
+        return f"{parent.path}/{self.node_id}" if isinstance(parent, Attempt) else self.node.step.id
+
+    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
+        scheduler = self.node.scheduler
+        with self.paused(), self.node.in_review():
+            if scheduler.parent is not None:
+                return await scheduler.parent.review(block, values, node_id or self.path)
+            return await scheduler.review(node_id or self.path, block, values, self)
+
+
+def abandoned_note() -> str:
+    return tr("Its code could not be stopped and was abandoned: it may still be running, and its result is dropped.")

@@ -1,0 +1,96 @@
+"""Putting together a firing's inputs from what arrived and what is stored."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+from ..core.annotations import class_of, members, type_name
+from ..core.conversion import MAPPINGS, Misfit
+from ..core.errors import BlockInputError
+from ..core.fields import UNSET, FieldSpec
+from ..core.language import tr
+from ..core.secrets import MASK
+from ..core.values import SCALARS, brief, isolate
+from ..graph.parts import place
+from .plan import Slot, Step
+
+# In-place twins, which keep a fold linear in time.
+_IN_PLACE: dict[Any, Any] = {operator.add: operator.iadd, operator.concat: operator.iconcat, operator.or_: operator.ior}
+
+
+class Gathered:
+    """All that arrived at a gathering pin. It is folded in the first firing, which a bad arrival then fails."""
+
+    __slots__ = ("_arrivals", "_folded")
+
+    def __init__(self, arrivals: list[Any]) -> None:
+        self._arrivals = arrivals
+        self._folded: Any = UNSET
+
+    def fold(self, spec: FieldSpec) -> Any:
+        if self._folded is UNSET:
+            self._folded = self._fold(spec) if self._arrivals else _empty(spec)
+        return self._folded
+
+    def _fold(self, spec: FieldSpec) -> Any:
+        assert spec.reducer is not None
+        values = (isolate(_convert(spec, spec.name, arrival)) for arrival in self._arrivals)
+        kind, reducer = class_of(spec.annotation), spec.reducer
+        if kind is str and reducer in (operator.add, operator.concat):
+            return "".join(values)
+        return functools.reduce(_IN_PLACE.get(reducer, reducer) if kind in (list, dict, set) else reducer, values)
+
+
+def _empty(spec: FieldSpec) -> Any:
+    if (default := spec.default()) is not UNSET:
+        return default
+    try:
+        return class_of(members(spec.annotation)[0])()
+    except TypeError:
+        raise BlockInputError(tr("Nothing arrived on {pin}, and it has no default.", pin=spec.name)) from None
+
+
+def _convert(spec: FieldSpec, label: str, value: Any) -> Any:
+    try:
+        return spec.convert(value)
+    except Misfit:
+        raise _misfit(spec, label, value) from None
+
+
+def _misfit(spec: FieldSpec, label: str, value: Any) -> BlockInputError:
+    shown = MASK if spec.holds_secret else brief(value)
+    wanted = type_name(spec.annotation)
+    return BlockInputError(
+        tr("The input {pin} takes {wanted}, but got {value}.", pin=label, wanted=wanted, value=shown)
+    )
+
+
+def assemble(step: Step, arrived: Mapping[Slot, Any], run_inputs: Mapping[str, Any]) -> dict[str, Any]:
+    values = step.stored.copy()
+    in_parts: dict[FieldSpec, Any] = {}
+    for slot in step.slots:
+        spec, value = slot.spec, arrived[slot]
+        if slot.gathers:
+            values[spec.name] = value.fold(spec)
+        elif not slot.end.path:
+            values[spec.name] = _convert(spec, spec.name, value)
+        else:
+            whole = in_parts.get(spec, values.get(spec.name, spec.default()))
+            if whole is UNSET or whole is None:
+                whole = {} if class_of(spec.annotation) in MAPPINGS else None
+            try:
+                in_parts[spec] = place(whole, slot.end.path, value)
+            except Misfit:
+                raise _misfit(spec, slot.end.label, whole) from None
+    for spec, whole in in_parts.items():
+        values[spec.name] = _convert(spec, spec.name, whole)
+    if step.input_name is not None and step.input_name in run_inputs:
+        values["value"] = run_inputs[step.input_name]
+    if not step.block.is_built_in:
+        for name, value in values.items():
+            if type(value) not in SCALARS:
+                values[name] = isolate(value)
+    return values

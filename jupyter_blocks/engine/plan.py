@@ -1,0 +1,218 @@
+"""A graph, frozen and analysed for running: order, loops, static pins, and which pins pair by item."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from ..core.fields import FieldSpec
+from ..core.kinds import BlockType
+from ..core.language import tr
+from ..core.schema import ERROR_PIN
+from ..graph.data import End, Link, NodeData
+from ..graph.graph import Graph
+from ..graph.problems import Problem, input_default, input_name, link_problems, value_complaints
+from ..graph.topology import components
+
+Stream: TypeAlias = tuple[str, str]
+"""Where items get their numbers: `(node id, pin)` for a streaming block, `(node id, "")` for a node's firings."""
+Tags: TypeAlias = Mapping[Stream, int] | None
+"""Which item of each stream a value descends from."""
+
+NO_STREAMS: frozenset[Stream] = frozenset()
+
+
+class Slot:
+    """A linked pin, or a linked part of one."""
+
+    __slots__ = ("end", "fed_by_loop", "gathers", "once", "routes", "spec", "static", "streams")
+
+    def __init__(self, end: End, spec: FieldSpec) -> None:
+        self.end, self.spec = end, spec
+        self.gathers = spec.reducer is not None and not end.path
+        self.routes: list[Route] = []
+        self.static = self.gathers
+        self.fed_by_loop = False
+        self.once = self.gathers
+        """At most one value arrives in a run."""
+        self.streams = NO_STREAMS
+        """The streams that every value arriving here is numbered in."""
+
+
+class Route:
+    """A link, with its ends resolved. An ordering link has no slot."""
+
+    __slots__ = ("link", "slot", "source", "target", "within_loop")
+
+    def __init__(self, link: Link, source: Step, target: Step, slot: Slot | None) -> None:
+        self.link, self.source, self.target, self.slot = link, source, target, slot
+        self.within_loop = source.unit is target.unit
+
+
+class Step:
+    """A node, with what its links mean."""
+
+    __slots__ = (
+        "block",
+        "data",
+        "id",
+        "in_loop",
+        "inbound",
+        "input_name",
+        "is_checked",
+        "numbers_firings",
+        "once",
+        "outbound",
+        "output_name",
+        "routes_by_pin",
+        "slots",
+        "stored",
+        "streams",
+        "structural_problems",
+        "unit",
+        "wiring",
+    )
+
+    def __init__(self, data: NodeData, unit: list[Step]) -> None:
+        self.data, self.id, self.block = data, data.id, data.block
+        self.unit = unit
+        """The nodes that finish and go stale together: a whole loop, or this one alone."""
+        self.in_loop = False
+        self.slots: list[Slot] = []
+        self.inbound: list[Route] = []
+        self.outbound: list[Route] = []
+        self.routes_by_pin: dict[str, list[Route]] = {}
+        self.stored: dict[str, Any] = {}
+        self.once = False
+        """Each pin yields at most once in a run."""
+        self.streams = NO_STREAMS
+        self.numbers_firings = False
+        self.wiring: tuple[object, ...] = ()
+        self.structural_problems: list[Problem] = []
+        self.is_checked = False
+        self.input_name = input_name(data)
+        is_output = data.block.block_type is BlockType.OUTPUT
+        self.output_name = str(data.values.get("name", data.id)) if is_output else None
+
+    @property
+    def handles_errors(self) -> bool:
+        return ERROR_PIN in self.routes_by_pin
+
+    @property
+    def starts_unasked(self) -> bool:
+        """Whether an edit may start this node."""
+        return self.block.auto_run and not self.block.may_need_review
+
+    @property
+    def needs_run_input(self) -> bool:
+        if self.input_name is None or any(slot.end.pin == "value" for slot in self.slots):
+            return False
+        return input_default(self.data) is None
+
+    def streams_of(self, pin: str) -> frozenset[Stream]:
+        return frozenset({(self.id, pin)}) if self.block.streams else self.streams
+
+    def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
+        """What keeps this node from running. Values that passed once are not checked again."""
+        if self.block.block_type is BlockType.NOTE:
+            return []
+        found = self.structural_problems
+        if not self.is_checked:
+            complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots})
+            self.is_checked = not complaints
+            found = found + [Problem.of(self.id, complaint) for complaint in complaints]
+        if self.needs_run_input and self.input_name not in run_inputs:
+            message = tr("The input {name} has no value.", name=repr(self.input_name))
+            found = [*found, Problem(self.id, "value", message)]
+        return found
+
+
+class Plan:
+    def __init__(self, graph: Graph) -> None:
+        """Call it with the graph's lock held."""
+        self.version = graph.version
+        self.flow_identity = graph.identity
+        inbound = {node_id: graph.inbound(node_id) for node_id in graph.nodes}
+        self.units: list[list[Step]] = []
+        """Each after the units that feed it."""
+        self.steps: dict[str, Step] = {}
+        for node_ids in components({id: [link.source.node_id for link in links] for id, links in inbound.items()}):
+            unit: list[Step] = []
+            unit += [Step(graph.nodes[node_id], unit) for node_id in node_ids]
+            self.units.append(unit)
+            for step in unit:
+                self.steps[step.id] = step
+            in_loop = len(unit) > 1 or any(link.source.node_id == node_ids[0] for link in inbound[node_ids[0]])
+            loop = frozenset(node_ids) if in_loop else ()
+            for step in unit:
+                step.in_loop = in_loop
+                if in_loop:
+                    step.numbers_firings, step.streams = True, frozenset({(step.id, "")})
+            for step in unit:
+                self._wire(step, inbound[step.id])
+                step.structural_problems += link_problems(graph, step.data, loop)
+                if step.block.disabled:
+                    step.structural_problems.append(Problem(step.id, "", tr("This block is disabled.")))
+        self.input_steps = [step for step in self.steps.values() if step.input_name is not None]
+
+    def _wire(self, step: Step, links: list[Link]) -> None:
+        pins = step.block.input_pins
+        slots: dict[End, Slot] = {}
+        for link in links:
+            source, slot = self.steps[link.source.node_id], None
+            if link.target.pin is not None:
+                if link.target.pin not in pins:
+                    continue  # reported as a problem
+                slot = slots.get(link.target) or slots.setdefault(link.target, Slot(link.target, pins[link.target.pin]))
+            route = Route(link, source, step, slot)
+            step.inbound.append(route)
+            source.outbound.append(route)
+            if slot is not None:
+                slot.routes.append(route)
+                source.routes_by_pin.setdefault(link.source.pin or "", []).append(route)
+        step.slots = sorted(slots.values(), key=lambda slot: len(slot.end.path))  # a whole before its parts
+        for slot in step.slots:
+            if not slot.gathers:
+                _analyse_slot(slot)
+        whole = [end.pin for end in slots if not end.path]
+        step.stored = {name: value for name, value in step.data.values.items() if name in pins and name not in whole}
+        step.wiring = tuple([(*route.link[:2], route.slot and route.slot.static) for route in step.inbound])
+        if not step.in_loop:
+            _analyse_firings(step)
+
+
+def _analyse_slot(slot: Slot) -> None:
+    routes = slot.routes
+    slot.once = len(routes) == 1 and routes[0].source.once
+    slot.static = slot.once and routes[0].link.static is None
+    for route in routes:
+        slot.static = slot.static or bool(route.link.static) or route.source.block.static_output
+        slot.fed_by_loop = slot.fed_by_loop or route.within_loop
+    if not slot.once and not routes[0].target.in_loop:
+        streams = [route.source.streams_of(route.link.source.pin or "") for route in routes]
+        slot.streams = streams[0] if len(streams) == 1 else frozenset.intersection(*streams)
+
+
+def _analyse_firings(step: Step) -> None:
+    """Work out which streams a node's firings are numbered in."""
+    varying = [slot for slot in step.slots if not slot.once]
+    step.once = not varying and not step.block.streams
+    if not varying or step.block.streams:
+        return
+    ordinary = [slot for slot in step.slots if not slot.static]
+    if len(ordinary) == 1:
+        inherited = ordinary[0].streams
+    elif ordinary:
+        inherited = frozenset[Stream]().union(*(slot.streams for slot in ordinary))
+    else:
+        inherited = shared_streams(varying)
+    # After a merge one item may come by twice, so the firings need numbers of their own.
+    repeats = any(len(slot.routes) > 1 for slot in varying) or (not ordinary and len(varying) > 1)
+    step.numbers_firings = repeats or not inherited
+    step.streams = inherited | {(step.id, "")} if step.numbers_firings else inherited
+
+
+def shared_streams(slots: list[Slot]) -> frozenset[Stream]:
+    """The streams common to those of the slots that are numbered in any."""
+    numbered = [slot.streams for slot in slots if slot.streams]
+    return frozenset.intersection(*numbered) if numbered else NO_STREAMS

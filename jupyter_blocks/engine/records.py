@@ -1,0 +1,106 @@
+"""What a node did in a run. The engine writes a record; widgets read it from other threads."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from ..core.failures import traceback_of
+from ..core.secrets import redact
+from .plan import Step, Tags
+from .watches import FileWatch, GlobalsWatch
+
+NodeStatus: TypeAlias = Literal["idle", "stale", "running", "review", "completed", "failed", "skipped", "cancelled"]
+
+LONGEST_LOG = 100_000  # characters; the start of a longer log is dropped
+MOST_FAILURES_KEPT = 1_000
+_log_lock = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A firing that failed."""
+
+    node_id: str
+    message: str
+    exception: BaseException
+    """What the block raised; or a `BlockExecutionError`, if it raised nothing or something that held a secret."""
+
+    @property
+    def traceback(self) -> str:
+        """The traceback from the block's own code on; empty if no code of the block raised."""
+        text = traceback_of(self.exception)
+        return text if "Traceback (most recent call last)" in text else ""
+
+    def __str__(self) -> str:
+        return f"{self.node_id}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"<Failure of {self}>"
+
+
+class Kept:
+    """A pin's latest values, and how many there were."""
+
+    __slots__ = ("count", "entries")
+
+    def __init__(self, limit: int | None) -> None:
+        self.entries: deque[tuple[Any, Tags]] = deque(maxlen=limit)
+        self.count = 0
+
+    @property
+    def is_whole(self) -> bool:
+        return self.count == len(self.entries)
+
+    def values(self) -> list[Any]:
+        return [value for value, _ in self.entries.copy()]  # copied in one step, as the engine may be adding
+
+
+class NodeRecord:
+    # Class attributes are defaults: most nodes never set most of these.
+    status: NodeStatus = "stale"
+    fired = 0
+    failed = 0
+    """How many firings failed, handled or not."""
+    started: float | None = None
+    ended: float | None = None
+    is_finished = False
+    """Ended with nothing missing: not stopped, and with no unhandled failure in it or above it."""
+    progress: tuple[float | None, str] | None = None
+    note = ""
+    """Why it was skipped, what was left waiting, or that its code could not be stopped."""
+    suggests_static = False
+    waiting: list[Any] | tuple[()] = ()
+    failures: tuple[Failure, ...] = ()
+    files: FileWatch | None = None
+    globals: GlobalsWatch | None = None
+    run_input: Any = ...
+    logged = 0
+    """How many characters were printed or logged."""
+
+    def __init__(self, step: Step, stamp: int, source_stamps: tuple[int, ...]) -> None:
+        self.step = step
+        self.stamp = stamp
+        """Identifies these results; running again only to recover dropped values keeps it."""
+        self.source_stamps = source_stamps
+        self.kept: dict[str, Kept] = {}
+        self._log: list[str] = []
+
+    def add_failure(self, failure: Failure) -> None:
+        self.failed += 1
+        if len(self.failures) < MOST_FAILURES_KEPT:
+            self.failures = (*self.failures, failure)
+
+    def write(self, text: str) -> None:
+        with _log_lock:
+            self._log.append(text)
+            before, self.logged = self.logged, self.logged + len(text)
+            if before // LONGEST_LOG != self.logged // LONGEST_LOG:
+                self._log = [self.log]
+
+    @property
+    def log(self) -> str:
+        text = redact("".join(self._log))
+        return text if len(text) <= LONGEST_LOG else "…" + text[-LONGEST_LOG:]

@@ -1,0 +1,91 @@
+"""Which nodes' results still hold, and which nodes an update must therefore run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+from ..core.fields import UNSET
+from ..core.values import same
+from .plan import Plan, Route, Step
+from .records import NodeRecord
+
+Records = Mapping[str, NodeRecord]
+
+
+def changed_nodes(plan: Plan, records: Records, inputs: Mapping[str, Any], moved: Collection[object]) -> set[str]:
+    """The nodes that changed since their record was made, and all below them. `moved` are the watches that fired."""
+
+    def changed(step: Step) -> bool:
+        record = records.get(step.id)
+        if record is None or record.files in moved or record.globals in moved:
+            return True
+        if step.input_name is not None and not same(record.run_input, inputs.get(step.input_name, UNSET)):
+            return True
+        if record.source_stamps != tuple([getattr(records.get(r.source.id), "stamp", None) for r in step.inbound]):
+            return True
+        if record.failed and record.step.handles_errors != step.handles_errors:
+            return True
+        return record.step is not step and not _same_definition(record.step, step)
+
+    return with_all_below(plan, changed)
+
+
+def _same_definition(before: Step, now: Step) -> bool:
+    return (
+        before.block is now.block
+        and before.data.revision == now.data.revision
+        and before.wiring == now.wiring
+        and before.stored.keys() == now.stored.keys()
+        and all(same(value, now.stored[name]) for name, value in before.stored.items())
+    )
+
+
+def with_all_below(plan: Plan, test: Callable[[Step], bool]) -> set[str]:
+    found: set[str] = set()
+    for unit in plan.units:
+        for step in unit:
+            if any(route.source.id in found for route in step.inbound) or test(step):
+                found.update([each.id for each in unit])
+                break
+    return found
+
+
+def with_all_above(steps: Iterable[Step], follow: Callable[[Route], bool] = lambda route: True) -> set[str]:
+    pending = list(steps)
+    found = {step.id for step in pending}
+    while pending:
+        for route in pending.pop().inbound:
+            if route.source.id not in found and (route.within_loop or follow(route)):
+                found.add(route.source.id)
+                pending.append(route.source)
+    return found
+
+
+def _was_dropped(route: Route, records: Records) -> bool:
+    record = records.get(route.source.id)
+    kept = record.kept.get(route.link.source.pin or "") if record else None
+    return kept is not None and not kept.is_whole
+
+
+def nodes_to_run(
+    plan: Plan, records: Records, stale: set[str], wanted: set[str], may_start: Callable[[Step], bool] | None
+) -> set[str]:
+    """The `wanted` nodes, and those above whose values they need but lack.
+
+    With `may_start`, nodes that it refuses are left out, as are those that cannot run without them.
+    """
+
+    def lacks_values(route: Route) -> bool:
+        return route.source.id in stale or _was_dropped(route, records)
+
+    held: set[str] = set()
+    if may_start is not None:
+        needed = with_all_above((plan.steps[node_id] for node_id in wanted), lacks_values)
+        for unit in plan.units:
+            if unit[0].id in needed and any(
+                not may_start(step) or any(route.source.id in held and lacks_values(route) for route in step.inbound)
+                for step in unit
+            ):
+                held.update(step.id for step in unit)
+    return with_all_above((plan.steps[node_id] for node_id in wanted - held), lacks_values)

@@ -1,0 +1,138 @@
+"""A flow used as a block."""
+
+from __future__ import annotations
+
+import asyncio
+import uuid
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from typing import Any
+
+from ..core.block import ID_NAMESPACE, Block
+from ..core.context import Host
+from ..core.errors import BlockExecutionError, BlockInputError, EditError
+from ..core.fields import UNSET, SchemaField, build_model
+from ..core.kinds import BlockCategory, BlockType
+from ..core.language import tr
+from ..core.schema import BlockSchemaInput, BlockSchemaOutput
+from ..graph.edits import change_node
+from ..graph.graph import Graph
+from ..graph.problems import input_default
+from .active_node import BACKLOG
+from .attempt import Attempt
+from .plan import Plan, Step
+from .records import NodeRecord
+from .scheduler import Scheduler
+
+
+class SubFlowBlock(Block):
+    """The flow as it was when this was made. `current_version()` gives the block for the flow as it is now."""
+
+    def __init__(self, graph: Graph) -> None:
+        refresh_sub_flows(graph)
+        with graph.lock:
+            self.graph, self._plan = graph, Plan(graph)
+        self._newest = self
+        steps = self._plan.steps.values()
+        outputs = [step for step in steps if step.output_name is not None]
+        input_fields = {step.input_name or "": _input_field(step) for step in self._plan.input_steps}
+        output_fields = {step.output_name or "": (Any, _field(step)) for step in outputs}
+        super().__init__(
+            id=str(uuid.uuid5(ID_NAMESPACE, f"flow:{graph.name}")),
+            description=tr("Runs the flow {name}.", name=graph.name),
+            categories={BlockCategory.AGENT},
+            block_type=BlockType.AGENT,
+            input_schema=build_model("Input", BlockSchemaInput, input_fields),
+            output_schema=build_model("Output", BlockSchemaOutput, output_fields),
+            streams=len(output_fields) < len(outputs) or not all(step.once for step in outputs),
+            auto_run=all(step.block.auto_run for step in steps),
+        )
+        self.name = graph.name
+        self._may_need_review = any(step.block.may_need_review for step in steps)
+
+    @property
+    def may_need_review(self) -> bool:
+        return self._may_need_review
+
+    def current_version(self) -> Block:
+        refresh_sub_flows(self.graph)
+        if self._newest._plan.version != self.graph.version:
+            self._newest = SubFlowBlock(self.graph)
+        return self._newest
+
+    def author_functions(self) -> Iterable[Any]:
+        return [
+            function
+            for block in {step.block for step in self._plan.steps.values()}
+            for function in block.author_functions()
+        ]
+
+    async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+        given = {name: getattr(data, spec.attribute) for name, spec in self.input_pins.items()}
+        inputs = {name: value for name, value in given.items() if value is not UNSET}
+        prefix = f"{host.path}/" if isinstance(host, Attempt) else ""
+        steps = self._plan.steps
+        if problems := [problem for step in steps.values() for problem in step.problems(inputs)]:
+            raise BlockInputError(" ".join(f"{prefix}{problem}" for problem in problems))
+        records = {node_id: NodeRecord(step, 0, ()) for node_id, step in steps.items()}
+        outputs: asyncio.Queue[tuple[str, Any] | None] = asyncio.Queue()
+        room = asyncio.Semaphore(BACKLOG)
+
+        async def tap(name: str, value: Any) -> None:
+            await room.acquire()
+            outputs.put_nowait((name, value))
+
+        scheduler = Scheduler(self._plan, records, records.keys(), inputs, parent=host, tap=tap)
+        scheduler.ended.add_done_callback(lambda _: outputs.put_nowait(None))
+        scheduler.begin()
+        try:
+            while (entry := await outputs.get()) is not None:
+                room.release()
+                yield entry
+        finally:
+            if not scheduler.ended.done():
+                scheduler.stop()
+                await asyncio.wrap_future(scheduler.ended)
+        for record in records.values():
+            if record.failures and not record.step.handles_errors:
+                failure = record.failures[0]
+                is_placed = failure.message.startswith(f"{prefix}{failure.node_id}/")  # by a flow further in
+                raise BlockExecutionError(failure.message if is_placed else f"{prefix}{failure}") from failure.exception
+
+
+def _field(step: Step, **options: Any) -> Any:
+    stored = step.stored
+    texts: dict[str, Any] = {key: str(stored[key]) for key in ("title", "description") if stored.get(key)}
+    return SchemaField(secret=bool(stored.get("secret")), advanced=bool(stored.get("advanced")), **texts, **options)
+
+
+def _input_field(step: Step) -> tuple[Any, Any]:
+    result = step.block.output_pins.get("result")
+    annotation = result.annotation if result else Any
+    if step.needs_run_input:
+        return annotation, _field(step)
+    default = input_default(step.data)
+    is_wired = any(slot.end.pin == "value" for slot in step.slots)
+    return annotation, _field(step, default_factory=lambda: UNSET) if is_wired else _field(step, default=default)
+
+
+def refresh_sub_flows(graph: Graph) -> None:
+    """Bring the graph's sub-flow nodes up to date with edits made to their flows."""
+    for node_id in list(graph.sub_flow_ids):
+        if (node := graph.nodes.get(node_id)) and (current := node.block.current_version()) is not node.block:
+            with graph.edit(by_user=False, starts_runs=False):
+                change_node(graph, node_id, block=current)
+
+
+def refuse_to_contain_itself(graph: Graph, block: Block) -> None:
+    for path in _paths_to(graph, block):
+        raise EditError(f"A flow cannot contain itself: {' > '.join(each.name for each in (graph, *path))}.")
+
+
+def _paths_to(graph: Graph, block: Block) -> Iterator[tuple[Graph, ...]]:
+    if not isinstance(block, SubFlowBlock):
+        return
+    inner = block.graph
+    if inner is graph:
+        yield (inner,)
+    for node_id in list(inner.sub_flow_ids):
+        yield from ((inner, *path) for path in _paths_to(graph, inner.nodes[node_id].block))

@@ -1,0 +1,200 @@
+"""`Flow`: nodes, links and runs. Cells, forms and the canvas are all views of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, Generic, TypeVar
+
+from .core.block import Block
+from .core.context import Approver
+from .core.discovery import as_block
+from .core.errors import EditError
+from .core.registry import registry
+from .engine.progress import ProgressBar
+from .engine.run import Run
+from .engine.runner import Runner
+from .engine.sub_flow import SubFlowBlock, refuse_to_contain_itself
+from .graph import edits, wiring
+from .graph.data import End, Link
+from .graph.graph import Graph
+from .graph.widget_nodes import is_hidden
+from .node import Node
+
+T = TypeVar("T")
+
+
+class _View(Collection[T], Generic[T]):
+    """A live, read-only collection."""
+
+    def __init__(self, items: Callable[[], list[T]]) -> None:
+        self._items = items
+
+    def __len__(self) -> int:
+        return len(self._items())
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._items())
+
+    def __contains__(self, wanted: object) -> bool:
+        return any(wanted in (item, getattr(item, "id", item)) for item in self._items())
+
+    def __repr__(self) -> str:
+        return repr(self._items())
+
+
+class Flow:
+    """Blocks wired into a pipeline. Showing it in a cell shows the editor.
+
+    flow = jb.Flow("Penguins")
+    read = flow.add(blocks.ReadTableBlock, "read", path="penguins.csv")
+    plot = flow.add(blocks.PlotBlock, "plot", table=read.outputs.table, x="species", y="body_mass_g")
+    figure = flow.run()[plot.outputs.figure]
+    """
+
+    def __init__(self, name: str = "Flow") -> None:
+        self._graph = Graph(name)
+        self._runner = Runner(self._graph)
+        self._nodes: dict[str, Node] = {}
+        self._as_block: Block | None = None
+
+    @property
+    def name(self) -> str:
+        return self._graph.name
+
+    # Editing
+
+    def add(self, block: Any, id: str | None = None, /, **inputs: Any) -> Node:
+        """Add a block (class, instance or name) or a form as a node. An output pin or a widget wires its input.
+
+        With an id that exists this updates that node, and applies only the keywords that differ from the last
+        call's, so that running a cell again does not undo edits made on the canvas.
+        """
+        registry.settle()
+        if hasattr(block, "_join_flow"):
+            return block._join_flow(self, id, inputs)  # type: ignore[no-any-return]
+        block = (
+            registry.get(block) if isinstance(block, str) else block.as_block() if isinstance(block, Flow) else block
+        )
+        block = as_block(block).current_version()
+        refuse_to_contain_itself(self._graph, block)
+        return self[edits.add_node(self._graph, block, id, inputs)]
+
+    def remove(self, node: Node | str) -> None:
+        """Remove a node and its links."""
+        edits.remove_node(self._graph, self._id_of(node))
+
+    def connect(self, source: Any, target: Any, static: bool | None = None) -> None:
+        """Link an output pin or a widget to an input pin or a widget. Given two nodes, only order them."""
+        self._runner.catch_up()
+        with self._graph.edit():
+            wiring.connect(self._graph, *self._ends(source, target, create=True), static)
+
+    def disconnect(self, source: Any, target: Any = None) -> None:
+        """Remove the link from `source` to `target`. Given one input pin, remove all its links."""
+        graph = self._graph
+        with graph.edit():
+            if target is None and not isinstance(source, Link):
+                wiring.unlink(graph, wiring.links_into(graph, wiring.end_of(graph, source, is_source=False)))
+                return
+            ends = (source.source, source.target) if target is None else self._ends(source, target, create=False)
+            if ends not in graph.links:
+                raise EditError(f"There is no link from {ends[0]} to {ends[1]}.")
+            wiring.unlink(graph, [graph.links[ends]])
+
+    def _ends(self, source: Any, target: Any, *, create: bool) -> tuple[End, End]:
+        if isinstance(source, Node) and isinstance(target, Node):
+            return End(self._id_of(source)), End(self._id_of(target))
+        return (
+            wiring.end_of(self._graph, source, is_source=True, create=create),
+            wiring.end_of(self._graph, target, is_source=False, create=create),
+        )
+
+    def _id_of(self, node: Node | str) -> str:
+        if isinstance(node, Node) and node._graph is not self._graph:
+            raise EditError(f"The node {node.id} belongs to another flow.")
+        return self._graph.node(node.id if isinstance(node, Node) else node).id
+
+    # Reading
+
+    def __getitem__(self, id: str) -> Node:
+        self._graph.node(id)
+        return self._nodes.get(id) or self._nodes.setdefault(id, Node(self._runner, id))
+
+    __iter__ = None
+
+    def __contains__(self, node: object) -> bool:
+        return node in self.nodes
+
+    @property
+    def nodes(self) -> Collection[Node]:
+        return _View(lambda: [self[node.id] for node in list(self._graph.nodes.values()) if not is_hidden(node)])
+
+    @property
+    def links(self) -> Collection[Link]:
+        """The links between nodes, each with `source`, `target` and `static`. Wired widgets are not listed."""
+
+        def between_nodes() -> list[Link]:
+            with self._graph.lock:
+                nodes, links = self._graph.nodes, self._graph.links.values()
+                return [link for link in links if not any(is_hidden(nodes[end.node_id]) for end in link[:2])]
+
+        return _View(between_nodes)
+
+    def as_block(self) -> Block:
+        """This flow as a block, whose pins are its input and output nodes. It follows later edits."""
+        self._runner.catch_up()
+        self._as_block = (self._as_block or SubFlowBlock(self._graph)).current_version()
+        return self._as_block
+
+    # Running
+
+    @property
+    def last_run(self) -> Run | None:
+        """The latest run, however it was started. It also holds the values of the nodes that it reused."""
+        return self._runner.last_run
+
+    @property
+    def auto_run(self) -> bool:
+        """Whether each edit is followed by an update. It leaves out sensitive and `auto_run=False` blocks."""
+        return self._runner.auto_run
+
+    @auto_run.setter
+    def auto_run(self, enabled: bool) -> None:
+        self._runner.auto_run = bool(enabled)
+        self._runner.on_activity.notify()
+
+    def run(self, inputs: Mapping[str, Any] | None = None, *, check: bool = True, approve: Approver = None) -> Run:
+        """Run every node and wait. `inputs` are for the input nodes, by name.
+
+        Raises `FlowError` if the run fails, unless `check=False`. `approve` decides reviews: True, or a function
+        that takes the `Review` and returns True, False or a dict of changes.
+        """
+        return self._runner.run(inputs, everything=True, check=check, approve=approve)
+
+    def update(
+        self,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        upto: Node | str | None = None,
+        check: bool = True,
+        approve: Approver = None,
+    ) -> Run:
+        """As `run`, but only for the stale nodes; with `upto`, only for that node and those above it."""
+        last = None if upto is None else self._id_of(upto)
+        return self._runner.run(inputs, upto=last, check=check, approve=approve)
+
+    def start(self, inputs: Mapping[str, Any] | None = None, *, approve: Approver = None) -> Run:
+        """Start running every node, and return at once."""
+        return self._runner.start(inputs, everything=True, approve=approve)
+
+    async def arun(
+        self, inputs: Mapping[str, Any] | None = None, *, check: bool = True, approve: Approver = None
+    ) -> Run:
+        """As `run`, for `await`."""
+        run = self._runner.start(inputs, everything=True, approve=approve, can_review=False)
+        with ProgressBar(run, self.name) as bar:
+            await run._await(bar.tick)
+        return self._runner.conclude(run, check=check)
+
+    def __repr__(self) -> str:
+        return f"<Flow {self.name!r}: {len(self.nodes)} nodes, {len(self.links)} links>"

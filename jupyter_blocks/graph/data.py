@@ -1,0 +1,58 @@
+"""What a flow is made of. Everything here is immutable, so a run can keep the flow as it was at its start."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from ..core.block import Block
+
+PartPath: TypeAlias = tuple[str | int, ...]
+
+
+class End(NamedTuple):
+    """One end of a link: a pin, a part of one, or (for an ordering link) a whole node."""
+
+    node_id: str
+    pin: str | None = None
+    path: PartPath = ()
+
+    @property
+    def label(self) -> str:
+        """The pin and its part, such as `item['price'][0]`."""
+        return (self.pin or "") + "".join(f"[{key!r}]" for key in self.path)
+
+    def __str__(self) -> str:
+        return f"{self.node_id}.{self.label}" if self.pin else self.node_id
+
+
+class Link(NamedTuple):
+    source: End
+    target: End
+    static: bool | None = None
+    """None leaves it to be inferred at the start of a run."""
+    serial: int = 0
+    """Links are gathered in the order in which they were made."""
+
+    def __repr__(self) -> str:
+        return f"<Link {self.source} -> {self.target}{' static' if self.static else ''}>"
+
+
+class Options(NamedTuple):
+    concurrency: int = 1
+    retries: int = 0
+    timeout: float | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NodeData:
+    id: str
+    block: Block
+    values: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    passed: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The keywords that code last gave `flow.add`, to tell them from edits made on the canvas."""
+    options: Options = Options()  # noqa: RUF009
+    position: tuple[float, float] | None = None
+    revision: int = 0
+    """Raised to make the node stale when nothing that can be compared has changed."""

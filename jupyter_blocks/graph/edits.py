@@ -1,0 +1,129 @@
+"""Adding, changing and removing nodes. Each function is one transaction, or a part of its caller's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..core.block import Block
+from ..core.errors import BlockInputError, EditError
+from ..core.fields import UNSET
+from ..core.values import is_plain, same, snapshot
+from .data import End, NodeData, PartPath
+from .graph import Graph
+from .pins import Pin
+from .widget_nodes import is_widget
+from .wiring import connect, end_of, links_into, unlink
+
+
+def add_node(graph: Graph, block: Block, node_id: str | None, keywords: Mapping[str, Any]) -> str:
+    """Add a node, or update the one with this id by those keywords that differ from last time's."""
+    if node_id is not None and (not isinstance(node_id, str) or not node_id or node_id.startswith("widget:")):
+        raise EditError(f"A node's id is a name such as 'read', not {node_id!r}. Give its inputs by keyword.")
+    with graph.edit():
+        node_id = node_id or graph.free_id(_stem(block))
+        node = graph.nodes.get(node_id)
+        if node is None:
+            graph.swap(None, node := NodeData(node_id, block))
+        elif node.block is not block:
+            change_node(graph, node_id, block=block)
+        fresh = {
+            name: value
+            for name, value in _by_pin_name(block, keywords).items()
+            if name not in node.passed or not _same_keyword(node.passed[name], value)
+        }
+        if fresh:
+            set_inputs(graph, node_id, fresh)
+            change_node(graph, node_id, passed={**node.passed, **snapshot(fresh)})
+    return node_id
+
+
+def _stem(block: Block) -> str:
+    return re.sub(r"\W+", "_", block.info("en").name.lower()).strip("_") or "node"
+
+
+def _same_keyword(one: Any, other: Any) -> bool:
+    wires, other_wires = list(_wires_in(one)), list(_wires_in(other))
+    return wires == other_wires and same(_without_wires(one), _without_wires(other))
+
+
+def _by_pin_name(block: Block, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    if keywords.keys() <= block.input_pins.keys():
+        return dict(keywords)
+    try:
+        block.refuse_unknown_inputs(keywords)
+    except BlockInputError as error:
+        raise EditError(str(error)) from None
+    names = {spec.info.alias: name for name, spec in block.input_pins.items()}
+    return {key if key in block.input_pins else names[key]: value for key, value in keywords.items()}
+
+
+def change_node(graph: Graph, node_id: str, **changes: Any) -> None:
+    with graph.edit():
+        node = graph.node(node_id)
+        graph.swap(node, replace(node, **changes))
+
+
+def set_inputs(graph: Graph, node_id: str, keywords: Mapping[str, Any]) -> None:
+    """Give each pin a value, a wire, or a list or dict with wires in it, in place of its links."""
+    with graph.edit():
+        values = {}
+        for name, given in _by_pin_name(graph.node(node_id).block, keywords).items():
+            earlier = links_into(graph, End(node_id, name))
+            wanted = [
+                (end_of(graph, wire, is_source=True), End(node_id, name, path)) for path, wire in _wires_in(given)
+            ]
+            for source, target in wanted:
+                connect(graph, source, target)
+            if earlier:
+                unlink(graph, [link for link in earlier if (link.source, link.target) not in wanted])
+            if not _is_wire(given):
+                values[name] = _without_wires(given) if wanted else given
+        store_values(graph, node_id, values)
+
+
+def store_values(graph: Graph, node_id: str, values: Mapping[str, Any]) -> None:
+    """Store values and leave the links alone. UNSET removes one."""
+    with graph.edit():
+        node = graph.node(node_id)
+        kept = {name: value for name, value in values.items() if same(node.values.get(name, UNSET), value)}
+        # Given again, an object such as a table may have been edited in place.
+        touched = any(value is not UNSET and not is_plain(value) for value in kept.values())
+        if touched or len(kept) < len(values):
+            merged = {**node.values, **snapshot(dict(values))}
+            stored = {name: value for name, value in merged.items() if value is not UNSET}
+            graph.swap(node, replace(node, values=stored, revision=node.revision + touched))
+
+
+def remove_node(graph: Graph, node_id: str) -> None:
+    with graph.edit():
+        node, outbound = graph.node(node_id), graph.outbound(node_id)
+        for link in outbound:  # so that the cell that made this wire makes it again
+            if link.target.pin in (passed := graph.nodes[link.target.node_id].passed):
+                forgotten = {name: value for name, value in passed.items() if name != link.target.pin}
+                change_node(graph, link.target.node_id, passed=forgotten)
+        unlink(graph, graph.inbound(node_id) + outbound)
+        graph.swap(graph.nodes[node.id], None)
+
+
+def _is_wire(value: Any) -> bool:
+    return isinstance(value, Pin) or is_widget(value)
+
+
+def _wires_in(value: Any, path: PartPath = ()) -> Iterator[tuple[PartPath, Any]]:
+    if type(value) in (list, dict):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if not isinstance(item, str | int | float):
+                yield from _wires_in(item, (*path, key))
+    elif _is_wire(value):
+        yield path, value
+
+
+def _without_wires(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _without_wires(item) for key, item in value.items() if not _is_wire(item)}
+    if type(value) is list:
+        return [_without_wires(item) for item in value]
+    return None if _is_wire(value) else value

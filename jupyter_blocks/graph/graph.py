@@ -1,0 +1,143 @@
+"""The graph, and the transactions that change it."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from ..core.block import Block
+from ..core.errors import NotFoundError, suggest
+from ..core.kinds import BlockType
+from ..core.listeners import Listeners
+from ..core.registry import redefined, registry
+from .data import End, Link, NodeData
+
+_Item: TypeAlias = NodeData | Link
+
+
+@dataclass(slots=True)
+class Change:
+    """What one edit did, as `(before, after)` steps; None stands for absent."""
+
+    steps: list[tuple[_Item | None, _Item | None]] = field(default_factory=list)
+    by_user: bool = True
+    """False when the graph only caught up with something else, such as a wired widget."""
+    starts_runs: bool = True
+
+    def inverse(self) -> Change:
+        return Change([(after, before) for before, after in reversed(self.steps)])
+
+    @property
+    def node_ids(self) -> set[str]:
+        """The nodes that changed, or whose inbound links did."""
+        items = (item for step in self.steps for item in step if item is not None)
+        return {item.id if isinstance(item, NodeData) else item.target.node_id for item in items}
+
+    @property
+    def only_moves(self) -> bool:
+        return all(
+            isinstance(before, NodeData) and isinstance(after, NodeData) and before.position != after.position
+            for before, after in self.steps
+        )
+
+
+class Graph:
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.nodes: dict[str, NodeData] = {}
+        self.links: dict[tuple[End, End], Link] = {}
+        self.sub_flow_ids: set[str] = set()
+        self.version = 0
+        """Counts the changes that bear on a run."""
+        self.identity = object()
+        """Tells this graph's pins from another's without keeping the graph alive."""
+        self.lock = threading.RLock()
+        self.on_change: Listeners[[Change]] = Listeners()
+        self.companions: list[object] = []
+        """Listeners that must live as long as the graph does."""
+        self._inbound: dict[str, dict[tuple[End, End], Link]] = {}
+        self._outbound: dict[str, dict[tuple[End, End], Link]] = {}
+        self._serials = itertools.count(1)
+        self._name_counts: dict[str, int] = {}
+        self._open_change: Change | None = None
+        registry.on_define.add(self._block_defined)
+
+    def _block_defined(self, definition: Block | type[Block], replaces: bool) -> None:
+        if not replaces:
+            return
+        with self.edit(by_user=False):
+            successors = {block: redefined(block, definition) for block in {node.block for node in self.nodes.values()}}
+            for node in list(self.nodes.values()):
+                if successor := successors[node.block]:
+                    self.swap(node, replace(node, block=successor))
+
+    def node(self, node_id: str) -> NodeData:
+        try:
+            return self.nodes[node_id]
+        except KeyError:
+            raise NotFoundError(f"The flow has no node {node_id!r}. {suggest(node_id, self.nodes)}") from None
+
+    def inbound(self, node_id: str) -> list[Link]:
+        links = list(self._inbound.get(node_id, {}).values())
+        return sorted(links, key=lambda link: link.serial) if len(links) > 1 else links
+
+    def outbound(self, node_id: str) -> list[Link]:
+        return list(self._outbound.get(node_id, {}).values())
+
+    def free_id(self, stem: str) -> str:
+        """`stem`, or `stem_2`, `stem_3` and so on if that is taken."""
+        node_id = stem
+        while node_id in self.nodes:
+            count = self._name_counts[stem] = self._name_counts.get(stem, 1) + 1
+            node_id = f"{stem}_{count}"
+        return node_id
+
+    def next_serial(self) -> int:
+        return next(self._serials)
+
+    @contextlib.contextmanager
+    def edit(self, *, by_user: bool = True, starts_runs: bool = True) -> Iterator[None]:
+        """Make the `swap`s inside one change: all of them, or none if one raises. Edits inside it join it."""
+        with self.lock:
+            if self._open_change is not None:
+                yield
+                return
+            change = self._open_change = Change([], by_user, starts_runs)
+            try:
+                yield
+            except BaseException:
+                for before, after in change.inverse().steps:
+                    self._store(before, after)
+                raise
+            finally:
+                self._open_change = None
+            self.version += not change.only_moves
+        if change.steps:
+            self.on_change.notify(change)
+
+    def swap(self, before: _Item | None, after: _Item | None) -> None:
+        """Add, replace or remove one node or link, inside `edit`."""
+        assert self._open_change is not None
+        self._store(before, after)
+        self._open_change.steps.append((before, after))
+
+    def _store(self, before: _Item | None, after: _Item | None) -> None:
+        if isinstance(after, NodeData):
+            self.nodes[after.id] = after
+            is_sub_flow = after.block.block_type is BlockType.AGENT
+            (self.sub_flow_ids.add if is_sub_flow else self.sub_flow_ids.discard)(after.id)
+        elif isinstance(after, Link):
+            key = after.source, after.target
+            self.links[key] = after
+            self._inbound.setdefault(after.target.node_id, {})[key] = after
+            self._outbound.setdefault(after.source.node_id, {})[key] = after
+        elif isinstance(before, NodeData):
+            del self.nodes[before.id]
+            self.sub_flow_ids.discard(before.id)
+        elif isinstance(before, Link):
+            key = before.source, before.target
+            del self.links[key], self._inbound[before.target.node_id][key], self._outbound[before.source.node_id][key]

@@ -1,0 +1,69 @@
+"""What keeps a node from running."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from ..core.complaints import Complaint
+from ..core.errors import EditError
+from ..core.kinds import BlockType
+from ..core.language import tr
+from ..core.schema import check_values
+from .data import NodeData
+from .graph import Graph
+from .wiring import check_link
+
+
+class Problem(NamedTuple):
+    node_id: str
+    field: str
+    """Empty when the problem is with the node as a whole."""
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.node_id}{'.' if self.field else ''}{self.field}: {self.message}"
+
+    @classmethod
+    def of(cls, node_id: str, complaint: Complaint) -> Problem:
+        field = str(complaint.place[0]) if complaint.place else ""
+        return cls(node_id, field, str(complaint._replace(place=complaint.place[1:])))
+
+
+def value_complaints(node: NodeData, wired: Collection[str]) -> list[Complaint]:
+    pins = node.block.input_pins
+    if not node.values and all(name in wired for name in pins):
+        return []
+    known = {name: value for name, value in node.values.items() if name in pins}
+    return check_values(node.block.input_schema, known, wired)
+
+
+def link_problems(graph: Graph, node: NodeData, loop: Collection[str]) -> Iterator[Problem]:
+    """Links into `node` that a redefinition broke, or that may not lie on the `loop` that the node is in."""
+    for link in graph.inbound(node.id):
+        pin = link.target.pin
+        try:
+            check_link(graph, link.source, link.target)
+        except EditError as error:
+            yield Problem(node.id, pin or "", str(error))
+            continue
+        if link.source.node_id not in loop:
+            continue
+        if pin is None:
+            message = tr("The ordering link from {node} lies on a loop, so it would wait for ever.", node=link.source)
+            yield Problem(node.id, "", message)
+        elif node.block.input_pins[pin].reducer and not link.target.path:
+            yield Problem(node.id, pin, tr("A gathering pin cannot lie on a loop: it would wait for itself."))
+
+
+def input_name(node: NodeData) -> str | None:
+    """The name of the run input that the node stands for, if it does."""
+    if node.block.block_type is BlockType.INPUT and node.values.get("name") is not None:
+        return str(node.values["name"])
+    return None
+
+
+def input_default(node: NodeData) -> object:
+    """An input node's stored value, else its block's default; None when it has neither."""
+    spec = node.block.input_pins.get("value")
+    return node.values.get("value", None if spec is None or spec.required else spec.default())

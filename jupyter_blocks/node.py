@@ -1,0 +1,85 @@
+"""`Node`: one placement of a block in a flow."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .core.block import Block
+from .core.errors import EditError
+from .core.fields import UNSET
+from .core.registry import registry
+from .core.values import snapshot
+from .engine.records import NodeStatus
+from .engine.runner import Runner
+from .graph import edits
+from .graph.data import NodeData
+from .graph.pins import Pins
+
+
+class Node:
+    """Get one from `flow.add(...)` or `flow["id"]`. Showing it in a cell shows its form and outputs."""
+
+    def __init__(self, runner: Runner, node_id: str) -> None:
+        self._runner, self._graph = runner, runner.graph
+        self._id = node_id
+
+    @property
+    def _data(self) -> NodeData:
+        registry.settle()
+        return self._graph.node(self._id)
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def block(self) -> Block:
+        return self._data.block.current_version()
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """A copy of the stored values. Defaults are not among them."""
+        data = self._data
+        return data.block.shown_values(snapshot(dict(data.values)))
+
+    @property
+    def status(self) -> NodeStatus:
+        """One of idle, stale, running, review, completed, failed, skipped and cancelled."""
+        return self._runner.statuses([self._data.id])[self._id]
+
+    @property
+    def inputs(self) -> Any:
+        self._runner.catch_up()
+        return Pins(self._graph, self._id, is_output=False)
+
+    @property
+    def outputs(self) -> Any:
+        self._runner.catch_up()
+        return Pins(self._graph, self._id, is_output=True)
+
+    def set(self, /, **inputs: Any) -> Node:
+        """Give pins values, output pins or widgets, in place of their links. `...` removes a value."""
+        self._runner.catch_up()
+        edits.set_inputs(self._graph, self._id, inputs)
+        return self
+
+    def configure(self, *, concurrency: Any = UNSET, retries: Any = UNSET, timeout: Any = UNSET) -> Node:
+        """Set how many firings run at once, how often a failed one is tried again, and the seconds an attempt has."""
+        for name, value, least in (("concurrency", concurrency, 1), ("retries", retries, 0)):
+            if value is not UNSET and (type(value) is not int or value < least):
+                raise EditError(f"{self._id}: {name} must be a whole number of at least {least}, not {value!r}.")
+        if timeout is not UNSET and timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+            raise EditError(f"{self._id}: timeout must be a positive number of seconds or None, not {timeout!r}.")
+        given = {"concurrency": concurrency, "retries": retries, "timeout": timeout}
+        options = self._data.options._replace(**{name: value for name, value in given.items() if value is not UNSET})
+        edits.change_node(self._graph, self._id, options=options)
+        return self
+
+    def invalidate(self) -> None:
+        """Make the node stale, for a change that the flow cannot see."""
+        edits.change_node(self._graph, self._id, revision=self._data.revision + 1)
+
+    def __repr__(self) -> str:
+        if self._id not in self._graph.nodes:
+            return f"<Node {self._id}, removed>"
+        return f"<Node {self._id}: {self.block.name}, {self.status}>"
