@@ -10,6 +10,9 @@ _BLOCKS = {
     "lists": ["GetListItemBlock", "StepThroughItemsBlock"],
     "logic": ["CalculatorBlock", "ConditionBlock", "StoreValueBlock"],
     "outputs": ["AgentOutputBlock"],
+    "plots": ["PlotBlock"],
+    "table_files": ["ReadTableBlock"],
+    "tables": ["FilterRowsBlock", "GroupRowsBlock"],
     "text": ["FillTextTemplateBlock", "MatchTextPatternBlock", "TextReplaceBlock", "WordCharacterCountBlock"],
 }
 _MODULE_OF = {name: module for module, names in _BLOCKS.items() for name in names}
