@@ -52,8 +52,10 @@ def _compare(column: pd.Series[Any], operator: str, value: Any) -> Any:
     about = {"name": repr(str(column.name)), "value": brief(value)}
     match kind_of(column):
         case "text":
-            if operator != "==" and isinstance(value, numbers.Number):  # as text, "9" comes after "10"
-                return compare(_digits_as_numbers(column), value)
+            if operator != "==" and (number := _number(value)) is not None:  # as text, "9" comes after "10"
+                return compare(_digits_as_numbers(column), number)
+            if isinstance(value, numbers.Number) and _text(value).isdigit():  # a number has no leading zeros
+                return column.str.fullmatch(f"0*{_text(value)}")
             return compare(column, _text(value))
         case "number":
             if (number := _number(value)) is not None:
@@ -87,7 +89,7 @@ def _number(value: Any) -> float | None:
     with contextlib.suppress(ValueError):
         return int(str(value))  # a float would round a long one
     with contextlib.suppress(ValueError):
-        return None if math.isnan(float(value)) else float(value)
+        return float(value) if math.isfinite(float(value)) else None
     return None
 
 

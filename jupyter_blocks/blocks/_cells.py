@@ -1,0 +1,124 @@
+"""Columns of text as a table with types."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..core.errors import suggest
+from ._authoring import BlockExecutionError, tr
+from ._spellings import Ambiguous, Habits, first, matches, may_be_date, may_be_number, read_dates, read_numbers
+
+SAMPLE_CELLS = 2000
+MOST_STRAYS = 0.02  # with a greater share of other cells, a column is text that often happens to be digits
+
+_MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null")
+_MISSING_UNLESS_TEXT = (*_MISSING, "na", "n.a.", "nan", "NaT", "<NA>", "None", "-", "–", "—", ".", "?")
+
+
+def typed_table(
+    header: Sequence[str],
+    columns: Sequence[pa.ChunkedArray],
+    habits: Habits,
+    text_columns: Collection[str],
+    missing_values: Collection[str],
+) -> pd.DataFrame:
+    named = {
+        name: _Column(name, cells, missing_values) for name, cells in zip(_unique_names(header), columns, strict=True)
+    }
+    for name in text_columns:
+        if name not in named:
+            raise BlockExecutionError(
+                f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, named)}"
+            )
+    # A separator at the end of each line makes a column with no name and no values.
+    kept = [each for given, each in zip(header, named.values(), strict=True) if given or not each.is_empty]
+    typed = {name: named[name].spread(named[name].values) for name in text_columns}
+    for habits.all_seen in (False, True):  # noqa: B020 - the second round has what every column showed
+        for column in kept:
+            if column.name not in typed:
+                with contextlib.suppress(*(() if habits.all_seen else (Ambiguous,))):
+                    typed[column.name] = column.spread(column.typed(habits))
+    table = pa.table({column.name: typed[column.name] for column in kept})
+    if kept and all(column.values.null_count for column in kept):
+        table = table.filter(functools.reduce(pc.or_, (column.spread(column.values.is_valid()) for column in kept)))
+    frame: pd.DataFrame = table.to_pandas()
+    gapped = [name for name in table.column_names if table[name].type == pa.bool_() and table[name].null_count]
+    return frame.astype(dict.fromkeys(gapped, "boolean")) if gapped else frame
+
+
+def _unique_names(header: Sequence[str]) -> list[str]:
+    """Flows refer to these names, so they are the same in every language."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = base = " ".join(cell.split()) or f"Column {position}"
+        copy = 1
+        while name in names or (copy > 1 and name in header):
+            name = f"{base} ({(copy := copy + 1)})"
+        names[name] = None
+    return list(names)
+
+
+class _Column:
+    """A column's cells. Where they repeat, each distinct one is read once."""
+
+    def __init__(self, name: str, cells: pa.ChunkedArray, missing_values: Collection[str]) -> None:
+        self.name, self.positions = name, None
+        head = cells[: SAMPLE_CELLS * 10]
+        if len(pc.unique(head)) * 2 < len(head):
+            encoded = cells.dictionary_encode().combine_chunks()
+            values, self.positions = encoded.dictionary, encoded.indices
+        else:
+            values = cells.combine_chunks()
+        self.values = _without(pc.utf8_trim_whitespace(values), ["", *missing_values])
+        self.is_empty = self.values.null_count == len(self.values)
+
+    def spread(self, values: pa.Array) -> pa.Array:
+        """A cell for each row, from one for each of `self.values`."""
+        return values if self.positions is None else values.take(self.positions)
+
+    def typed(self, habits: Habits) -> pa.Array:
+        if self.is_empty:
+            return self.values.cast(pa.float64())
+        cells = _without(self.values, _MISSING_UNLESS_TEXT)
+        present = cells.drop_null()
+        sample = present.take(pa.array(range(0, len(present), len(present) // SAMPLE_CELLS + 1), pa.int64()))
+        if len(sample) and pc.all(matches(sample, "(?i)^(true|false)$")).as_py():
+            truths = pc.index_in(pc.ascii_lower(cells), pa.array(["false", "true"])).cast(pa.bool_())
+            if truths.null_count == cells.null_count:
+                return truths
+        for may_be, read in ((may_be_date, read_dates), (may_be_number, read_numbers)):
+            if len(sample) and pc.mean(may_be(sample)).as_py() >= 0.5:
+                converted = read(cells, self.name, habits)
+                if converted is not None and self._accepts(cells, converted):
+                    return converted
+        is_code = len(sample) and pc.all(matches(sample, "^[A-Z]{2}$")).as_py()  # NA is Namibia, or North America
+        return _without(self.values, [mark for mark in _MISSING if not (is_code and mark == "NA")])
+
+    def _accepts(self, cells: pa.Array, converted: pa.Array) -> bool:
+        """Whether every cell was read. A few that were not are a mistake in the file, and many make it text."""
+        if converted.null_count == cells.null_count:
+            return True
+        strays = pc.and_(cells.is_valid(), converted.is_null())
+        stray_count, read_count = (pc.sum(self.spread(each)).as_py() for each in (strays, converted.is_valid()))
+        if read_count < 3 or stray_count > max(1, read_count * MOST_STRAYS):
+            return False
+        about = {"name": repr(self.name), "value": first(cells, strays)}
+        if pa.types.is_timestamp(converted.type):
+            problem = tr("Column {name} holds dates, but {value} is not one.", **about)
+        else:
+            problem = tr("Column {name} holds numbers, but {value} is not one.", **about)
+        fix = tr("Mend it, or under Advanced add it to 'Missing values' or the column to 'Text columns'.")
+        raise BlockExecutionError(f"{problem} {fix}")
+
+
+def _without(cells: pa.Array, marks: Collection[str]) -> pa.Array:
+    if not len(cells) or (pc.min(pc.binary_length(cells)).as_py() or 0) > max(len(mark.encode()) for mark in marks):
+        return cells
+    marked = pc.is_in(cells, pa.array(marks, cells.type))
+    return pc.if_else(marked, None, cells) if pc.any(marked).as_py() else cells
