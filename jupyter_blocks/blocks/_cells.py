@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.errors import suggest
 from ._authoring import BlockExecutionError, tr
+from ._columns import position_of
 from ._spellings import Ambiguous, Habits, first, matches, may_be_date, may_be_number, read_dates, read_numbers
 
 SAMPLE_CELLS = 2000
@@ -23,28 +25,28 @@ _MISSING_UNLESS_TEXT = (*_MISSING, "na", "n.a.", "nan", "NaT", "<NA>", "None", "
 
 def typed_table(
     header: Sequence[str],
-    columns: Sequence[pa.ChunkedArray],
+    cells: Sequence[pa.ChunkedArray],
     habits: Habits,
     text_columns: Collection[str],
     missing_values: Collection[str],
 ) -> pd.DataFrame:
-    named = {
-        name: _Column(name, cells, missing_values) for name, cells in zip(_unique_names(header), columns, strict=True)
-    }
-    for name in text_columns:
-        if name not in named:
-            raise BlockExecutionError(
-                f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, named)}"
-            )
-    # A separator at the end of each line makes a column with no name and no values.
-    kept = [each for given, each in zip(header, named.values(), strict=True) if given or not each.is_empty]
-    typed = {name: named[name].spread(named[name].values) for name in text_columns}
-    for habits.all_seen in (False, True):  # noqa: B020 - the second round has what every column showed
-        for column in kept:
-            if column.name not in typed:
-                with contextlib.suppress(*(() if habits.all_seen else (Ambiguous,))):
-                    typed[column.name] = column.spread(column.typed(habits))
-    table = pa.table({column.name: typed[column.name] for column in kept})
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without the GIL
+        columns = list(pool.map(_Column, _unique_names(header), cells, itertools.repeat(missing_values)))
+        names = [column.name for column in columns]
+        as_text = {names[position_of(names, name)] for name in text_columns}
+        # A separator at the end of each line makes a column with no name and no values.
+        kept = [each for given, each in zip(header, columns, strict=True) if given or not each.is_empty]
+
+        def attempt(column: _Column) -> pa.Array | None:
+            with contextlib.suppress(Ambiguous):
+                return column.spread(column.values if column.name in as_text else column.typed(habits))
+            return None
+
+        typed = dict(zip(kept, pool.map(attempt, kept), strict=True))
+    habits.all_seen = True
+    table = pa.table(
+        {each.name: each.spread(each.typed(habits)) if got is None else got for each, got in typed.items()}
+    )
     if kept and all(column.values.null_count for column in kept):
         table = table.filter(functools.reduce(pc.or_, (column.spread(column.values.is_valid()) for column in kept)))
     frame: pd.DataFrame = table.to_pandas()
@@ -72,9 +74,9 @@ class _Column:
         head = cells[: SAMPLE_CELLS * 10]
         if len(pc.unique(head)) * 2 < len(head):
             encoded = cells.dictionary_encode().combine_chunks()
-            values, self.positions = encoded.dictionary, encoded.indices
+            values, self.positions = encoded.dictionary.cast(pa.large_string()), encoded.indices
         else:
-            values = cells.combine_chunks()
+            values = cells.cast(pa.large_string()).combine_chunks()
         self.values = _without(pc.utf8_trim_whitespace(values), ["", *missing_values])
         self.is_empty = self.values.null_count == len(self.values)
 
@@ -110,11 +112,18 @@ class _Column:
             return False
         about = {"name": repr(self.name), "value": first(cells, strays)}
         if pa.types.is_timestamp(converted.type):
-            problem = tr("Column {name} holds dates, but {value} is not one.", **about)
+            message = tr(
+                "Column {name} holds dates, but {value} is not one: mend it, or under Advanced add it to "
+                "'Missing values' or the column to 'Text columns'.",
+                **about,
+            )
         else:
-            problem = tr("Column {name} holds numbers, but {value} is not one.", **about)
-        fix = tr("Mend it, or under Advanced add it to 'Missing values' or the column to 'Text columns'.")
-        raise BlockExecutionError(f"{problem} {fix}")
+            message = tr(
+                "Column {name} holds numbers, but {value} is not one: mend it, or under Advanced add it to "
+                "'Missing values' or the column to 'Text columns'.",
+                **about,
+            )
+        raise BlockExecutionError(message)
 
 
 def _without(cells: pa.Array, marks: Collection[str]) -> pa.Array:

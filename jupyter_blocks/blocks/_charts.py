@@ -106,7 +106,7 @@ class _Chart:
 
     def histogram(self) -> None:
         values = self._along(self.x) if kind_of(self.x) == "date" else self._numbers(self.x)
-        shown = np.asarray(self.axes.xaxis.convert_units(values[self.drawn]))
+        shown = np.asarray(self.axes.xaxis.convert_units(values[self.drawn]))  # type: ignore[no-untyped-call]
         count = min(max(round(math.sqrt(len(shown))), 5), 50)
         if np.ptp(shown) <= 50 and (shown == shown.round()).all():  # a bin each, or some would hold two and some none
             edges = np.arange(shown.min() - 0.5, shown.max() + 1)
@@ -183,7 +183,7 @@ class _Chart:
         if kind == "date":
             self._keep(column, column.notna().to_numpy())
             moments = plain(column).dt.tz_localize(None).to_numpy()
-            axis.update_units(moments)
+            axis.update_units(moments)  # type: ignore[no-untyped-call]
             axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=8))  # type: ignore[no-untyped-call]
             axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
             return moments

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -22,13 +23,22 @@ TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 def column_of(table: pd.DataFrame, name: str) -> pd.Series[Any]:
-    """The column that a form calls `name`. Its label need not be text."""
-    positions = [position for position, label in enumerate(table.columns) if str(label) == name]
-    if not positions:
-        raise BlockExecutionError(f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, table)}")
-    if len(positions) > 1:
-        raise BlockExecutionError(tr("The table has more than one column called {name}.", name=repr(name)))
-    return table.iloc[:, positions[0]]
+    return table.iloc[:, position_of(table.columns, name)]
+
+
+def position_of(labels: Collection[Any], name: str) -> int:
+    """Where the column is that a form calls `name`: spelled exactly so, or else in another case or spacing."""
+    for spelled in (str, _loosely):
+        positions = [position for position, label in enumerate(labels) if spelled(label) == spelled(name)]
+        if len(positions) > 1:
+            raise BlockExecutionError(tr("The table has more than one column called {name}.", name=repr(name)))
+        if positions:
+            return positions[0]
+    raise BlockExecutionError(f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, labels)}")
+
+
+def _loosely(label: object) -> str:
+    return " ".join(str(label).casefold().split())
 
 
 def kind_of(column: pd.Series[Any]) -> Kind:

@@ -22,10 +22,10 @@ _OPPOSITES = {"!=": "==", "does not contain": "contains", "is not missing": "is 
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?P<time>[T ].+)?")
 
 
-def rows_where(column: pd.Series[Any], operator: str, value: Any) -> np.ndarray[Any, Any]:
+def rows_where(column: pd.Series[Any], operator: str, value: Any, match_case: bool) -> np.ndarray[Any, Any]:
     """A truth for each row. An operator and its opposite share all the rows between them, missing cells too."""
     if operator in _OPPOSITES:
-        return ~rows_where(column, _OPPOSITES[operator], value)
+        return ~rows_where(column, _OPPOSITES[operator], value, match_case)
     if operator == "is missing":
         return column.isna().to_numpy()
     value = value.item() if isinstance(value, np.number | np.bool_) else value
@@ -34,17 +34,18 @@ def rows_where(column: pd.Series[Any], operator: str, value: Any) -> np.ndarray[
     if pd.isna(value) or (isinstance(value, str) and not value):
         raise BlockExecutionError(tr("Enter a value to compare with, or choose 'is missing' to find empty cells."))
     if operator in COMPARISONS:
-        holds = _compare(column, operator, value)
+        holds = _compare(column, operator, value, match_case)
     else:
-        texts, part = column.astype("str").str.lower().str, _text(value).lower()
+        cells, part = _cased(_texts(column), _text(value), match_case)
+        texts = cells.str
         if operator == "contains":
             holds = texts.contains(part, regex=False)
         else:
             holds = texts.startswith(part) if operator == "starts with" else texts.endswith(part)
-    return holds.to_numpy(dtype=bool, na_value=False)
+    return np.asarray(holds.to_numpy(dtype=bool, na_value=False))
 
 
-def _compare(column: pd.Series[Any], operator: str, value: Any) -> Any:
+def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool) -> Any:
     compare = COMPARISONS[operator]
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered and value in column.cat.categories:
         return compare(column, value)
@@ -56,7 +57,7 @@ def _compare(column: pd.Series[Any], operator: str, value: Any) -> Any:
                 return compare(_digits_as_numbers(column), number)
             if isinstance(value, numbers.Number) and _text(value).isdigit():  # a number has no leading zeros
                 return column.str.fullmatch(f"0*{_text(value)}")
-            return compare(column, _text(value))
+            return compare(*_cased(column, _text(value), match_case))
         case "number":
             if (number := _number(value)) is not None:
                 return compare(column, number)
@@ -77,6 +78,18 @@ def _compare(column: pd.Series[Any], operator: str, value: Any) -> Any:
     if not column.notna().any():  # an empty column's type says nothing
         return column.notna()
     raise BlockExecutionError(message)
+
+
+def _cased(cells: pd.Series[Any], text: str, match_case: bool) -> tuple[pd.Series[Any], str]:
+    if match_case:
+        return cells, text
+    return cells.str.lower(), pd.Series([text], dtype=cells.dtype).str.lower()[0]  # Arrow and Python differ on Σ and İ
+
+
+def _texts(column: pd.Series[Any]) -> pd.Series[Any]:
+    texts = column.astype("str")
+    # One empty cell turns whole numbers into floats, and 3750 does not end with ".0".
+    return texts.str.removesuffix(".0") if kind_of(column) == "number" else texts
 
 
 def _text(value: Any) -> str:

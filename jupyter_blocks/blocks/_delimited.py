@@ -2,69 +2,79 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import csv
 import io
 import re
 import unicodedata
 
-import chardet
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
+import webencodings
 
 from ._authoring import BlockExecutionError, tr
 from ._layout import Layout, offset_of_line
 
-# What spreadsheets save. Each further Latin code page makes a short Western file likelier to be misread.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
-)
+_PIECE = 1 << 18  # bytes to look through at once, few enough to stay in the processor's cache
 _TOTAL = re.compile(
     r'[\s,;|"]*((grand )?totals?|sum|summe|gesamt|totale|totaal|итого|合计|总计|合計) *:? *"?[,;\t|]', re.IGNORECASE
 )
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, with one spelling of line ends, spaces and accents; and the encoding that it was read in."""
-    encoding = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise BlockExecutionError(tr("The file is not text, so it cannot be read as CSV."))
+def as_utf8(data: bytes, encoding: str) -> bytes:
+    """The text as Arrow takes it, with one spelling of line ends, spaces and accents."""
     try:
-        text = data.decode(encoding)
+        text, used = webencodings.decode(data, encoding, errors="strict")  # a byte-order mark outranks `encoding`
     except LookupError:
         message = tr("There is no encoding called {name}: try utf-8 or windows-1252.", name=repr(encoding))
         raise BlockExecutionError(message) from None
-    except UnicodeError:
-        message = tr("The file is not {name} text. Under Advanced, enter another 'Encoding'.", name=encoding)
+    except UnicodeDecodeError as error:
+        message = tr(
+            "Line {line} is not {name} text: save the file as CSV UTF-8, or enter its 'Encoding' under Advanced, "
+            "such as windows-1252 (Western) or gbk (Chinese).",
+            line=data.count(b"\n", 0, error.start) + 1,
+            name=encoding,
+        )
         raise BlockExecutionError(message) from None
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\xa0", " ")), encoding
+    if (nul := text.find("\0")) >= 0:
+        message = tr(
+            "Line {line} holds a NUL character, so this is not plain text: save the file as CSV UTF-8.",
+            line=text.count("\n", 0, nul) + 1,
+        )
+        raise BlockExecutionError(message)
+    even = unicodedata.normalize("NFC", text.replace("\xa0", " "))
+    data = data.removeprefix(codecs.BOM_UTF8) if used.name == "utf-8" and even == text else even.encode()
+    del text, even  # each as large as the file
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def split(text: str, layout: Layout, footer_lines: int | None, fill_short_rows: bool) -> list[pa.ChunkedArray]:
+def split(data: bytes, layout: Layout, footer_lines: int | None, fill_short_rows: bool) -> list[pa.ChunkedArray]:
     """The cells below the header, a column at a time."""
-    start = offset_of_line(text, layout.lines_before_rows)
-    body = text[start : _end_of_rows(text, start, footer_lines)]
-    if layout.separator != " ":  # runs of spaces count as one, which Arrow cannot do
+    start = offset_of_line(data, layout.lines_before_rows)
+    body = memoryview(data)[start : _end_of_rows(data, start, footer_lines)]
+    has_quotes = data.find(b'"', start) >= 0
+    # Arrow cannot take a run of spaces as one, lets an unclosed quote swallow the rows below it, and does not say on
+    # which line a row is uneven.
+    if layout.separator != " " and (not has_quotes or _quotes_wrap_cells(body, layout.separator)):
         with contextlib.suppress(pa.ArrowInvalid):
-            return _split_regular(body, layout)
-    return _split_by_line(body, layout, fill_short_rows)
+            return _split_regular(body, layout, has_quotes)
+    return _split_by_line(str(body, "utf-8"), layout, fill_short_rows)
 
 
-def _end_of_rows(text: str, start: int, footer_lines: int | None) -> int:
-    end, to_drop = len(text), footer_lines or 0
+def _end_of_rows(data: bytes, start: int, footer_lines: int | None) -> int:
+    end, to_drop = len(data), footer_lines or 0
     while end > start:
-        line_start = text.rfind("\n", 0, end - 1) + 1
-        line = text[line_start:end]
+        line_start = data.rfind(b"\n", 0, end - 1) + 1
+        line = data[line_start:end].decode()
         if line.strip(' \t\n,;|"'):
-            if footer_lines is None and (total := _TOTAL.match(line)) and total[1] not in text[start:line_start]:
+            total = _TOTAL.match(line) if footer_lines is None else None
+            if total and data.find(total[1].encode(), start, line_start) < 0:
                 message = tr(
-                    "Line {line} starts with {value}, so it may add up the rows above it. Under Advanced, set "
+                    "Line {line} starts with {value}, so it may add up the rows above it: under Advanced, set "
                     "'Footer lines' to 1 to leave it out, or to 0 to keep it.",
-                    line=text.count("\n", 0, line_start) + 1,
+                    line=data.count(b"\n", 0, line_start) + 1,
                     value=repr(total[1]),
                 )
                 raise BlockExecutionError(message)
@@ -73,23 +83,30 @@ def _end_of_rows(text: str, start: int, footer_lines: int | None) -> int:
             to_drop -= 1
         end = line_start
     # A line that only looks empty may be the end of a quoted cell.
-    return len(text) if not footer_lines and '"' in text[end:] else end
+    return len(data) if not footer_lines and b'"' in data[end:] else end
 
 
-def _split_regular(body: str, layout: Layout) -> list[pa.ChunkedArray]:
-    """The fast way. It raises ArrowInvalid for anything irregular, as Arrow cannot say on which line that is."""
-    has_quotes, data = '"' in body, body.encode()
-    if has_quotes:  # Arrow lets an unclosed quote swallow the rows below it
-        ends = rf"\x{ord(layout.separator):02x}\n"
-        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {ends}][^{ends}]*)?)'
-        if not pc.match_substring_regex(pa.scalar(data, pa.large_binary()), rf"^{cell}(?:[{ends}]{cell})*$").as_py():
-            raise pa.ArrowInvalid("irregular quotes")
+def _quotes_wrap_cells(body: memoryview, separator: str) -> bool:
+    """Whether each quotation mark starts a cell, ends one, or is doubled inside one."""
+    codes = np.frombuffer(body, np.uint8)
+    is_edge = np.isin(np.arange(256), list(f'"\n{separator}'.encode()))
+    is_open = 0
+    for start in range(0, len(codes), _PIECE):
+        quotes = np.flatnonzero(codes[start : start + _PIECE] == ord('"')) + start
+        for outside in (quotes[is_open::2] - 1, quotes[1 - is_open :: 2] + 1):
+            if not is_edge.take(codes.take(outside, mode="clip")).all():
+                return False
+        is_open = (is_open + len(quotes)) % 2
+    return not is_open
+
+
+def _split_regular(body: memoryview, layout: Layout, has_quotes: bool) -> list[pa.ChunkedArray]:
     names = [str(position) for position in range(len(layout.names))]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
+        pa.BufferReader(body),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
         pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     return list(table.columns)
 
@@ -116,25 +133,26 @@ def _split_by_line(body: str, layout: Layout, fill_short_rows: bool) -> list[pa.
             line = layout.lines_before_rows + reader.line_num + 1
     except csv.Error:
         message = tr(
-            "Line {line} has a quotation mark that is not closed at the end of its cell. Close it, or write it twice "
-            "inside a quoted cell.",
+            "Line {line} has a quotation mark that is not closed at the end of its cell, or a cell of over {most} "
+            "characters: close the mark, or write it twice inside a quoted cell.",
             line=line,
+            most=f"{csv.field_size_limit():,}",
         )
         raise BlockExecutionError(message) from None
-    return [pa.chunked_array([column], pa.large_string()) for column in columns]
+    return [pa.chunked_array([column], pa.string()) for column in columns]
 
 
 def _uneven(line: int, cells: list[str], width: int, separator: str) -> str:
     about = {"line": line, "text": repr(separator.join(cells)[:60]), "count": len(cells), "width": width}
     if len(cells) > width:
         return tr(
-            "Line {line} ({text}) has too many cells: {count}, not {width}. Put quotation marks around a cell that "
+            "Line {line} ({text}) has {count} cells, not {width}: put quotation marks around a cell that "
             "holds {separator}, or set 'Separator' or 'Header line' under Advanced.",
             separator=repr(separator),
             **about,
         )
     return tr(
-        "Line {line} ({text}) has too few cells: {count}, not {width}. Mend the line, or use 'Fill short rows' or "
+        "Line {line} ({text}) has only {count} of {width} cells: mend the line, or use 'Fill short rows' or "
         "'Footer lines' under Advanced.",
         **about,
     )

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from ._authoring import BlockExecutionError, tr
 
-SAMPLE_CHARACTERS = 120_000  # under the csv module's limit for one cell, which an unclosed quote would reach
+MOST_COLUMNS = 2000
+SAMPLE_BYTES = 120_000  # under the csv module's limit for one cell, which an unclosed quote would reach
 SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|,"  # in a tie the comma loses, since text and numbers hold commas too
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
 _SHAPES = {
     "year": re.compile(r"(19|20)\d\d"),
     "date": re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([T ].*)?"),
@@ -40,30 +41,47 @@ class _Row(NamedTuple):
         return sum(map(bool, self.cells))
 
 
-def find_layout(text: str, separator: str | None, header_line: int | None) -> Layout:
+def find_layout(data: bytes, separator: str | None, header_line: int | None) -> Layout:
     """Work out whichever of `separator` and `header_line` is None."""
     skipped = max((header_line or 1) - 1, 0)
-    if (declared := _SEPARATOR_LINE.match(text)) is not None:
-        separator, skipped = separator or declared[1], max(skipped, 1)
-    start = offset_of_line(text, skipped)
-    sample = text[start : start + SAMPLE_CHARACTERS]
+    if (declared := _SEPARATOR_LINE.match(data)) is not None:
+        separator, skipped = separator or declared[1].decode(), max(skipped, 1)
+    start = offset_of_line(data, skipped)
+    sample = data[start : start + SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
+    is_cut = len(data) > start + SAMPLE_BYTES
     separator = separator or _find_separator(sample)
     rows = _rows(sample, separator, skipped)
+    if is_cut and len(rows) < 2:
+        message = tr(
+            "No row ends within {most} bytes of line {line}: look there for a quotation mark that is not closed, or "
+            "set 'Header line' under Advanced.",
+            most=f"{SAMPLE_BYTES:,}",
+            line=skipped + 1,
+        )
+        raise BlockExecutionError(message)
     if not rows:
         if header_line:
             raise BlockExecutionError(tr("The file has nothing on line {line} or below it.", line=header_line))
         raise BlockExecutionError(tr("The file is empty."))
+    if (width := max(len(row.cells) for row in rows[:2])) > MOST_COLUMNS:
+        message = tr("The file has {count} columns, and the limit is {most}.", count=width, most=MOST_COLUMNS)
+        raise BlockExecutionError(message)
+    if is_cut and len(rows) > 2:
+        rows.pop()
     if header_line == 0:
         return Layout(separator, [""] * len(rows[0].cells), 0, skipped)
     header = rows[0] if header_line else _find_header(rows)
+    if any("\n" in cell for cell in header.cells) and header is rows[-1] and sample.count('"') % 2:
+        message = tr("Line {line} has a quotation mark that is not closed.", line=header.first_line)
+        raise BlockExecutionError(message)
     return Layout(separator, header.cells, header.first_line, header.last_line)
 
 
-def offset_of_line(text: str, lines_above: int) -> int:
+def offset_of_line(data: bytes, lines_above: int) -> int:
     offset = 0
     for _ in range(lines_above):
-        if not (offset := text.find("\n", offset) + 1):
-            return len(text)
+        if not (offset := data.find(b"\n", offset) + 1):
+            return len(data)
     return offset
 
 
@@ -113,7 +131,7 @@ def _find_header(rows: list[_Row]) -> _Row:
     if _is_data(rows[position:]):
         raise BlockExecutionError(
             tr(
-                "Line {line} holds values such as {value}, not column names. Under Advanced, set 'Header line' "
+                "Line {line} holds values such as {value}, not column names: under Advanced, set 'Header line' "
                 "to the line with the names, or to 0 if there is none.",
                 line=rows[position].first_line,
                 value=repr(next(cell for cell in rows[position].cells if _shape(cell) != "text")),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -76,7 +77,7 @@ def may_be_number(cells: pa.Array) -> pa.Array:
 def read_numbers(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
     """None if the cells are ids, which must stay as written."""
     if (plain := _plain_numbers(cells, habits)) is not None:
-        return None if _has_ids(cells) else plain
+        return None if _has_ids(_may_be_ids(cells, plain)) else plain
     written, cells = cells, pc.utf8_normalize(cells, "NFKC")
     if pc.count_distinct(pc.struct_field(pc.extract_regex(cells, f"(?P<sign>{_CURRENCY})"), "sign")).as_py() > 1:
         return None  # dollars and euros do not add up
@@ -115,9 +116,19 @@ def _plain_numbers(cells: pa.Array, habits: Habits) -> pa.Array | None:
 
 def _has_ids(cells: pa.Array) -> bool:
     """Whether a cell has a leading zero, is a telephone number, or has too many digits to be a quantity."""
-    odd_start = pc.or_(pc.starts_with(cells, "0"), pc.starts_with(cells, "+"))
-    suspects = pc.or_(odd_start, pc.greater(pc.binary_length(cells), MOST_DIGITS))
-    return _any(matches(cells.filter(suspects), _ID))
+    return _any(matches(cells, _ID))
+
+
+def _may_be_ids(cells: pa.Array, numbers: pa.Array) -> pa.Array:
+    """The few plain numbers that are worth a pattern's cost. `cells` are large strings."""
+    _, offsets, text = cells.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(cells), cells.offset * 8)
+    codes = np.frombuffer(text, np.uint8)
+    starts = starts + (codes.take(starts, mode="clip") == ord("-"))
+    one, two = codes.take(starts, mode="clip"), codes.take(starts + 1, mode="clip")
+    suspects = (one == ord("+")) | ((one == ord("0")) & (two != ord(".")))
+    least, most = (each.as_py() for each in pc.min_max(numbers).values())
+    return cells if max(-least, most) >= 10**MOST_DIGITS else cells.filter(suspects)
 
 
 def _decimal_mark(cells: pa.Array, fits: dict[str, pa.Array], name: str, habits: Habits) -> str:
@@ -125,7 +136,7 @@ def _decimal_mark(cells: pa.Array, fits: dict[str, pa.Array], name: str, habits:
     shown = {mark for mark in only if _any(only[mark])}
     if len(shown) == 2:
         message = tr(
-            "Column {name} has both {one} and {other}. Use one decimal mark in the file, or add the column to "
+            "Column {name} has both {one} and {other}: use one decimal mark in the file, or add the column to "
             "'Text columns' under Advanced.",
             name=repr(name),
             one=first(cells, only["."]),
@@ -142,8 +153,8 @@ def _decimal_mark(cells: pa.Array, fits: dict[str, pa.Array], name: str, habits:
         return "."  # plain CSV, as programs write it
     raise Ambiguous(
         tr(
-            "In column {name}, {value} may have decimals or be in the thousands. "
-            "Under Advanced, choose the 'Decimal mark'.",
+            "In column {name}, {value} may have decimals or be in the thousands: "
+            "under Advanced, choose the 'Decimal mark'.",
             name=repr(name),
             value=first(cells, doubtful),
         )
@@ -196,7 +207,7 @@ def _is_day_first(written: pa.Array, cells: pa.Array, name: str, habits: Habits)
     shown = {day_first for day_first in only if _any(only[day_first])}
     if len(shown) == 2:
         message = tr(
-            "Column {name} has both {one} and {other}. Use one order of day and month in the file, or add the column "
+            "Column {name} has both {one} and {other}: use one order of day and month in the file, or add the column "
             "to 'Text columns' under Advanced.",
             name=repr(name),
             one=first(written, only[True]),
@@ -211,7 +222,7 @@ def _is_day_first(written: pa.Array, cells: pa.Array, name: str, habits: Habits)
         return next(iter(habits.seen_day_first))
     raise Ambiguous(
         tr(
-            "In column {name}, {value} may have the day or the month first. Under Advanced, choose the 'Date order'.",
+            "In column {name}, {value} may have the day or the month first: under Advanced, choose the 'Date order'.",
             name=repr(name),
             value=first(written, doubtful),
         )

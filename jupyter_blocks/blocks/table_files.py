@@ -15,9 +15,11 @@ from ..core.context import Context
 from ..core.errors import suggest
 from ._authoring import Block, BlockCategory, BlockExecutionError, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._cells import typed_table
-from ._delimited import decode, split
+from ._delimited import as_utf8, split
 from ._layout import find_layout
 from ._spellings import Habits
+
+MOST_BYTES = 10**9  # reading takes several times the file's size in memory
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -28,6 +30,7 @@ _OTHER_FORMATS = {
     ".ods": "OpenDocument",
     ".parquet": "Parquet",
 }
+_OTHER_TEXT = re.compile(rb'\s*(?:(?P<JSON>\[?\s*\{\s*"|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html))|(?P<XML><\?xml))')
 
 
 class ReadTableBlock(Block):
@@ -58,7 +61,7 @@ class ReadTableBlock(Block):
         )
         fill_short_rows: bool = SchemaField(default=False, description="End a row that is too short with empty cells")
         encoding: str = SchemaField(
-            default="", description="Needed only if letters come out wrong", placeholder="windows-1250"
+            default="utf-8", description="How the file stores its letters, such as windows-1252 or gbk"
         )
 
         @field_validator("path")
@@ -83,16 +86,14 @@ class ReadTableBlock(Block):
 
 
 def _read_delimited(options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
-    text, encoding = decode(_bytes_of(options.path), options.encoding.strip() or None)
-    if other := re.match(r'\s*(?:(?P<JSON>\[?\s*\{\s*"|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html))|(?P<XML><\?xml))', text):
+    data = as_utf8(_bytes_of(options.path), options.encoding.strip() or "utf-8")
+    if other := _OTHER_TEXT.match(data[:1000]):
         raise _not_csv(options.path, str(other.lastgroup))
-    if not options.encoding and not text.isascii() and not encoding.lower().startswith("utf"):
-        context.log(tr("Read as {name}. If letters look wrong, enter the 'Encoding' under Advanced.", name=encoding))
-    layout = find_layout(text, _SEPARATORS.get(options.separator), options.header_line)
+    layout = find_layout(data, _SEPARATORS.get(options.separator), options.header_line)
     if options.header_line is None and layout.header_line > 1:
         context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
-    columns = split(text, layout, options.footer_lines, options.fill_short_rows)
-    del text  # as large as the file
+    columns = split(data, layout, options.footer_lines, options.fill_short_rows)
+    del data  # as large as the file
     habits = Habits(
         _DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), layout.separator == ","
     )
@@ -112,13 +113,12 @@ def _bytes_of(path: Path) -> bytes:
             raise BlockExecutionError(f"{tr('There is no file {path}.', path=shown)} {hint}".strip())
         if kind := _OTHER_FORMATS.get(path.suffix.lower()):
             raise _not_csv(path, kind)
-        data = path.read_bytes()
+        if path.stat().st_size > MOST_BYTES:
+            raise BlockExecutionError(tr("{path} is larger than the limit of 1 GB: split it first.", path=shown))
+        return path.read_bytes()
     except OSError as error:
         message = tr("{path} cannot be opened: {reason}.", path=shown, reason=error.strerror)
         raise BlockExecutionError(message) from None
-    if not data:
-        raise BlockExecutionError(tr("The file is empty."))
-    return data
 
 
 def _not_csv(path: Path, kind: str) -> BlockExecutionError:

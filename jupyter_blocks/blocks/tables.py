@@ -8,7 +8,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField
+from ..core.context import Context
+from ._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._columns import column_of, kind_of, plain, require_numbers
 from ._conditions import rows_where
 
@@ -36,6 +37,7 @@ class FilterRowsBlock(Block):
         value: Any = SchemaField(
             default=None, description="A number, some text, or a date such as 2026-01-31", advanced=False
         )
+        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters")
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="The rows that meet the condition")
@@ -50,8 +52,8 @@ class FilterRowsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> Iterator[tuple[str, Any]]:
-        table = input_data.table
-        yield "table", table[rows_where(column_of(table, input_data.column), input_data.operator, input_data.value)]
+        table, column = input_data.table, column_of(input_data.table, input_data.column)
+        yield "table", table[rows_where(column, input_data.operator, input_data.value, input_data.match_case)]
 
 
 _METHODS = {"count rows": "size", "count distinct": "nunique"}
@@ -73,6 +75,7 @@ class GroupRowsBlock(Block):
                 advanced=False,
             )
         )
+        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters")
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="One row for each group")
@@ -89,13 +92,31 @@ class GroupRowsBlock(Block):
 
     def run(self, input_data: Input, **kwargs: Any) -> Iterator[tuple[str, Any]]:
         table, aggregate = input_data.table, input_data.aggregate
-        keys = [column_of(table, name) for name in dict.fromkeys(input_data.by)]
+        keys = list({key.name: key for key in (column_of(table, name) for name in input_data.by)}.values())
         values = _ready_for(aggregate, column_of(table, input_data.column))
+        if not input_data.match_case:
+            keys = [_in_one_case(key, kwargs["context"]) for key in keys]
+            values = _in_one_case(values, kwargs["context"]) if aggregate == "count distinct" else values
         groups = values.groupby(keys or np.zeros(len(table)), dropna=False, observed=True)
         # The sum of nothing but missing values is unknown, not 0.
         result = groups.sum(min_count=1) if aggregate == "sum" else groups.agg(_METHODS.get(aggregate, aggregate))
-        name = f"{input_data.column} {aggregate}" if input_data.column in input_data.by else values.name
+        name = f"{values.name} {aggregate}" if any(key.name == values.name for key in keys) else values.name
         yield "table", result.to_frame(name).reset_index(drop=not keys)
+
+
+def _in_one_case(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
+    """The column with texts that differ only in letter case spelled as the commonest of them."""
+    if not pd.api.types.is_string_dtype(column.dropna() if column.dtype == object else column.dtype):
+        return column
+    counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    texts = counts.index.to_series()
+    if not (folded := texts.str.lower()).duplicated().any():
+        return column
+    usual = texts.groupby(folded).transform("first")
+    rare = texts[texts != usual].iloc[0]
+    about = {"name": repr(str(column.name)), "rare": repr(rare), "usual": repr(usual[rare])}
+    context.log(tr("In column {name}, {rare} counts as {usual}; 'Match case' keeps such values apart.", **about))
+    return column.map(usual)
 
 
 def _ready_for(aggregate: str, values: pd.Series[Any]) -> pd.Series[Any]:
