@@ -94,6 +94,11 @@ class FieldSpec:
     info: FieldInfo
     attribute: str = ""
     """Where a validated model holds the value: `name`, unless pydantic reserves that."""
+    overrides: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    def altered(self, **options: Any) -> FieldSpec:
+        """The same field with other form options, such as `secret`."""
+        return dataclasses.replace(self, overrides={**self.overrides, **options})
 
     @classmethod
     def of(cls, name: str, annotation: Any) -> FieldSpec:
@@ -102,7 +107,7 @@ class FieldSpec:
     @cached_property
     def _extra(self) -> Mapping[str, Any]:
         extra = self.info.json_schema_extra
-        return extra if isinstance(extra, Mapping) else {}
+        return {**(extra if isinstance(extra, Mapping) else {}), **self.overrides}
 
     @cached_property
     def annotation(self) -> Any:
@@ -111,7 +116,8 @@ class FieldSpec:
     @cached_property
     def metadata(self) -> tuple[Any, ...]:
         """Constraints and other markers, from `Annotated` and from the field's keywords."""
-        found = (*unwrap(self.info.annotation)[1], *self.info.metadata)
+        present = [option for option in members(self.info.annotation) if option is not type(None)]
+        found = (*unwrap(present[0] if len(present) == 1 else self.info.annotation)[1], *self.info.metadata)
         return tuple(each for item in found for each in (item.metadata if isinstance(item, FieldInfo) else [item]))
 
     @property
@@ -191,6 +197,13 @@ class FieldSpec:
     def reducer(self) -> Callable[[Any, Any], Any] | None:
         """The function of a gathering pin, `Annotated[T, reducer]`."""
         return next((m for m in self.metadata if inspect.isroutine(m) or isinstance(m, functools.partial)), None)
+
+    @property
+    def discriminator(self) -> Any:
+        """What tells the alternatives of a union apart, also of one that is optional."""
+        present = [each for each in typing.get_args(self.annotation) if typing.get_origin(each) is Annotated]
+        infos = [self.info, *(m for each in present for m in unwrap(each)[1] if isinstance(m, FieldInfo))]
+        return next((info.discriminator for info in infos if info.discriminator), None)
 
     @cached_property
     def adapter(self) -> TypeAdapter[Any]:

@@ -1,0 +1,1 @@
+"""Forms made from schemas: describe a field, choose its control, draw it."""

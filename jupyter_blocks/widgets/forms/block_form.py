@@ -1,0 +1,191 @@
+"""`BlockForm`: a block's form, its Run button and its outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import ipywidgets
+import traitlets
+
+from ...core.checking import examples_of
+from ...core.context import Approver
+from ...core.errors import EditError, FlowError, NotFoundError, suggest
+from ...core.fields import UNSET
+from ...core.language import tr
+from ...core.values import same
+from ...engine.run import Run
+from ...flow import Flow
+from ...graph.edits import store_values
+from ...graph.widget_nodes import WidgetSourceBlock
+from ...node import Node
+from ..live import Follower
+from ..markup import join, tag
+from ..outputs.node_outputs import NodeOutputs
+from ..page import PageSupport, Panel
+from ..parts import Exact, Stack, button, set_class, shared, unshare_looks
+from .node_fields import NodeFields
+
+
+class _Controls(Mapping[str, Any]):
+    def __init__(self, form: BlockForm) -> None:
+        self._form = form
+
+    def __getitem__(self, name: str) -> Any:
+        fields = self._form._inputs.fields
+        if name not in fields.visible:
+            raise NotFoundError(f"The form shows no field {name!r}. {suggest(name, fields.visible)}")
+        if name not in fields.rows:
+            fields.build_advanced()
+        unshare_looks(fields.rows[name].control)
+        return fields.rows[name].control
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._form._inputs.fields.visible)
+
+    def __len__(self) -> int:
+        return len(self._form._inputs.fields.visible)
+
+
+class BlockForm(Stack):
+    """The form of a block, of a flow's input nodes, or of a node. It is an ipywidgets widget.
+
+    form = jb.BlockForm(repeat, text="ab")
+    form.run()[form.outputs.result]
+    """
+
+    value = Exact(None, help="{field: value}. Fields that an assignment leaves out go back to their defaults.")
+    errors = traitlets.Dict(read_only=True, help="{field: message}; empty when the form is valid.")
+
+    _follower: Follower | None = None
+
+    def __init__(self, block: Any, /, **inputs: Any) -> None:
+        node = block.set(**inputs) if isinstance(block, Node) else Flow().add(block, **inputs)
+        super().__init__([], "jb-root", "jb-form", layout=ipywidgets.Layout())
+        self._is_standalone = node is not block
+        self._bind(node)
+
+    def _bind(self, node: Node) -> None:
+        self._node, self._runner = node, node._runner
+        self._runner.catch_up()
+        if self._follower is not None:
+            self._follower.stop()
+        self._title, self._refusal = Panel("jb-title"), Panel("jb-note")
+        self._inputs = NodeFields(self._runner, node.id, self._publish)
+        self._run_button = button(tr("Run"), self._start, "jb-primary", "jb-icon-run")
+        self._stop_button = button(tr("Stop"), self._runner.stop, "jb-icon-stop", disabled=True)
+        self._example_button = button(tr("Fill example"), self._fill_example, "jb-quiet")
+        reset = button(tr("Reset"), self._reset, "jb-quiet")
+        actions = Stack([self._run_button, self._stop_button, self._example_button, reset], "jb-actions")
+        outputs = NodeOutputs(self._runner, node.id, form=self if self._is_standalone else None)
+        self.replace([shared(PageSupport), self._title, self._inputs, actions, self._refusal, outputs])
+        self._follower = Follower(self._runner, self._draw)
+        self._follower.draw_now()
+        self._publish()
+
+    def _draw(self) -> None:
+        self._runner.catch_up()
+        node = self._runner.graph.nodes.get(self._node.id)
+        self._stop_button.disabled = not self._runner.active
+        self._run_button.disabled = node is None
+        if node is not None:
+            name, description = node.block.info()
+            self._title.value = join(
+                tag("div", name, not self._is_standalone and tag("code", node.id), class_="jb-name"),
+                description and tag("div", description, class_="jb-help"),
+            )
+            set_class(self._example_button, "jb-invisible", not examples_of(node.block))
+
+    def _publish(self) -> None:
+        self._refusal.value = ""
+        self.set_trait("errors", dict(self._inputs.errors))
+        type(self).value.announce(self, self._inputs.values())
+
+    @traitlets.validate("value")
+    def _assign(self, proposal: Any) -> Any:
+        if not isinstance(values := proposal.value, Mapping):
+            raise EditError(f"A form's value is a dict of its fields, not {type(values).__name__}.")
+        self._store(values)
+        return self._inputs.values()
+
+    def _store(self, values: Mapping[str, Any]) -> None:
+        block, current = self._node.block, self._inputs.values()
+        block.refuse_unknown_inputs(values)
+        changes = {}
+        for name, spec in block.input_pins.items():
+            value = values.get(name, values.get(spec.info.alias or name, UNSET))
+            if not same(value, current.get(name, UNSET)):
+                changes[name] = value
+        store_values(self._runner.graph, self._node.id, changes)
+
+    def _fill_example(self) -> None:
+        secrets = self._node.block.secret_inputs({})
+        kept = {name: value for name, value in self.value.items() if name in secrets or name.endswith("credentials")}
+        self._store({**examples_of(self._node.block)[0], **kept})
+
+    def _reset(self) -> None:
+        self._inputs.reveal = False
+        store_values(self._runner.graph, self._node.id, dict.fromkeys(self._node.values, UNSET))
+        self._inputs.sync(afresh=True)
+
+    def _reveal(self) -> None:
+        self._inputs.reveal = True
+        self._inputs.sync()
+
+    def _start(self) -> None:
+        self._reveal()
+        if self.errors:
+            return
+        self._runner.stop()
+        try:
+            self._runner.start(from_node=self._node.id)
+        except FlowError as error:
+            self._refusal.value = tag("div", error, class_="jb-error", role="alert")
+
+    def run(self, *, check: bool = True, approve: Approver = None) -> Run:
+        """Do what the Run button does, and wait: run this node, the stale ones above it, and those below it.
+
+        Below it, nodes that are not filled in or that may not start unasked are left stale.
+        """
+        self._reveal()
+        return self._runner.run(from_node=self._node.id, check=check, approve=approve)
+
+    @property
+    def last_run(self) -> Run | None:
+        return self._runner.last_run
+
+    @property
+    def controls(self) -> Mapping[str, Any]:
+        """Each visible field's widget, whose `value` is the field's."""
+        return _Controls(self)
+
+    @property
+    def inputs(self) -> Any:
+        return self._node.inputs
+
+    @property
+    def outputs(self) -> Any:
+        return self._node.outputs
+
+    def _join_flow(self, flow: Flow, node_id: str | None, inputs: Mapping[str, Any]) -> Node:
+        """`flow.add(form)`: from now on the form shows a node of `flow`, with the values and widgets that it had."""
+        node, graph = self._node, self._runner.graph
+        if graph is flow._graph and node.id in graph.nodes and node_id in (None, node.id):
+            return flow.add(node.block, node.id, **inputs)
+        own = {name: value for name, value in node.values.items() if name in node.block.input_pins}
+        for link in graph.inbound(node.id):
+            if isinstance(source := graph.nodes[link.source.node_id].block, WidgetSourceBlock) and not link.target.path:
+                own[link.target.pin or ""] = source.widget
+        joined = flow.add(node.block, node_id, **{**own, **inputs})
+        self._is_standalone = False
+        self._bind(joined)
+        return joined
+
+    def close(self) -> None:
+        if self._follower is not None and self.comm is not None:
+            self._follower.stop()
+            self.layout.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<BlockForm of {self._node.id}>"

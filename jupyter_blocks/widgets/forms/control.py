@@ -1,0 +1,138 @@
+"""What all controls share.
+
+A control is any widget with a `value` trait. It holds the Python value, or the text as typed when that is no value
+of the type: validation then says what is wrong, and nothing that was typed is lost.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Final
+
+import traitlets
+
+from ...core.annotations import NoneType, bare, members
+from ...core.fields import UNSET, FieldSpec
+from ..markup import tag
+from ..page import Panel
+from ..parts import Exact, Stack
+
+
+class _Incomplete:
+    def __repr__(self) -> str:
+        return "<not filled in>"
+
+
+INCOMPLETE: Final = _Incomplete()
+"""Holds the place of an item that is not filled in yet. No type accepts it, so the form cannot run."""
+
+
+@dataclass
+class Scope:
+    """What the controls of one form share."""
+
+    in_language: Callable[[str], str]
+    columns: Sequence[str] = field(default_factory=list)
+    """Of the table that last reached the node."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A field that needs a control."""
+
+    spec: FieldSpec
+    label: str
+    scope: Scope
+    is_item: bool = False
+    """In a list, a dict or a union, where blank text is the value "" rather than a missing one."""
+    tag_field: str | None = None
+    """The field that tells a union's alternatives apart."""
+
+    @property
+    def options(self) -> list[Any]:
+        """The types that the field takes, None aside."""
+        return [option for option in members(self.spec.annotation) if bare(option) is not NoneType]
+
+    @property
+    def is_optional(self) -> bool:
+        return len(self.options) < len(members(self.spec.annotation))
+
+    @property
+    def placeholder(self) -> str:
+        return self.scope.in_language(self.spec.placeholder) if self.spec.placeholder else ""
+
+    def item(self, annotation: Any, label: str, *, inherit: bool = True) -> Request:
+        """The request for an item of this field, which inherits its format."""
+        spec = FieldSpec.of(self.spec.name, annotation)
+        if inherit and self.spec.format and not spec.format:
+            spec = spec.altered(format=self.spec.format)
+        return Request(spec, label, self.scope, is_item=True)
+
+    def alternative(self, annotation: Any, label: str, tag_field: str | None) -> Request:
+        return replace(self.item(annotation, label), tag_field=tag_field)
+
+
+class Control(Stack):
+    """A control made of several widgets. A subclass draws a value in `draw` and reports edits through `edited`."""
+
+    value = Exact(UNSET)
+    disabled = traitlets.Bool(False)
+    has_fields = False
+    """Whether it holds rows, which show their own messages."""
+    complaint = ""
+    """Said in place of the validation message, when the control knows better what is wrong."""
+
+    def __init__(self, children: Iterable[Any] = (), *classes: str) -> None:
+        super().__init__(children, "jb-control", *classes)
+        self._is_busy = False
+
+    def draw(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def check(self, reveal: bool) -> bool:
+        """Show what is wrong beside the fields inside, and say whether anything is shown."""
+        return False
+
+    def edited(self, value: Any) -> None:
+        if not self._is_busy:
+            with self._busy():
+                self.value = value
+
+    @contextlib.contextmanager
+    def _busy(self) -> Iterator[None]:
+        before, self._is_busy = self._is_busy, True
+        try:
+            yield
+        finally:
+            self._is_busy = before
+
+    @traitlets.observe("value")
+    def _value_changed(self, change: Any) -> None:
+        if not self._is_busy:
+            with self._busy():
+                self.complaint = ""
+                self.draw(change.new)
+            if self.disabled:
+                self._disabled_changed()
+
+    @traitlets.observe("disabled")
+    def _disabled_changed(self, _: Any = None) -> None:
+        for child in self.children:
+            set_disabled(child, self.disabled)
+
+
+def set_disabled(widget: Any, disabled: bool) -> None:
+    if hasattr(widget, "set_disabled"):
+        widget.set_disabled(disabled)
+    elif widget.has_trait("disabled") and not isinstance(widget, Panel):
+        widget.disabled = disabled
+    else:
+        for child in getattr(widget, "children", ()):
+            set_disabled(child, disabled)
+
+
+def heading(label: str) -> Panel:
+    """The title of a control that has no single input to label. The page names the group after it."""
+    return Panel("jb-heading", value=tag("span", label, class_="jb-label"))

@@ -1,0 +1,143 @@
+"""The fields of one node, kept equal to what the flow stores for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.block import Block
+from ...core.complaints import Complaint
+from ...core.fields import UNSET
+from ...core.language import tr
+from ...core.values import snapshot
+from ...engine.runner import Runner
+from ...graph.data import End, NodeData
+from ...graph.edits import store_values
+from ...graph.graph import Change
+from ...graph.problems import value_complaints
+from ..live import Follower
+from ..markup import join, tag
+from ..page import Panel
+from ..parts import Stack
+from .control import Scope
+from .fields import Fields
+from .row import message_of
+from .wires import Wire, columns_of, latest_on
+
+
+class NodeFields(Stack):
+    def __init__(self, runner: Runner, node_id: str, on_sync: Callable[[], None] = lambda: None) -> None:
+        self._runner, self._graph, self._node_id = runner, runner.graph, node_id
+        self._on_sync: Callable[[], None] = lambda: None
+        self.reveal = False
+        """Whether untouched fields show their errors: not before the first Run."""
+        self.errors: dict[str, str] = {}
+        self.fields: Fields
+        self._built_for: tuple[Block, set[str]] | None = None
+        self._wires: dict[tuple[End, End], Wire] = {}
+        self._whole: set[str | None] = set()
+        self._defaults: dict[str, Any] = {}
+        self._complaints: list[Complaint] = []
+        self._unplaced = Panel("jb-note")
+        super().__init__([self._unplaced])
+        self._follower = Follower(runner, self._draw_arrivals)
+        self._graph.on_change.add(self._graph_changed)
+        self.sync()
+        self._on_sync = on_sync
+
+    def _graph_changed(self, change: Change) -> None:
+        if self.comm is not None and not change.only_moves and self._node_id in change.node_ids:
+            self.sync()
+
+    def sync(self, *, afresh: bool = False) -> None:
+        with self._follower.lock:
+            node = self._graph.nodes.get(self._node_id)
+            if node is None:
+                self.fields.set_disabled(True)
+                self._built_for = None
+                self._unplaced.value = tag("div", tr("This node was removed from its flow."), class_="jb-help")
+                return
+            self._build(node)
+            self.fields.show(node.values, afresh=afresh)
+            shown = {name: value for name, value in self.fields.given.items() if name not in node.values}
+            self._draw_wires(node)
+            shown = {name: value for name, value in shown.items() if name not in self.fields.wired}
+            if not shown:
+                self._validate(node)
+        if shown:  # what a control shows, such as an unticked box, is what runs
+            with self._graph.edit(by_user=False, starts_runs=False):
+                store_values(self._graph, self._node_id, shown)
+        else:
+            self._on_sync()
+
+    def _build(self, node: NodeData) -> None:
+        block = node.block
+        secret = set(block.secret_inputs(node.values))
+        if self._built_for == (block, secret):
+            return
+        self._built_for = (block, secret)
+        specs = {
+            name: spec.altered(secret=True) if name in secret and not spec.holds_secret else spec
+            for name, spec in block.input_pins.items()
+        }
+        self._scope = Scope(block.in_language)
+        self._defaults = {name: spec.default() for name, spec in specs.items()}
+        self._wires = {}
+        self.fields = Fields(specs, self._scope, self._edited, node.values)
+        self.fields.on_build = self.sync
+        self.replace([self.fields, self._unplaced])
+
+    def _edited(self, name: str, value: Any) -> None:
+        if self._node_id in self._graph.nodes:
+            before = self._graph.nodes[self._node_id]
+            store_values(self._graph, self._node_id, {name: value})
+            if self._graph.nodes.get(self._node_id) is before:
+                self.sync()  # a field that was only touched may now show its error
+
+    def _draw_wires(self, node: NodeData) -> None:
+        links = [link for link in self._graph.inbound(node.id) if link.target.pin in self.fields.specs]
+        self.fields.wired = {link.target.pin or "" for link in links}
+        self._whole = {link.target.pin for link in links if not link.target.path}
+        wires: dict[tuple[End, End], Wire] = {}
+        for name, row in self.fields.rows.items():
+            own = [link for link in links if link.target.pin == name]
+            for link in own:
+                wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._runner, link)
+            row.set_wires([wires[link[:2]] for link in own], whole=name in self._whole)
+        self._wires = wires
+        self._draw_arrivals()
+
+    def _draw_arrivals(self) -> None:
+        with self._graph.lock:
+            node, links = self._graph.nodes.get(self._node_id), self._graph.inbound(self._node_id)
+            if node is None or self._built_for is None:
+                return
+            for link in links:
+                if wire := self._wires.get(link[:2]):
+                    wire.draw(is_secret=link.target.pin in self._built_for[1])
+        columns = columns_of([*(latest_on(self._runner, link) for link in links), *node.values.values()])
+        if columns and columns != self._scope.columns:
+            self._scope.columns = columns
+            self.fields.complain(self._complaints, self.reveal)
+
+    def _validate(self, node: NodeData) -> None:
+        self._complaints = value_complaints(node, self.fields.wired)
+        self.errors = {name: message_of(each) for name, each in self.fields.by_field(self._complaints).items()}
+        self.fields.complain(self._complaints, self.reveal)
+        unplaced = [name for name in self.errors if name not in self.fields.visible and self.reveal]
+        self._unplaced.value = join(
+            *(tag("div", f"{name}: " * bool(name), self.errors[name], class_="jb-error", role="alert") for name in unplaced)
+        )
+
+    def values(self) -> dict[str, Any]:
+        """Each unwired field's value or default."""
+        node = self._graph.nodes.get(self._node_id)
+        if node is None:
+            return {}
+        values = {name: node.values.get(name, default) for name, default in self._defaults.items()}
+        known = {name: value for name, value in values.items() if value is not UNSET and name not in self._whole}
+        return node.block.shown_values(snapshot(known))
+
+    def close(self) -> None:
+        self._follower.stop()
+        super().close()

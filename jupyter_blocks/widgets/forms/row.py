@@ -1,0 +1,147 @@
+"""One field of a form: its control, and the help or message under it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import traitlets
+from pydantic import ValidationError
+
+from ...core.annotations import bare
+from ...core.complaints import Complaint, complaints_of
+from ...core.fields import UNSET
+from ...core.language import tr
+from ...core.secrets import secrets_in
+from ...core.values import same, snapshot
+from ..markup import join, tag
+from ..page import Panel
+from ..parts import Stack, set_class
+from . import choosing
+from .control import Control, Request, set_disabled
+from .typed import reading_of
+
+
+class Row(Stack):
+    def __init__(self, request: Request, on_edit: Callable[[Row], None], given: Any = UNSET) -> None:
+        self.request, self._on_edit = request, on_edit
+        self.default = request.spec.default()
+        self.given: Any = given
+        """What was typed or assigned. While it is UNSET the control shows the default."""
+        self.is_touched = False
+        self._message = self._blocked_because = ""
+        self._is_disabled = self._is_wired = self._is_writing = False
+        self.control, self._failure = choosing.control_for(request)
+        self._blank = self.control.value
+        self.show(given, afresh=True)
+        self._note = Panel("jb-note", value=self._note_html())
+        is_required = request.spec.required and not request.is_item and not request.is_optional
+        super().__init__([self.control, self._note], "jb-field", *["jb-required"] * is_required)
+        self.control.observe(self._edited, "value")
+
+    def _read(self) -> Any:
+        value, request = self.control.value, self.request
+        if value is None or value is UNSET:
+            takes_any = bare(request.spec.annotation) is Any
+            return None if request.is_optional else value if takes_any else UNSET
+        return value
+
+    def _write(self, value: Any) -> None:
+        """Show a value. A widget that cannot hold it as it is gets it validated, or else is emptied."""
+        control, spec = self.control, self.request.spec
+        value = self._blank if value is UNSET else value
+        self._is_writing = True
+        try:
+            for candidate in (lambda: value, lambda: spec.adapter.validate_python(value), lambda: None):
+                try:
+                    control.value = snapshot(candidate())
+                except (traitlets.TraitError, ValueError, TypeError):
+                    continue
+                return
+        finally:
+            self._is_writing = False
+
+    def _edited(self, _: Any) -> None:
+        if not self._is_writing:
+            self.is_touched = True
+            self.given = self._read()
+            self._on_edit(self)
+
+    def show(self, given: Any, *, afresh: bool = False) -> None:
+        """Take a value from elsewhere. Text that already spells it stays as it was typed."""
+        if afresh or not same(given, self.given):
+            self.given, self.is_touched = given, False
+            self._write(self.default if given is UNSET else given)
+            if self.default is UNSET and given is UNSET:
+                self.given = self._read()  # a checkbox, say, always shows some value, and what is shown is what runs
+
+    def check(self, reveal: bool) -> bool:
+        """Validate an item, which has no model around it to do so."""
+        if self.given is UNSET:
+            return self.complain([Complaint((), tr("This field is required."), True)], reveal)
+        try:
+            self.request.spec.adapter.validate_python(self.given, by_name=True)
+        except ValidationError as error:
+            return self.complain(complaints_of(error, list(secrets_in(self.given, self.request.spec))), reveal)
+        except Exception:  # a user's validator; the model around this reports it
+            pass
+        return self.complain([], reveal)
+
+    def complain(self, complaints: Sequence[Complaint], reveal: bool) -> bool:
+        """Show what is wrong, unless the field is untouched and not yet to be `reveal`ed. Says whether it shows."""
+        control = self.control
+        is_nested = isinstance(control, Control) and not self._is_wired
+        shown_inside = is_nested and control.check(reveal)
+        if is_nested and not reveal:  # the fields inside decide for themselves whether they were touched
+            complaints = [each for each in complaints if not (each.place and control.has_fields)]
+        is_due = reveal or self.is_touched or (self.given is not UNSET and self.given is not None)
+        message = ""
+        if complaints and is_due and not shown_inside and not self._blocked_because:
+            message = getattr(control, "complaint", "") or message_of(complaints)
+        if message != self._message:
+            self._message = message
+            set_class(self, "jb-invalid", message)
+        self._note.value = self._note_html()
+        return bool(message or shown_inside)
+
+    def set_disabled(self, disabled: bool) -> None:
+        self._is_disabled = disabled
+        set_disabled(self.control, disabled or self._is_wired or bool(self._blocked_because))
+
+    def set_blocked(self, because: str) -> None:
+        if because != self._blocked_because:
+            self._blocked_because = because
+            self.set_disabled(self._is_disabled)
+            self._note.value = self._note_html()
+
+    def set_wires(self, wires: Sequence[Any], *, whole: bool) -> None:
+        """Show where the value comes from. A field that is wired only in `parts` can still be edited."""
+        self.replace([self.control, *wires, self._note])
+        if whole != self._is_wired:
+            self._is_wired = whole
+            set_class(self, "jb-wired", whole)
+            self.set_disabled(self._is_disabled)
+
+    def _note_html(self) -> str:
+        description = "" if self.request.is_item else self.request.spec.description
+        helps = (
+            description and self.request.scope.in_language(description),
+            self._blocked_because or (not self._is_wired and reading_of(self.control)),
+            self._failure,
+        )
+        return join(
+            self._message and tag("div", self._message, class_="jb-error", role="alert"),
+            *(tag("div", text, class_="jb-help") for text in helps if text),
+        )
+
+
+def message_of(complaints: Sequence[Complaint]) -> str:
+    """One message for a field. Of a union's complaints, one for each alternative, the first is enough."""
+    first = complaints[0]
+    place = [part + 1 if isinstance(part, int) else part for part in first.place if _names_a_field(part)]
+    return str(first._replace(place=tuple(place)))
+
+
+def _names_a_field(part: str | int) -> bool:
+    """Pydantic also puts the tried type of a union in the place."""
+    return isinstance(part, int) or (part.isidentifier() and part not in ("int", "float", "str", "bool", "date"))

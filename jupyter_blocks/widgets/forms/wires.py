@@ -1,0 +1,64 @@
+"""What a form shows of the wires into its node."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...core.fields import UNSET
+from ...core.language import tr
+from ...core.secrets import MASK, redact
+from ...core.values import brief
+from ...engine.runner import Runner
+from ...graph.data import Link
+from ...graph.parts import select
+from ...graph.widget_nodes import VALUE, is_hidden
+from ...graph.wiring import describe, unlink
+from ..markup import clip, join, tag
+from ..page import Panel
+from ..parts import Stack, button
+
+LONGEST_GLIMPSE = 120
+MOST_COLUMNS = 2_000
+
+
+def latest_on(runner: Runner, link: Link) -> Any:
+    """The last value that travelled along a link, or UNSET."""
+    source = runner.graph.nodes.get(link.source.node_id)
+    if source is not None and is_hidden(source):
+        return source.values[VALUE]
+    record = runner.records.get(link.source.node_id)
+    kept = record.kept.get(link.source.pin or "") if record else None
+    if kept is None or not kept.entries:
+        return UNSET
+    value = select(kept.entries[-1][0], link.source.path)
+    return UNSET if value is None and link.source.path else value
+
+
+class Wire(Stack):
+    """Says where a field's value comes from and what last arrived, and can unwire it."""
+
+    def __init__(self, runner: Runner, link: Link) -> None:
+        self._runner, self._link = runner, link
+        self._text = Panel("jb-wire-text", "jb-icon-wire")
+        super().__init__([self._text, button(tr("Unwire"), self._unwire, "jb-quiet")], "jb-wire")
+
+    def draw(self, *, is_secret: bool) -> None:
+        link, value = self._link, latest_on(self._runner, self._link)
+        shown = MASK if is_secret else clip(value, LONGEST_GLIMPSE) if isinstance(value, str) else brief(value)
+        part = f"{link.target.label} ← " if link.target.path else ""
+        self._text.value = join(
+            tag("span", part, tr("From {source}", source=describe(self._runner.graph, link.source))),
+            value is not UNSET and tag("span", shown, class_="jb-arrived"),
+        )
+
+    def _unwire(self) -> None:
+        graph = self._runner.graph
+        with graph.edit():
+            if link := graph.links.get((self._link.source, self._link.target)):
+                unlink(graph, [link])
+
+
+def columns_of(values: list[Any]) -> list[str]:
+    """The column names of the first table among `values`."""
+    table = next((value for value in values if hasattr(type(value), "columns") and hasattr(value, "shape")), None)
+    return [] if table is None else [redact(str(column)) for column in list(table.columns)[:MOST_COLUMNS]]

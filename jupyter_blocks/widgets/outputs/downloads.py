@@ -1,0 +1,72 @@
+"""A value as a file to download."""
+
+from __future__ import annotations
+
+import io
+import re
+from typing import Any
+
+import narwhals as nw
+from pydantic_core import to_json
+
+from ...core.annotations import is_instance
+from ...core.errors import BlocksError
+from ...core.language import tr
+from ...core.secrets import redact
+from ...core.values import is_table
+from .frames import is_tabular
+from .pictures import is_picture, png_of
+from .texts import Pieces, plain_text
+from .trees import is_nested
+
+LARGEST_DOWNLOAD = 200 * 2**20
+MOST_CELLS = 20_000_000
+_FORMULA = re.compile(r"(?![-+]?[\d.,]+$)\s*[=+\-@]|[\t\r]")
+
+
+def file_of(value: Any, stem: str) -> tuple[str, bytes]:
+    suffix, content = _encode(value)
+    data = redact(content).encode(errors="replace") if isinstance(content, str) else content
+    if len(data) > LARGEST_DOWNLOAD:
+        raise _too_large()
+    return re.sub(r"[^\w.-]+", "_", stem) + suffix, data
+
+
+def _too_large() -> BlocksError:
+    return BlocksError(tr("This is too large to download through the browser. Write it to a file instead."))
+
+
+def _encode(value: Any) -> tuple[str, str | bytes]:
+    if is_tabular(value):
+        return ".csv", _csv(value)
+    if is_picture(value):
+        return ".png", png_of(value)
+    if isinstance(value, bytes | bytearray):
+        return ".bin", bytes(value)
+    if isinstance(value, Pieces):
+        return ".txt", value.joint.join(value)
+    if is_nested(value):
+        return ".json", to_json(value, indent=2, fallback=plain_text, bytes_mode="base64", inf_nan_mode="null").decode()
+    return ".txt", plain_text(value)
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _csv(value: Any) -> str:
+    import pandas as pd
+
+    if not is_table(value) and not is_instance(value, "numpy", "ndarray"):
+        value = nw.from_native(value, allow_series=True).to_pandas()
+    table = pd.DataFrame(value)
+    if table.size > MOST_CELLS:
+        raise _too_large()
+    if any(name is not None for name in table.index.names) or table.index.dtype.kind not in "iu":
+        table = table.reset_index(allow_duplicates=True)
+    for position, dtype in enumerate(table.dtypes):
+        if dtype.kind in "OSU":
+            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    table.rename(columns=_as_text).to_csv(file := io.StringIO(), index=False)
+    return "\ufeff" + file.getvalue()  # the mark tells Excel that this is UTF-8

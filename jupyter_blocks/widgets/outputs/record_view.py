@@ -1,0 +1,68 @@
+"""What one node did in one run: status, failures, outputs and logs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...core.review import Review
+from ...core.schema import ERROR_PIN
+from ...engine.records import NodeRecord, NodeStatus
+from ..page import Panel
+from ..parts import Stack, set_class
+from .pin_output import PinOutput
+from .review_card import ReviewCard
+from .status import failures_html, is_secret_output, log_html, status_html
+
+CodeFor = Callable[[str], tuple[str, str]]
+
+
+class RecordView(Stack):
+    def __init__(self, *, shows_status: bool = True, only: Sequence[str] | None = None) -> None:
+        self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
+        self._review, self._pins = Stack(), Stack([], "jb-pins")
+        super().__init__([self._status, self._review, self._failures, self._pins, self._log], "jb-outputs")
+        self._shows_status, self._only = shows_status, only
+        self._outputs: dict[tuple[Any, ...], PinOutput] = {}
+        self._drawn: dict[str, object] = {}
+
+    def _is_new(self, part: str, *state: object) -> bool:
+        before, self._drawn[part] = self._drawn.get(part), state
+        return before != state
+
+    def draw(self, record: NodeRecord | None, status: NodeStatus, reviews: Sequence[Review], code: CodeFor) -> None:
+        set_class(self, "jb-invisible", record is None)
+        if record is None:
+            return
+        if self._shows_status or status != "completed":
+            self._status.value = status_html(record, status)
+        else:
+            self._status.value = ""
+        if self._is_new("review", *reviews[:1]):
+            self._review.replace([ReviewCard(review) for review in reviews[:1]])
+        if self._is_new("failures", record, record.failed, record.fired, record.note):
+            self._failures.value = failures_html(record)
+        if self._is_new("log", record, record.logged):
+            self._log.value = log_html(record)
+        # While a node runs again its last values stay, dimmed, so that a dragged slider does not make them flicker.
+        is_pending = not record.kept and record.status in ("stale", "running")
+        set_class(self._pins, "jb-dimmed", is_pending or status == "stale")
+        if not is_pending:
+            self._draw_pins(record, code)
+
+    def _draw_pins(self, record: NodeRecord, code: CodeFor) -> None:
+        block, outputs = record.step.block, {}
+        for name, spec in block.output_pins.items():
+            kept = record.kept.get(name)
+            if name == ERROR_PIN or kept is None or not kept.entries or (self._only and name not in self._only):
+                continue
+            title = block.in_language(spec.title)
+            if name == "output" and record.step.output_name is not None:
+                title = str(record.step.stored.get("title") or record.step.output_name)
+            key = (name, title, is_secret := is_secret_output(record, name))
+            outputs[key] = self._outputs.get(key) or PinOutput(
+                title, f"{record.step.id}-{name}", is_secret=is_secret, is_markdown=spec.format == "markdown"
+            )
+            outputs[key].show(kept, code(name))
+        self._outputs = outputs
+        self._pins.replace(outputs.values())

@@ -1,0 +1,34 @@
+"""Choosing a value's viewer."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...core.language import tr
+from ..parts import Stack
+from .pictures import PictureViewer
+from .rich import RichViewer, WidgetViewer
+from .tables import TableViewer
+from .texts import PlainViewer, TextViewer
+from .trees import TreeViewer
+from .viewer import Viewer
+
+VIEWERS: list[type[Viewer]] = [WidgetViewer, TableViewer, PictureViewer, RichViewer, TextViewer, TreeViewer, PlainViewer]
+"""The first that takes a value shows it."""
+
+
+class ValueView(Stack):
+    def __init__(self, *, markdown: bool = False) -> None:
+        super().__init__([], "jb-value")
+        self._markdown = markdown
+
+    def show(self, value: Any) -> None:
+        try:
+            self._show(next(kind for kind in VIEWERS if kind.takes(value)), value)
+        except Exception as error:  # a user's repr, or a figure that cannot be drawn
+            self._show(TextViewer, tr("This {type} cannot be shown: {reason}", type=type(value).__name__, reason=error))
+
+    def _show(self, kind: type[Viewer], value: Any) -> None:
+        if not self.children or type(self.children[0]) is not kind:
+            self.replace([TextViewer(markdown=self._markdown) if kind is TextViewer else kind()])
+        self.children[0].show(value)

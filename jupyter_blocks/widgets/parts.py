@@ -1,0 +1,109 @@
+"""Cheap building blocks for widgets. Each model costs a message and a place in the saved notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import ipywidgets
+import traitlets
+
+from ..core.values import same
+
+W = TypeVar("W", bound=ipywidgets.Widget)
+
+_shared: dict[type, Any] = {}
+
+
+def shared(kind: type[W]) -> W:
+    """The one instance of `kind` that all our widgets use."""
+    if kind not in _shared or _shared[kind].comm is None:  # None after Widget.close_all()
+        _shared[kind] = kind()
+    widget: W = _shared[kind]
+    return widget
+
+
+def is_shared(widget: Any) -> bool:
+    return _shared.get(type(widget)) is widget
+
+
+def looks(kind: Any, *classes: str) -> dict[str, Any]:
+    """Constructor keywords that give a widget of `kind` CSS classes, and no layout or style models of its own."""
+    keywords = {"layout": shared(ipywidgets.Layout), "_dom_classes": classes}
+    if style := getattr(getattr(kind, "style", None), "klass", None):
+        keywords["style"] = shared(style)
+    return keywords
+
+
+def make(kind: type[W], *classes: str, **traits: Any) -> W:
+    return kind(**looks(kind, *classes), **traits)
+
+
+def unshare_looks(widget: Any) -> None:
+    """Give a widget a layout and style of its own, before handing it to someone who may change them."""
+    for name in ("layout", "style"):
+        if is_shared(part := getattr(widget, name, None)) and part is not None:
+            setattr(widget, name, type(part)())
+
+
+def button(text: str, on_click: Callable[[], object], *classes: str, **traits: Any) -> Any:
+    made = make(ipywidgets.Button, "jb-button", *classes, description=text, **traits)
+    made.on_click(lambda _: on_click())
+    return made
+
+
+def icon_button(icon: str, text: str, on_click: Callable[[], object]) -> Any:
+    return button(text, on_click, "jb-icon-only", f"jb-icon-{icon}", tooltip=text)
+
+
+def set_class(widget: Any, name: str, present: object) -> None:
+    (widget.add_class if present else widget.remove_class)(name)
+
+
+def walk(widget: Any) -> Iterator[Any]:
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from walk(child)
+
+
+def close(widget: Any) -> None:
+    """Close a widget with its layout and style, which ipywidgets would leave open."""
+    if not is_shared(widget):
+        for part in (getattr(widget, "layout", None), getattr(widget, "style", None)):
+            if isinstance(part, ipywidgets.Widget) and not is_shared(part):
+                part.close()
+        widget.close()
+
+
+class Stack(ipywidgets.VBox):
+    """A box that owns its children: it closes those that it drops, and the rest when it closes."""
+
+    def __init__(self, children: Iterable[Any] = (), *classes: str, **traits: Any) -> None:
+        super().__init__(tuple(children), **(looks(Stack, "jb-stack", *classes) | traits))
+
+    def replace(self, children: Iterable[Any]) -> None:
+        before, self.children = self.children, tuple(children)
+        for child in set(before) - set(self.children):
+            close(child)
+
+    def close(self) -> None:
+        if self.comm is not None:
+            super().close()
+            for child in self.children:
+                close(child)
+
+
+class Exact(traitlets.TraitType[Any, Any]):
+    """A trait for any value, whose observers hear of every change: `==` takes 1 for True, and chokes on a table."""
+
+    allow_none = True
+
+    def set(self, obj: Any, value: Any) -> None:
+        self.announce(obj, self._validate(obj, value))
+
+    def announce(self, obj: Any, new: Any) -> None:
+        """Set the trait without running its validators."""
+        old = obj._trait_values.get(self.name, self.default_value)
+        obj._trait_values[self.name] = new
+        if not same(old, new):
+            obj._notify_trait(self.name, old, new)
