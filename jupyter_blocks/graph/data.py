@@ -56,3 +56,5 @@ class NodeData:
     position: tuple[float, float] | None = None
     revision: int = 0
     """Raised to make the node stale when nothing that can be compared has changed."""
+    title: str | None = None
+    """What the canvas calls the node, in place of its block's name."""

@@ -39,8 +39,12 @@ class Change:
 
     @property
     def only_moves(self) -> bool:
+        """Whether nodes were only moved or renamed, which bears on no run."""
         return all(
-            isinstance(before, NodeData) and isinstance(after, NodeData) and before.position != after.position
+            isinstance(before, NodeData)
+            and isinstance(after, NodeData)
+            and (before.position, before.title) != (after.position, after.title)
+            and all(getattr(before, name) is getattr(after, name) for name in ("block", "values", "options"))
             for before, after in self.steps
         )
 
