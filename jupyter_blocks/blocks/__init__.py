@@ -9,7 +9,7 @@ _BLOCKS = {
     "inputs": ["AgentInputBlock"],
     "lists": ["GetListItemBlock", "StepThroughItemsBlock"],
     "logic": ["CalculatorBlock", "ConditionBlock", "StoreValueBlock"],
-    "outputs": ["AgentOutputBlock"],
+    "outputs": ["AgentOutputBlock", "NoteBlock"],
     "plots": ["PlotBlock"],
     "table_files": ["ReadTableBlock"],
     "tables": ["FilterRowsBlock", "GroupRowsBlock"],

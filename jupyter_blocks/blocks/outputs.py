@@ -46,3 +46,27 @@ class AgentOutputBlock(Block):
         else:
             yield "output", input_data.value
             yield "name", input_data.name
+
+
+class NoteBlock(Block):
+    """A note on the canvas. It never runs."""
+
+    class Input(BlockSchemaInput):
+        text: str = SchemaField(default="", description="What the note says", format="long-text", advanced=False)
+
+    class Output(BlockSchemaOutput):
+        output: str = SchemaField(description="What the note says")
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="cc10ff7b-7753-4ff2-9af6-9399b1a7eddc",
+            categories={BlockCategory.BASIC},
+            block_type=BlockType.NOTE,
+            streams=False,
+            is_common=True,
+            test_input={"text": "Check the totals"},
+            test_output=[("output", "Check the totals")],
+        )
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        yield "output", input_data.text

@@ -16,7 +16,7 @@ from .annotations import mentions
 from .context import Approver, Context, Host
 from .errors import BlockDefinitionError, BlockExecutionError, BlockInputError, suggest
 from .fields import UNSET, specs_of, title_of
-from .kinds import BlockCategory, BlockType
+from .kinds import EFFECTS, BlockCategory, BlockType, Effect
 from .language import base_language, catalogue, translate
 from .lifecycle import fire
 from .loop import wait_for
@@ -91,6 +91,9 @@ class Block(metaclass=BlockMeta):
         auto_run: bool = True,
         to_user: bool = False,
         enable_filling: bool = False,
+        effects: Iterable[Effect] = (),
+        is_common: bool = False,
+        concurrency: int = 1,
         translations: Mapping[str, Mapping[str, str]] | str | os.PathLike[str] | None = None,
     ) -> None:
         origin = self.defined_by
@@ -111,6 +114,11 @@ class Block(metaclass=BlockMeta):
         self.auto_run = auto_run
         self.to_user = to_user
         self.enable_filling = enable_filling
+        self.effects = frozenset(effects)
+        for effect in self.effects - EFFECTS:
+            raise BlockDefinitionError(f"{self.name}: {effect!r} is no effect. {suggest(effect, sorted(EFFECTS))}")
+        self.is_common = is_common
+        self.concurrency = concurrency
         self.translations = translations
 
         # Worked out once, since every firing asks.
@@ -148,6 +156,10 @@ class Block(metaclass=BlockMeta):
 
     def after_run(self) -> Any:
         """Called after each run, however it ended. May be async."""
+
+    def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
+        """Those of `effects` that a node with these values may have. Leave out wired pins: they could get anything."""
+        return self.effects
 
     # What a caller uses.
 

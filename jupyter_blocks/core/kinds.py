@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 from enum import Enum
+from typing import Literal, TypeAlias, get_args
 
 from .language import later
+
+Effect: TypeAlias = Literal["writes_files", "network"]
+"""What a block does outside the kernel, which people are told before they run a flow from a file."""
+EFFECTS = frozenset(get_args(Effect))
 
 
 class BlockCategory(Enum):
