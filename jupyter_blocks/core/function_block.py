@@ -35,10 +35,10 @@ class FunctionBlock(Block):
     def __init__(self, function: Callable[..., Any], local_names: Mapping[str, Any], options: dict[str, Any]) -> None:
         self._function = function
         inner = inspect.unwrap(function, stop=lambda each: _is_async(each) or _is_generator(each))
-        self._is_async, self._is_generator = _is_async(inner), _is_generator(inner)
-        signature = read_signature(function, local_names, streams=self._is_generator)
+        self._is_async, self.is_generator = _is_async(inner), _is_generator(inner)
+        signature = read_signature(function, local_names, streams=self.is_generator)
         self._record, self._context_parameter = signature.record, signature.context_parameter
-        defaults: dict[str, Any] = {"description": signature.description, "streams": self._is_generator}
+        defaults: dict[str, Any] = {"description": signature.description, "streams": self.is_generator}
         super().__init__(
             input_schema=signature.input_schema, output_schema=signature.output_schema, **defaults | options
         )
@@ -54,28 +54,32 @@ class FunctionBlock(Block):
     def author_functions(self) -> Iterable[Any]:
         return [self._function]
 
-    async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+    def start_function(self, data: Any, secrets: dict[str, Any], host: Host) -> Any:
+        """The function's result as an awaitable, or its items as an async generator."""
         fields = data.__dict__
         keywords = {name: fields[attribute] for name, attribute in self._attributes}
         keywords.update(secrets)
         if self._context_parameter:
             keywords[self._context_parameter] = Context(host)
         positional = [keywords.pop(name) for name in self._positional_only] if self._positional_only else ()
-        if self._is_generator:
-            started = self._function(*positional, **keywords)
-            async with contextlib.aclosing(started if self._is_async else host.iterate(started)) as items:
-                async for item in items:
-                    for entry in self._entries(item, host):
-                        yield entry
-            return
         if self._is_async:
-            result = await self._function(*positional, **keywords)
-        else:
-            result = await host.call(functools.partial(self._function, *positional, **keywords))
-        for entry in self._entries(result, host):
-            yield entry
+            return self._function(*positional, **keywords)
+        if self.is_generator:
+            return host.iterate(self._function(*positional, **keywords))
+        return host.call(functools.partial(self._function, *positional, **keywords))
 
-    def _entries(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
+    async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+        started = self.start_function(data, secrets, host)
+        if not self.is_generator:
+            for entry in self.entries_of(await started, host):
+                yield entry
+            return
+        async with contextlib.aclosing(started) as items:
+            async for item in items:
+                for entry in self.entries_of(item, host):
+                    yield entry
+
+    def entries_of(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
         if self._record is None:
             return ((RESULT_PIN, result),)
         if issubclass(self._record, tuple) and type(result) is tuple:
@@ -104,7 +108,7 @@ class FunctionBlock(Block):
             raise BlockInputError(f"{self.name} was given {name!r} twice.")
         self.refuse_unknown_inputs(inputs)
         returned = self._returned(given(positional | inputs), host)
-        if self._is_generator:
+        if self.is_generator:
             return returned if self._is_async else _iterate_inline(returned)
         return _last(returned) if self._is_async else _run_inline(_last(returned))
 

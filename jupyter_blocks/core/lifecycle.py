@@ -21,19 +21,13 @@ from .secrets import SecretText, remember, secrets_in
 
 if TYPE_CHECKING:
     from .block import Block
+    from .function_block import FunctionBlock
 
 
 async def fire(block: Block, values: Mapping[str, Any], host: Host) -> BlockOutput:
     """Run `block` once and yield its outputs. Any failure is raised as a `BlockExecutionError`."""
     try:
-        data = _validate(block, values)
-        if block.is_sensitive_action and (changes := await host.review(block, values)):
-            data = _validate(block, {**values, **changes})
-        secrets = await _look_up_credentials(block, data, host) if block.credential_pins else {}
-        if block.path_pins:
-            host.watch(data)
-        if not block.is_set_up:
-            await _set_up(block, host)
+        data, secrets = await _prepare(block, values, host)
         sent: set[str] | None = None if block.streams else set()
         results = block.start_firing(data, secrets, host)
         try:
@@ -48,6 +42,34 @@ async def fire(block: Block, values: Mapping[str, Any], host: Host) -> BlockOutp
     else:
         return
     raise failure  # outside the handler, so that an exception that holds a secret is not kept as its context
+
+
+async def fire_at_once(
+    block: FunctionBlock, values: Mapping[str, Any], host: Host, send: Callable[[str, Any], None]
+) -> None:
+    """`fire` for a function that returns its outputs, which go to `send`. It spares a flow two generators a firing."""
+    try:
+        data, secrets = await _prepare(block, values, host)
+        for entry in block.entries_of(await block.start_function(data, secrets, host), host):
+            send(*_check_output(block, entry, None))
+    except (Exception, SystemExit) as error:
+        failure = as_execution_error(error)
+    else:
+        return
+    raise failure
+
+
+async def _prepare(block: Block, values: Mapping[str, Any], host: Host) -> tuple[Any, dict[str, Any]]:
+    """All that comes before the block's own code. Gives the validated inputs and the secrets."""
+    data = _validate(block, values)
+    if block.is_sensitive_action and (changes := await host.review(block, values)):
+        data = _validate(block, {**values, **changes})
+    secrets = await _look_up_credentials(block, data, host) if block.credential_pins else {}
+    if block.path_pins:
+        host.watch(data)
+    if not block.is_set_up:
+        await _set_up(block, host)
+    return data, secrets
 
 
 def _validate(block: Block, values: Mapping[str, Any]) -> Any:

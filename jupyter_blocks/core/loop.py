@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextvars
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
@@ -18,6 +19,8 @@ class _LoopThread(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="jupyter_blocks loop", daemon=True)
         self.loop = asyncio.new_event_loop()
+        # asyncio lists every async generator in order to close them at shutdown, which this loop never has.
+        self.loop.call_soon(lambda: sys.set_asyncgen_hooks(firstiter=None))
 
     def run(self) -> None:
         self.loop.run_forever()

@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import contextvars
+import os
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -16,9 +17,47 @@ from typing import Any, TypeAlias
 
 MOST_IDLE_THREADS = 32
 GRACE_SECONDS = 0.25  # how long stopped code gets to reach its next `yield` or its end
+QUICK_SECONDS = 0.0005  # how long the loop itself waits for a call; waking it costs more than most calls do
+
+
+class _Call:
+    """A function on its way to a thread, and its outcome on the way back."""
+
+    __slots__ = ("_context", "_ended", "_function", "_waiter", "outcome")
+
+    def __init__(self, function: Callable[[], Any], context: contextvars.Context) -> None:
+        self._function, self._context = function, context
+        self.outcome: tuple[Any, BaseException | None] | None = None
+        self._waiter: asyncio.Future[None] | None = None
+        self._ended = threading.Lock()
+        self._ended.acquire()
+
+    def __call__(self) -> None:
+        try:
+            self.outcome = self._context.run(self._function), None
+        except BaseException as error:
+            self.outcome = None, error
+        self._ended.release()
+        if (waiter := self._waiter) is not None:
+            with contextlib.suppress(RuntimeError):  # the caller's loop has closed
+                waiter.get_loop().call_soon_threadsafe(_resolve, waiter)
+
+    def ends_quickly(self) -> bool:
+        return self._ended.acquire(timeout=QUICK_SECONDS)
+
+    def end(self) -> asyncio.Future[None]:
+        # Each thread writes its own field before it reads the other's, so one of them resolves the future.
+        waiter = self._waiter = asyncio.get_running_loop().create_future()
+        if self.outcome is not None:
+            _resolve(waiter)
+        return waiter
+
 
 _Job: TypeAlias = Callable[[], None]
 _idle: list[SimpleQueue[_Job | None]] = []
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # a child has the queues but not their threads
 
 
 def _serve(jobs: SimpleQueue[_Job | None]) -> None:
@@ -30,6 +69,8 @@ def _serve(jobs: SimpleQueue[_Job | None]) -> None:
 class Worker:
     """One thread, borrowed for a series of calls. Call `release` when done."""
 
+    _is_busy = False
+
     def __init__(self, on_abandon: Callable[[], None]) -> None:
         try:
             self._jobs = _idle.pop()
@@ -38,42 +79,29 @@ class Worker:
             threading.Thread(target=_serve, args=(self._jobs,), name="jupyter_blocks worker", daemon=True).start()
         self._on_abandon = on_abandon
         self._context = contextvars.copy_context()
-        self._busy = False
 
     async def call(self, function: Callable[[], Any]) -> Any:
-        self._busy = True
-        result, error = await self._submit(function)
-        self._busy = False
+        self._jobs.put(call := _Call(function, self._context))
+        if not call.ends_quickly():
+            self._is_busy = True
+            await call.end()
+            self._is_busy = False
+        assert call.outcome is not None
+        result, error = call.outcome
         if error is not None:
             raise error
         return result
 
     async def release(self, cleanup: Callable[[], Any] | None = None) -> None:
         """Give the thread back, after `cleanup` has run on it. A call that will not end is abandoned."""
-        if not self._busy and cleanup is None:
+        if not self._is_busy and cleanup is None:
             self._give_back()
             return
-        ended = self._submit(cleanup or (lambda: None))
+        self._jobs.put(call := _Call(cleanup or (lambda: None), self._context))
         self._jobs.put(self._give_back)
-        await asyncio.wait([ended], timeout=GRACE_SECONDS)
-        if not ended.done():
+        await asyncio.wait([call.end()], timeout=GRACE_SECONDS)
+        if call.outcome is None:
             self._on_abandon()
-
-    def _submit(self, function: Callable[[], Any]) -> asyncio.Future[tuple[Any, BaseException | None]]:
-        loop = asyncio.get_running_loop()
-        future: asyncio.Future[tuple[Any, BaseException | None]] = loop.create_future()
-
-        def job() -> None:
-            outcome: tuple[Any, BaseException | None]
-            try:
-                outcome = self._context.run(function), None
-            except BaseException as error:
-                outcome = None, error
-            with contextlib.suppress(RuntimeError):  # the caller's loop has closed
-                loop.call_soon_threadsafe(_resolve, future, outcome)
-
-        self._jobs.put(job)
-        return future
 
     def _give_back(self) -> None:
         if len(_idle) < MOST_IDLE_THREADS:
@@ -96,6 +124,6 @@ class InlineWorker(Worker):
             cleanup()
 
 
-def _resolve(future: asyncio.Future[Any], outcome: object) -> None:
+def _resolve(future: asyncio.Future[None]) -> None:
     if not future.done():
-        future.set_result(outcome)
+        future.set_result(None)

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import BlockExecutionError, BlockInputError
 from ..core.failures import as_execution_error
-from ..core.kinds import BlockType
 from ..core.language import tr
 from ..core.schema import ERROR_PIN
 from ..graph.parts import select
 from .attempt import Attempt
 from .endings import write_ending
-from .inbox import Inbox, needs_inbox
+from .inbox import Inbox
 from .pairing import Row
 from .plan import Route, Slot, Step, Tags
 from .records import Failure, Kept, NodeRecord
@@ -51,7 +50,7 @@ class ActiveNode:
 
     def __init__(self, scheduler: Scheduler, step: Step, record: NodeRecord, unit: Unit) -> None:
         self.scheduler, self.step, self.record, self.unit = scheduler, step, record, unit
-        self.inbox = Inbox(step) if needs_inbox(step) else None
+        self.inbox = Inbox(step) if step.needs_inbox else None
         self.ready: deque[Row] = deque()
         self.tap = None if step.output_name is None else scheduler.tap
         self._concurrency = 1 if self.tap else step.data.options.concurrency
@@ -65,11 +64,13 @@ class ActiveNode:
         if route.link.source.path and (value := select(value, route.link.source.path)) is None:
             return
         if tags and len(tags) != len(slot.streams):  # a merge keeps only the numbers that all of its links carry
-            tags = {stream: tags[stream] for stream in slot.streams}
+            tags = {stream: number for stream, number in tags.items() if stream in slot.streams}
         if self.inbox is None:
             self.add_row(({slot: value}, tags))
+        elif slot.gathers:
+            self.inbox.gather(route, value)
         else:
-            self.inbox.receive(route, slot, value, tags)
+            self.inbox.receive(slot, value, tags)
             self.take_from_inbox()
 
     def take_from_inbox(self) -> None:
@@ -77,7 +78,7 @@ class ActiveNode:
             self.add_row(row)
 
     def add_row(self, row: Row) -> None:
-        if not self._is_spent and self.step.block.block_type is not BlockType.NOTE:
+        if not self._is_spent and not self.step.is_note:
             self.ready.append(row)
             self.unit.unfinished += 1
             self._offer()
@@ -87,7 +88,7 @@ class ActiveNode:
             return
         if self._order is None or len(self._order) < self._concurrency + BACKLOG:
             self.is_queued = True
-            self.scheduler.enqueue(self)
+            self.scheduler.queue.append(self)
 
     # Firing
 
@@ -110,15 +111,31 @@ class ActiveNode:
         return firing
 
     async def fire(self, firing: Firing) -> None:
-        if self.step.in_loop and self.record.fired >= self.scheduler.loop_limit:
+        scheduler, step = self.scheduler, self.step
+        if step.in_loop and self.record.fired >= scheduler.loop_limit:
             self._stop_looping(firing)
         else:
             self.record.fired += 1
-            error = await self._try(firing)
-            if self.scheduler.is_stopping:
+            options, retried = step.data.options, 0
+            while True:
+                attempt = Attempt(self, firing)
+                try:
+                    await (attempt.run() if options.timeout is None else attempt.run_within(options.timeout))
+                    break
+                except GeneratorExit:
+                    raise
+                except BaseException as raised:  # even a block's own CancelledError or KeyboardInterrupt fails only it
+                    if scheduler.is_stopping:
+                        return
+                    error = raised if isinstance(raised, BlockExecutionError) else as_execution_error(raised)
+                if attempt.has_yielded or retried >= options.retries or isinstance(error, BlockInputError):
+                    self._fail(firing, error)
+                    break
+                await asyncio.sleep(min(FIRST_RETRY_SECONDS * 2 ** min(retried, 10), LONGEST_RETRY_SECONDS))
+                retried += 1
+            if scheduler.is_stopping:
                 return
-            if error is not None:
-                self._fail(firing, error)
+            if self.must_wait:
                 await self.wait_for_room(firing)
         self.running -= 1
         self.unit.unfinished -= 1
@@ -126,26 +143,8 @@ class ActiveNode:
             self._release_in_order(firing, self._order)
         if self.ready:
             self._offer()
-        else:
-            self.scheduler.settle(self.unit)
-
-    async def _try(self, firing: Firing) -> BlockExecutionError | None:
-        options, retried = self.step.data.options, 0
-        while True:
-            attempt = Attempt(self, firing)
-            try:
-                await (attempt.run() if options.timeout is None else attempt.run_within(options.timeout))
-                return None
-            except GeneratorExit:
-                raise
-            except BaseException as raised:  # even a block's own CancelledError or KeyboardInterrupt fails only it
-                if self.scheduler.is_stopping:
-                    return None
-                error = raised if isinstance(raised, BlockExecutionError) else as_execution_error(raised)
-            if attempt.has_yielded or retried >= options.retries or isinstance(error, BlockInputError):
-                return error
-            await asyncio.sleep(min(FIRST_RETRY_SECONDS * 2 ** min(retried, 10), LONGEST_RETRY_SECONDS))
-            retried += 1
+        elif not self.unit.unfinished:
+            scheduler.settle(self.unit)
 
     def _fail(self, firing: Firing, error: BlockExecutionError) -> None:
         self.record.add_failure(Failure(self.step.id, str(error), error.__cause__ or error))
@@ -209,6 +208,7 @@ class ActiveNode:
     async def wait_for_room(self, firing: Firing) -> None:
         """Wait until the consumers have caught up. Also gives other work a turn when one is due."""
         self.must_wait = False
+        self.scheduler.share_work()
         while full := self._what_is_full(firing):
             waiter = asyncio.get_running_loop().create_future()
             full._waiters = [*(full._waiters or ()), waiter]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Iterator, Mapping
 from pathlib import PurePath
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from ..core.capture import current_host
 from ..core.context import Host
 from ..core.errors import BlockExecutionError
 from ..core.language import tr
-from ..core.lifecycle import fire
+from ..core.lifecycle import fire, fire_at_once
 from ..core.workers import GRACE_SECONDS
 from .inputs import assemble
 from .watches import paths_in
@@ -36,27 +36,37 @@ class Attempt(Host):
         self.run_id = node.scheduler.run_id
         self.run_inputs = node.scheduler.visible_inputs
 
-    async def run(self) -> None:
-        node, firing = self.node, self._firing
-        scheduler = node.scheduler
+    def run(self) -> Awaitable[None]:
+        node, step = self.node, self.node.step
         current_host.set(self)
-        outputs = fire(node.step.block, assemble(node.step, firing.arrived, scheduler.inputs), self)
+        values = assemble(step, self._firing.arrived, node.scheduler.inputs)
+        if step.function is not None:
+            return fire_at_once(step.function, values, self, self._send)
+        return self._run_generator(values)
+
+    async def _run_generator(self, values: Mapping[str, Any]) -> None:
+        node, scheduler = self.node, self.node.scheduler
+        outputs = fire(node.step.block, values, self)
         try:
             async for pin, value in outputs:
-                if scheduler.is_stopping or self.is_over:
-                    raise asyncio.CancelledError
-                if self._timeout is not None and self._time_left() < 0:  # the block held up the loop
-                    raise self._timed_out()
-                self.has_yielded = True
-                node.emit(firing, pin, value)
+                self._send(pin, value)
+                scheduler.share_work()
                 if node.must_wait or perf_counter() > scheduler.slice_ends:
                     with self.paused():
-                        await node.wait_for_room(firing)
+                        await node.wait_for_room(self._firing)
                 if node.tap is not None and pin == "output":
                     with self.paused():
                         await node.tap(node.step.output_name, value)
         finally:
             await outputs.aclose()
+
+    def _send(self, pin: str, value: Any) -> None:
+        if self.node.scheduler.is_stopping or self.is_over:
+            raise asyncio.CancelledError
+        if self._timeout is not None and self._time_left() < 0:  # the block held up the loop
+            raise self._timed_out()
+        self.has_yielded = True
+        self.node.emit(self._firing, pin, value)
 
     async def run_within(self, timeout: float) -> None:
         """Run in a task of its own, which can be left behind if it ignores being cancelled."""

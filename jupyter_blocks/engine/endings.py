@@ -5,7 +5,6 @@ from __future__ import annotations
 from time import perf_counter
 from typing import Any
 
-from ..core.kinds import BlockType
 from ..core.language import tr
 from .inbox import Inbox
 from .pairing import pairing_streams
@@ -28,7 +27,7 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
             _explain_leftovers(record, inbox, left)
     elif failed_node:
         record.note = tr("Skipped because {node} failed.", node=failed_node)
-    elif step.block.block_type is not BlockType.NOTE:
+    elif not step.is_note:
         silent = [slot for slot in step.slots if not (inbox and inbox.received[slot])]
         if silent:
             record.note = tr("Skipped because no value arrived on {pins}.", pins=_labels(silent))

@@ -26,11 +26,6 @@ class _StaticPin:
         return self.last is not None and (self.slot.fed_by_loop or not self.open_links)
 
 
-def needs_inbox(step: Step) -> bool:
-    """False where each arrival simply is a firing."""
-    return len(step.slots) > 1 or any(route.slot is None or route.slot.gathers for route in step.inbound)
-
-
 class Inbox:
     def __init__(self, step: Step) -> None:
         self.blocked_by: str | None = None
@@ -45,11 +40,12 @@ class Inbox:
         self._shared = shared_streams(static)
         row_streams = self._join.streams if self._join else self._shared
         self._static = {slot: _StaticPin(slot, *pairing_streams(row_streams, slot.streams)) for slot in static}
+        self._empty_static_pins = len(static)
 
-    def receive(self, route: Route, slot: Slot, value: Any, tags: Tags) -> None:
-        if slot.gathers:
-            self._gathered[route].append(value)
-            return
+    def gather(self, route: Route, value: Any) -> None:
+        self._gathered[route].append(value)
+
+    def receive(self, slot: Slot, value: Any, tags: Tags) -> None:
         self.received[slot] += 1
         row: Row | None = ({slot: value}, tags)
         if slot.static:
@@ -58,6 +54,7 @@ class Inbox:
             self._rows.append(row)
 
     def _shelve(self, pin: _StaticPin, value: Any, tags: Tags) -> None:
+        self._empty_static_pins -= pin.last is None
         pin.last = ({pin.slot: value}, tags)
         pin.fresh.put(key_of(tags, pin.fresh.streams), pin.last)
 
@@ -77,7 +74,7 @@ class Inbox:
 
     def ready_rows(self) -> Iterator[Row]:
         """Take out the rows that can fire now."""
-        if self._holds or self.blocked_by:
+        if self._holds or self._empty_static_pins or self.blocked_by:
             return
         pins = self._static.values()
         while True:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from ..core.fields import FieldSpec
+from ..core.function_block import FunctionBlock
 from ..core.kinds import BlockType
 from ..core.language import tr
 from ..core.schema import ERROR_PIN
@@ -55,11 +56,14 @@ class Step:
     __slots__ = (
         "block",
         "data",
+        "function",
         "id",
         "in_loop",
         "inbound",
         "input_name",
         "is_checked",
+        "is_note",
+        "needs_inbox",
         "numbers_firings",
         "once",
         "outbound",
@@ -70,7 +74,6 @@ class Step:
         "streams",
         "structural_problems",
         "unit",
-        "wiring",
     )
 
     def __init__(self, data: NodeData, unit: list[Step]) -> None:
@@ -87,12 +90,27 @@ class Step:
         """Each pin yields at most once in a run."""
         self.streams = NO_STREAMS
         self.numbers_firings = False
-        self.wiring: tuple[object, ...] = ()
         self.structural_problems: list[Problem] = []
         self.is_checked = False
-        self.input_name = input_name(data)
-        is_output = data.block.block_type is BlockType.OUTPUT
-        self.output_name = str(data.values.get("name", data.id)) if is_output else None
+        self.needs_inbox = False
+        """False where each arrival simply is a firing."""
+        self.is_note = False
+        self.input_name: str | None = None
+        self.output_name: str | None = None
+        self.function: FunctionBlock | None = None
+        """The block, if it is a function that gives all its outputs at its end."""
+        block = data.block
+        if block.block_type is not BlockType.STANDARD:
+            self.is_note = block.block_type is BlockType.NOTE
+            self.input_name = input_name(data)
+            if block.block_type is BlockType.OUTPUT:
+                self.output_name = str(data.values.get("name", data.id))
+        elif isinstance(block, FunctionBlock) and not block.is_generator:
+            self.function = block
+
+    @property
+    def wiring(self) -> list[object]:
+        return [(route.link.source, route.link.target, route.slot and route.slot.static) for route in self.inbound]
 
     @property
     def handles_errors(self) -> bool:
@@ -114,14 +132,14 @@ class Step:
 
     def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
         """What keeps this node from running. Values that passed once are not checked again."""
-        if self.block.block_type is BlockType.NOTE:
+        if self.is_note:
             return []
         found = self.structural_problems
         if not self.is_checked:
             complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots})
             self.is_checked = not complaints
             found = found + [Problem.of(self.id, complaint) for complaint in complaints]
-        if self.needs_run_input and self.input_name not in run_inputs:
+        if self.input_name is not None and self.needs_run_input and self.input_name not in run_inputs:
             message = tr("The input {name} has no value.", name=repr(self.input_name))
             found = [*found, Problem(self.id, "value", message)]
         return found
@@ -133,24 +151,23 @@ class Plan:
         self.version = graph.version
         self.flow_identity = graph.identity
         inbound = {node_id: graph.inbound(node_id) for node_id in graph.nodes}
+        sources = {node_id: [link.source.node_id for link in links] for node_id, links in inbound.items()}
         self.units: list[list[Step]] = []
         """Each after the units that feed it."""
         self.steps: dict[str, Step] = {}
-        for node_ids in components({id: [link.source.node_id for link in links] for id, links in inbound.items()}):
+        for node_ids in components(sources):
             unit: list[Step] = []
-            unit += [Step(graph.nodes[node_id], unit) for node_id in node_ids]
             self.units.append(unit)
-            for step in unit:
-                self.steps[step.id] = step
-            in_loop = len(unit) > 1 or any(link.source.node_id == node_ids[0] for link in inbound[node_ids[0]])
+            in_loop = len(node_ids) > 1 or node_ids[0] in sources[node_ids[0]]
+            for node_id in node_ids:
+                step = self.steps[node_id] = Step(graph.nodes[node_id], unit)
+                unit.append(step)
+                if in_loop:
+                    step.in_loop, step.numbers_firings, step.streams = True, True, frozenset({(node_id, "")})
             loop = frozenset(node_ids) if in_loop else ()
             for step in unit:
-                step.in_loop = in_loop
-                if in_loop:
-                    step.numbers_firings, step.streams = True, frozenset({(step.id, "")})
-            for step in unit:
                 self._wire(step, inbound[step.id])
-                step.structural_problems += link_problems(graph, step.data, loop)
+                step.structural_problems = link_problems(graph, step.data, inbound[step.id], loop)
                 if step.block.disabled:
                     step.structural_problems.append(Problem(step.id, "", tr("This block is disabled.")))
         self.input_steps = [step for step in self.steps.values() if step.input_name is not None]
@@ -159,24 +176,29 @@ class Plan:
         pins = step.block.input_pins
         slots: dict[End, Slot] = {}
         for link in links:
-            source, slot = self.steps[link.source.node_id], None
-            if link.target.pin is not None:
-                if link.target.pin not in pins:
+            source, target, slot = self.steps[link.source.node_id], link.target, None
+            if target.pin is not None:
+                if target.pin not in pins:
                     continue  # reported as a problem
-                slot = slots.get(link.target) or slots.setdefault(link.target, Slot(link.target, pins[link.target.pin]))
+                if (slot := slots.get(target)) is None:
+                    slot = slots[target] = Slot(target, pins[target.pin])
+                    step.slots.append(slot)
             route = Route(link, source, step, slot)
             step.inbound.append(route)
             source.outbound.append(route)
             if slot is not None:
                 slot.routes.append(route)
                 source.routes_by_pin.setdefault(link.source.pin or "", []).append(route)
-        step.slots = sorted(slots.values(), key=lambda slot: len(slot.end.path))  # a whole before its parts
+            if slot is None or slot.gathers:
+                step.needs_inbox = True
+        if len(slots) > 1:
+            step.needs_inbox = True
+            step.slots.sort(key=lambda slot: len(slot.end.path))  # a whole before its parts
         for slot in step.slots:
             if not slot.gathers:
                 _analyse_slot(slot)
-        whole = [end.pin for end in slots if not end.path]
-        step.stored = {name: value for name, value in step.data.values.items() if name in pins and name not in whole}
-        step.wiring = tuple([(*route.link[:2], route.slot and route.slot.static) for route in step.inbound])
+        if values := step.data.values:
+            step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
         if not step.in_loop:
             _analyse_firings(step)
 

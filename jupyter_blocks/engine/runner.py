@@ -12,7 +12,6 @@ from ..core.block import Block
 from ..core.context import Approver, needs_approval
 from ..core.errors import BlockInputError, FlowError, suggest
 from ..core.fields import UNSET
-from ..core.kinds import BlockType
 from ..core.listeners import Listeners
 from ..core.loop import refuse_to_wait_on_the_loop
 from ..core.registry import registry
@@ -26,7 +25,7 @@ from .records import Failure, NodeRecord, NodeStatus
 from .run import Run
 from .scheduler import Scheduler
 from .staleness import changed_nodes, nodes_to_run, with_all_above, with_all_below
-from .sub_flow import refresh_sub_flows
+from .sub_flow import SubFlowBlock, refresh_sub_flows
 from .watches import FileWatch, GlobalsWatch
 
 _stamps = itertools.count(1)
@@ -205,7 +204,7 @@ class Runner:
             if block not in globals_watches:
                 globals_watches[block] = GlobalsWatch(block) or None
             record.globals = globals_watches[block]
-            if block.path_pins or block.block_type is BlockType.AGENT:
+            if block.path_pins or isinstance(block, SubFlowBlock):
                 record.files = FileWatch()
             if step.input_name is not None:
                 record.run_input = inputs.get(step.input_name, UNSET)

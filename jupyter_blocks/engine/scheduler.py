@@ -71,7 +71,8 @@ class Scheduler:
         self.saw_stop = False
         """Whether the loop got as far as cancelling the firings."""
         self.slice_ends = 0.0
-        self._queue: deque[ActiveNode] = deque()
+        self.queue: deque[ActiveNode] = deque()
+        """The nodes that can start a firing."""
         self._runners: set[asyncio.Task[None]] = set()
         self._has_spare = False
         self._ending = threading.Lock()
@@ -104,9 +105,9 @@ class Scheduler:
             if not unit.unfinished:
                 self.settle(unit)
 
-    def enqueue(self, node: ActiveNode) -> None:
-        self._queue.append(node)
-        if not self._has_spare:
+    def share_work(self) -> None:
+        """Call it before a runner may wait with nodes in the queue."""
+        if self.queue and not self._has_spare:
             self._spawn()
 
     def _spawn(self) -> None:
@@ -119,7 +120,7 @@ class Scheduler:
     async def _work(self) -> None:
         self._has_spare = False
         self.slice_ends = perf_counter() + TIME_SLICE
-        queue = self._queue
+        queue = self.queue
         while queue and not self.is_stopping:
             node = queue.popleft()
             firing = node.take_firing()
@@ -186,7 +187,7 @@ class Scheduler:
         if not self._runners:
             self.end()
             self.nodes.clear()
-            self._queue.clear()
+            self.queue.clear()
 
     def end(self, *, abandon: bool = False) -> None:
         """Close the records that a stop left open, and tell those who wait. Only the first call counts."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ..core.complaints import Complaint
@@ -10,7 +10,7 @@ from ..core.errors import EditError
 from ..core.kinds import BlockType
 from ..core.language import tr
 from ..core.schema import check_values
-from .data import NodeData
+from .data import Link, NodeData
 from .graph import Graph
 from .wiring import check_link
 
@@ -32,28 +32,30 @@ class Problem(NamedTuple):
 
 def value_complaints(node: NodeData, wired: Collection[str]) -> list[Complaint]:
     pins = node.block.input_pins
-    if not node.values and all(name in wired for name in pins):
+    if not node.values and all(map(wired.__contains__, pins)):
         return []
     known = {name: value for name, value in node.values.items() if name in pins}
     return check_values(node.block.input_schema, known, wired)
 
 
-def link_problems(graph: Graph, node: NodeData, loop: Collection[str]) -> Iterator[Problem]:
+def link_problems(graph: Graph, node: NodeData, inbound: list[Link], loop: Collection[str]) -> list[Problem]:
     """Links into `node` that a redefinition broke, or that may not lie on the `loop` that the node is in."""
-    for link in graph.inbound(node.id):
+    found = []
+    for link in inbound:
         pin = link.target.pin
         try:
             check_link(graph, link.source, link.target)
         except EditError as error:
-            yield Problem(node.id, pin or "", str(error))
+            found.append(Problem(node.id, pin or "", str(error)))
             continue
         if link.source.node_id not in loop:
             continue
         if pin is None:
             message = tr("The ordering link from {node} lies on a loop, so it would wait for ever.", node=link.source)
-            yield Problem(node.id, "", message)
+            found.append(Problem(node.id, "", message))
         elif node.block.input_pins[pin].reducer and not link.target.path:
-            yield Problem(node.id, pin, tr("A gathering pin cannot lie on a loop: it would wait for itself."))
+            found.append(Problem(node.id, pin, tr("A gathering pin cannot lie on a loop: it would wait for itself.")))
+    return found
 
 
 def input_name(node: NodeData) -> str | None:

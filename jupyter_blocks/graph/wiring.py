@@ -62,7 +62,7 @@ def check_link(graph: Graph, source: End, target: End) -> None:
                 wanted=type_name(wanted),
             )
         )
-    if any(isinstance(key, int) and not 0 <= key <= LARGEST_INDEX for key in target.path):
+    if target.path and any(isinstance(key, int) and not 0 <= key <= LARGEST_INDEX for key in target.path):
         raise EditError(f"{target}: an index to fill must be between 0 and {LARGEST_INDEX:,}.")
 
 
