@@ -1,0 +1,5 @@
+"""`jupyter blocks ...`"""
+
+from .main import main
+
+__all__ = ["main"]
