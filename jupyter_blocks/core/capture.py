@@ -44,6 +44,7 @@ def route_prints() -> None:
             continue
         routed: Any = _RoutedStream(stream)
         setattr(sys, name, routed)
-        for handler in logging.root.handlers:
-            if type(handler) is logging.StreamHandler and handler.stream is stream:
-                handler.setStream(routed)
+        for logger in (logging.root, *logging.root.manager.loggerDict.copy().values()):
+            for handler in getattr(logger, "handlers", ()):
+                if type(handler) is logging.StreamHandler and handler.stream is stream:
+                    handler.setStream(routed)

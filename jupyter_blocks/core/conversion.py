@@ -57,10 +57,16 @@ class _Target:
         return [_Target(each) for each in (options if len(options) > 1 else self.arguments) if each is not ...]
 
     @cached_property
+    def _scalar_options(self) -> set[Any]:
+        return {each.annotation for each in self._inner if each.cls in _SCALARS and each.annotation is each.cls}
+
+    @cached_property
     def _validate(self) -> Converter:
         return adapter_for(self.annotation).validate_python
 
     def _to_union(self, value: Any) -> Any:
+        if type(value) in self._scalar_options:
+            return value
         # The value's own type first, and text last: anything could be made into JSON text.
         for option in sorted(self._inner, key=lambda each: (each.cls is not type(value), each.cls is str)):
             try:
@@ -192,9 +198,17 @@ def _to_text(value: Any) -> str:
     if not isinstance(value, int | float | list | tuple | dict):
         raise Misfit
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_refuse_unless_numpy)
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_refuse_unless_numpy)
+        if "{" in text:
+            json.loads(text, object_pairs_hook=_refuse_twin_keys)
     except (TypeError, ValueError, RecursionError):
         raise Misfit from None
+    return text
+
+
+def _refuse_twin_keys(entries: list[tuple[str, Any]]) -> None:
+    if len(dict(entries)) < len(entries):  # such as 1 and "1"
+        raise Misfit
 
 
 def _refuse_unless_numpy(value: Any) -> Any:

@@ -6,6 +6,7 @@ import asyncio
 import contextvars
 import sys
 import threading
+import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ from typing import Any, TypeVar
 from .errors import WaitError
 
 T = TypeVar("T")
+
+TIME_SLICE = 0.005  # seconds that blocks which never await may keep the loop from other work
 
 
 class _LoopThread(threading.Thread):
@@ -28,6 +31,7 @@ class _LoopThread(threading.Thread):
 
 _lock = threading.Lock()
 _thread: _LoopThread | None = None
+_last_rest = 0.0
 
 
 def engine_loop() -> asyncio.AbstractEventLoop:
@@ -42,6 +46,17 @@ def engine_loop() -> asyncio.AbstractEventLoop:
 def call_soon(loop: asyncio.AbstractEventLoop, callback: Callable[[], object]) -> None:
     """Call back on `loop`, free of the caller's context variables, such as the cell that it prints to."""
     loop.call_soon_threadsafe(callback, context=contextvars.Context())
+
+
+async def give_way() -> None:
+    """Let other tasks run, and other threads."""
+    global _last_rest
+    if time.perf_counter() - _last_rest >= TIME_SLICE:
+        # A busy loop drops the GIL at each turn and takes it straight back. That restarts the clock of a thread
+        # that waits for it, so without a real pause a click on Stop can go unheard for seconds.
+        time.sleep(0.00005)
+        _last_rest = time.perf_counter()
+    await asyncio.sleep(0)
 
 
 def retire(loop: asyncio.AbstractEventLoop) -> None:

@@ -15,11 +15,10 @@ from ..core.language import tr
 from ..core.schema import ERROR_PIN
 from ..graph.parts import select
 from .attempt import Attempt
-from .endings import write_ending
 from .inbox import Inbox
 from .pairing import Row
 from .plan import Route, Slot, Step, Tags
-from .records import Failure, Kept, NodeRecord
+from .records import MOST_FIRINGS_KEPT, Failure, FiringRecord, Kept, NodeRecord
 
 if TYPE_CHECKING:
     from .scheduler import Scheduler, Unit
@@ -28,40 +27,43 @@ BACKLOG = 32  # ready firings that a consumer may have before its sources wait
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
 
 
-class Firing:
-    __slots__ = ("arrived", "has_ended", "held", "tags")
+class Firing(FiringRecord):
+    has_ended = False
+    turn: asyncio.Future[None] | None = None
+    """Set while the firing has held back all that it may."""
 
-    def __init__(self, arrived: dict[Slot, Any], tags: Tags) -> None:
-        self.arrived, self.tags = arrived, tags
-        self.has_ended = False
+    def __init__(self, step: Step, number: int, arrived: dict[Slot, Any], tags: Tags) -> None:
+        self.step, self.number, self.arrived, self.tags = step, number, arrived, tags
         self.held: list[tuple[str, Any]] | None = None
         """Outputs kept back until the firings that started earlier have ended."""
 
 
 class ActiveNode:
-    # Class attributes are defaults: most nodes never set most of these.
-    is_queued = False
-    must_wait = False
-    """A consumer or a firing's own buffer may be full."""
-    running = 0
-    _reviews = 0
-    _is_spent = False
-    _waiters: list[asyncio.Future[None]] | None = None
+    __slots__ = (
+        *("_concurrency", "_is_queued", "_is_spent", "_order", "_reviews", "_waiters"),
+        *("inbox", "must_wait", "ready", "record", "running", "scheduler", "step", "tap", "unit"),
+    )
 
     def __init__(self, scheduler: Scheduler, step: Step, record: NodeRecord, unit: Unit) -> None:
         self.scheduler, self.step, self.record, self.unit = scheduler, step, record, unit
         self.inbox = Inbox(step) if step.needs_inbox else None
         self.ready: deque[Row] = deque()
         self.tap = None if step.output_name is None else scheduler.tap
+        self.must_wait = False
+        """A consumer or a firing's own buffer may be full."""
+        self.running = self._reviews = 0
+        self._is_queued = False
+        self._is_spent = step.is_note
         self._concurrency = 1 if self.tap else step.data.options.concurrency
         self._order: deque[Firing] | None = deque() if self._concurrency > 1 else None
+        self._waiters: list[asyncio.Future[None]] | None = None
 
     # Arrivals
 
     def receive(self, route: Route, value: Any, tags: Tags) -> None:
         slot = route.slot
         assert slot is not None
-        if route.link.source.path and (value := select(value, route.link.source.path)) is None:
+        if route.selector and (value := select(value, route.selector)) is None:
             return
         if tags and len(tags) != len(slot.streams):  # a merge keeps only the numbers that all of its links carry
             tags = {stream: number for stream, number in tags.items() if stream in slot.streams}
@@ -78,16 +80,16 @@ class ActiveNode:
             self.add_row(row)
 
     def add_row(self, row: Row) -> None:
-        if not self._is_spent and not self.step.is_note:
+        if not self._is_spent:
             self.ready.append(row)
             self.unit.unfinished += 1
             self._offer()
 
     def _offer(self) -> None:
-        if self.is_queued or not self.ready or self.running >= self._concurrency:
+        if self._is_queued or not self.ready or self.running >= self._concurrency:
             return
         if self._order is None or len(self._order) < self._concurrency + BACKLOG:
-            self.is_queued = True
+            self._is_queued = True
             self.scheduler.queue.append(self)
 
     # Firing
@@ -97,10 +99,10 @@ class ActiveNode:
         arrived, tags = self.ready.popleft()
         if step.numbers_firings:
             tags = {**(tags or {}), (step.id, ""): record.fired}
-        firing = Firing(arrived, tags)
+        firing = Firing(step, record.fired + 1, arrived, tags)
         if record.started is None:
             record.started, record.status = perf_counter(), "running"
-        self.is_queued = False
+        self._is_queued = False
         self.running += 1
         if self._order is not None:
             firing.held = [] if self._order else None
@@ -111,11 +113,14 @@ class ActiveNode:
         return firing
 
     async def fire(self, firing: Firing) -> None:
-        scheduler, step = self.scheduler, self.step
-        if step.in_loop and self.record.fired >= scheduler.loop_limit:
+        scheduler, step, record = self.scheduler, self.step, self.record
+        if step.in_loop and record.fired >= scheduler.loop_limit:
             self._stop_looping(firing)
         else:
-            self.record.fired += 1
+            record.fired += 1
+            record.firings.append(firing)
+            if record.fired > MOST_FIRINGS_KEPT:
+                del record.firings[0]
             options, retried = step.data.options, 0
             while True:
                 attempt = Attempt(self, firing)
@@ -200,38 +205,35 @@ class ActiveNode:
         while order and order[0].has_ended:
             order.popleft()
             if order:
-                held, order[0].held = order[0].held or [], None
+                first = order[0]
+                held, first.held = first.held or [], None
                 for pin, value in held:
-                    self.emit(order[0], pin, value)
-        self._wake_waiters()
+                    self.emit(first, pin, value)
+                if first.turn is not None and not first.turn.done():
+                    first.turn.set_result(None)
 
     async def wait_for_room(self, firing: Firing) -> None:
         """Wait until the consumers have caught up. Also gives other work a turn when one is due."""
         self.must_wait = False
-        self.scheduler.share_work()
-        while full := self._what_is_full(firing):
-            waiter = asyncio.get_running_loop().create_future()
-            full._waiters = [*(full._waiters or ()), waiter]
-            await waiter
-        await self.scheduler.take_turns()
-        if self.scheduler.is_stopping:
-            raise asyncio.CancelledError
-
-    def _what_is_full(self, firing: Firing) -> ActiveNode | None:
+        scheduler, loop = self.scheduler, asyncio.get_running_loop()
+        scheduler.share_work()
         if firing.held is not None and len(firing.held) >= BACKLOG:
-            return self
+            firing.turn = loop.create_future()
+            await firing.turn
         for route in self.step.outbound:
-            consumer = self.scheduler.nodes.get(route.target.id)
-            is_full = consumer and len(consumer.ready) >= BACKLOG and not consumer._reviews
-            if is_full and route.slot and not route.within_loop:
-                return consumer
-        return None
+            consumer = scheduler.nodes.get(route.target.id)
+            is_full = consumer is not None and len(consumer.ready) >= BACKLOG and not consumer._reviews
+            if consumer and is_full and route.slot and not route.within_loop:
+                # One wait only: with many sources, checking again would wake them all for each free place.
+                consumer._waiters = consumer._waiters or []
+                consumer._waiters.append(waiter := loop.create_future())
+                await waiter
+        await scheduler.take_turns()
+        if scheduler.is_stopping:
+            raise asyncio.CancelledError
 
     def _wake_waiters(self) -> None:
         waiters, self._waiters = self._waiters or (), None
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
-
-    def finish(self) -> None:
-        write_ending(self.record, self.inbox, self.unit.failed_node)

@@ -14,6 +14,7 @@ from ..core.context import Host
 from ..core.errors import BlockExecutionError
 from ..core.language import tr
 from ..core.lifecycle import fire, fire_at_once
+from ..core.values import SCALARS, isolate
 from ..core.workers import GRACE_SECONDS
 from .inputs import assemble
 from .watches import paths_in
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
 
 
 class Attempt(Host):
-    has_yielded = False
-    is_over = False
-    """Timed out. Whatever the block still yields or reports is dropped."""
     _timeout: float | None = None
     _started = _paused_since = _paused_for = 0.0
     _pauses = 0
@@ -35,11 +33,20 @@ class Attempt(Host):
         self.node_id = node.step.id
         self.run_id = node.scheduler.run_id
         self.run_inputs = node.scheduler.visible_inputs
+        self.has_yielded = self.is_over = False
+        """`is_over` once timed out: whatever the block still yields or reports is dropped."""
 
     def run(self) -> Awaitable[None]:
-        node, step = self.node, self.node.step
+        node, step, firing = self.node, self.node.step, self._firing
         current_host.set(self)
-        values = assemble(step, self._firing.arrived, node.scheduler.inputs)
+        values = assemble(step, firing.arrived)
+        if step.input_name is not None and step.input_name in node.scheduler.inputs:
+            firing.overrides = {"value": node.scheduler.inputs[step.input_name]}
+            values.update(firing.overrides)
+        if not step.block.is_built_in:
+            for name, value in values.items():
+                if type(value) not in SCALARS:
+                    values[name] = isolate(value)
         if step.function is not None:
             return fire_at_once(step.function, values, self, self._send)
         return self._run_generator(values)
@@ -116,8 +123,11 @@ class Attempt(Host):
                 self._paused_for += perf_counter() - self._paused_since
 
     def log(self, text: str) -> None:
-        parent = self.node.scheduler.parent
-        (self.node.record.write if parent is None else parent.log)(text)
+        if parent := self.node.scheduler.parent:
+            parent.log(text)
+        else:
+            self.node.record.write(text)
+            self._firing.write(text)
 
     def progress(self, fraction: float | None, message: str) -> None:
         if self.is_over or self.node.scheduler.is_stopping:
@@ -153,7 +163,10 @@ class Attempt(Host):
         with self.paused(), self.node.in_review():
             if scheduler.parent is not None:
                 return await scheduler.parent.review(block, values, node_id or self.path)
-            return await scheduler.review(node_id or self.path, block, values, self)
+            changes = await scheduler.review(node_id or self.path, block, values, self)
+        if node_id is None:
+            self._firing.overrides = changes
+        return changes
 
 
 def abandoned_note() -> str:

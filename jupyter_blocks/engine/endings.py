@@ -19,20 +19,23 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
     record.progress = None
     if record.files is not None and not step.starts_unasked:
         record.files.accept_changes()
-    left = inbox.leftovers() if inbox and not inbox.blocked_by else {}
+    left = inbox.leftovers() if inbox and not inbox.blocked_by else None
     if left:
-        record.waiting = [value for values in left.values() for value in values]
+        record.waiting = [*record.waiting, *(value for values in left.values() for value in values)]
     if record.fired:
-        if inbox and left and not failed_node:
-            _explain_leftovers(record, inbox, left)
+        if left and failed_node and failed_node != step.id:
+            pins = _labels([*left])
+            record.note = tr("Values on {pins} found no partner because {node} failed.", pins=pins, node=failed_node)
+        elif left:
+            _explain_leftovers(record, left)
     elif failed_node:
         record.note = tr("Skipped because {node} failed.", node=failed_node)
     elif not step.is_note:
         silent = [slot for slot in step.slots if not (inbox and inbox.received[slot])]
         if silent:
             record.note = tr("Skipped because no value arrived on {pins}.", pins=_labels(silent))
-        elif inbox:
-            _explain_leftovers(record, inbox, left)
+        elif left:
+            _explain_leftovers(record, left)
     record.is_finished = failed_node is None
     if record.failed and (record.failed >= record.fired or not step.handles_errors):
         record.status = "failed"
@@ -40,11 +43,19 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
         record.status = "completed" if record.fired else "skipped"
 
 
+def pass_on_leftovers(inner: NodeRecord, outer: NodeRecord) -> None:
+    """Report what was left waiting in a sub-flow as the leftovers of the node that ran it."""
+    waiting = outer.waiting = outer.waiting or []
+    waiting.extend(inner.waiting)
+    outer.note = f"{inner.step.id}: {inner.note}"
+    outer.suggests_static = inner.suggests_static
+
+
 def _labels(slots: list[Slot]) -> str:
     return ", ".join(slot.end.label for slot in slots)
 
 
-def _explain_leftovers(record: NodeRecord, inbox: Inbox, left: dict[Slot, list[Any]]) -> None:
+def _explain_leftovers(record: NodeRecord, left: dict[Slot, list[Any]]) -> None:
     record.note = tr("Values on {pins} found no partner: {count}.", pins=_labels([*left]), count=len(record.waiting))
     for slot in record.step.slots:
         by_item = any(pairing_streams(slot.streams, other.streams)[0] for other in left)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import operator
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from ..core.errors import BlockInputError
 from ..core.fields import UNSET, FieldSpec
 from ..core.language import tr
 from ..core.secrets import MASK
-from ..core.values import SCALARS, brief, isolate
+from ..core.values import brief, isolate
 from ..graph.parts import place
 from .plan import Slot, Step
 
@@ -33,7 +34,13 @@ class Gathered:
     def fold(self, spec: FieldSpec) -> Any:
         if self._folded is UNSET:
             self._folded = self._fold(spec) if self._arrivals else _empty(spec)
+            self._arrivals = []  # the firing's record outlives the run
         return self._folded
+
+    @property
+    def so_far(self) -> Any:
+        arrivals = self._arrivals
+        return arrivals if self._folded is UNSET else self._folded
 
     def _fold(self, spec: FieldSpec) -> Any:
         assert spec.reducer is not None
@@ -68,29 +75,45 @@ def _misfit(spec: FieldSpec, label: str, value: Any) -> BlockInputError:
     )
 
 
-def assemble(step: Step, arrived: Mapping[Slot, Any], run_inputs: Mapping[str, Any]) -> dict[str, Any]:
+def assemble(step: Step, arrived: Mapping[Slot, Any]) -> dict[str, Any]:
+    """The stored values, with what arrived converted and put in place."""
     values = step.stored.copy()
-    in_parts: dict[FieldSpec, Any] = {}
+    in_parts: list[FieldSpec] | None = None
     for slot in step.slots:
         spec, value = slot.spec, arrived[slot]
-        if slot.gathers:
+        if type(value) is slot.scalar_type:
+            values[spec.name] = value
+        elif slot.gathers:
             values[spec.name] = value.fold(spec)
         elif not slot.end.path:
             values[spec.name] = _convert(spec, spec.name, value)
         else:
-            whole = in_parts.get(spec, values.get(spec.name, spec.default()))
-            if whole is UNSET or whole is None:
-                whole = {} if class_of(spec.annotation) in MAPPINGS else None
-            try:
-                in_parts[spec] = place(whole, slot.end.path, value)
-            except Misfit:
-                raise _misfit(spec, slot.end.label, whole) from None
-    for spec, whole in in_parts.items():
-        values[spec.name] = _convert(spec, spec.name, whole)
-    if step.input_name is not None and step.input_name in run_inputs:
-        values["value"] = run_inputs[step.input_name]
-    if not step.block.is_built_in:
-        for name, value in values.items():
-            if type(value) not in SCALARS:
-                values[name] = isolate(value)
+            _place(values, slot, value)
+            if spec not in (in_parts := in_parts or []):
+                in_parts.append(spec)
+    for spec in in_parts or ():
+        values[spec.name] = _convert(spec, spec.name, values[spec.name])
+    return values
+
+
+def _place(values: dict[str, Any], slot: Slot, part: Any) -> None:
+    spec = slot.spec
+    whole = values[spec.name] if spec.name in values else spec.default()
+    if whole is UNSET or whole is None:
+        whole = {} if class_of(spec.annotation) in MAPPINGS else None
+    try:
+        values[spec.name] = place(whole, slot.end.path, part)
+    except Misfit:
+        raise _misfit(spec, slot.end.label, whole) from None
+
+
+def as_arrived(step: Step, arrived: Mapping[Slot, Any]) -> dict[str, Any]:
+    """As `assemble`, for showing: it converts nothing, so a value that did not fit is there too."""
+    values = step.stored.copy()
+    for slot in step.slots:
+        if slot.end.path:
+            with contextlib.suppress(BlockInputError):
+                _place(values, slot, arrived[slot])
+        else:
+            values[slot.spec.name] = arrived[slot].so_far if slot.gathers else arrived[slot]
     return values

@@ -10,6 +10,7 @@ from ..core.function_block import FunctionBlock
 from ..core.kinds import BlockType
 from ..core.language import tr
 from ..core.schema import ERROR_PIN
+from ..core.values import SCALARS
 from ..graph.data import End, Link, NodeData
 from ..graph.graph import Graph
 from ..graph.problems import Problem, input_default, input_name, link_problems, value_complaints
@@ -21,16 +22,19 @@ Tags: TypeAlias = Mapping[Stream, int] | None
 """Which item of each stream a value descends from."""
 
 NO_STREAMS: frozenset[Stream] = frozenset()
+_SCALAR_TYPES = {id(kind): kind for kind in SCALARS}  # by id, since an annotation may not be hashable
 
 
 class Slot:
     """A linked pin, or a linked part of one."""
 
-    __slots__ = ("end", "fed_by_loop", "gathers", "once", "routes", "spec", "static", "streams")
+    __slots__ = ("end", "fed_by_loop", "gathers", "once", "routes", "scalar_type", "spec", "static", "streams")
 
     def __init__(self, end: End, spec: FieldSpec) -> None:
         self.end, self.spec = end, spec
         self.gathers = spec.reducer is not None and not end.path
+        self.scalar_type = None if end.path or self.gathers else _SCALAR_TYPES.get(id(spec.annotation))
+        """A value of just this type needs no conversion."""
         self.routes: list[Route] = []
         self.static = self.gathers
         self.fed_by_loop = False
@@ -43,10 +47,11 @@ class Slot:
 class Route:
     """A link, with its ends resolved. An ordering link has no slot."""
 
-    __slots__ = ("link", "slot", "source", "target", "within_loop")
+    __slots__ = ("link", "selector", "slot", "source", "target", "within_loop")
 
     def __init__(self, link: Link, source: Step, target: Step, slot: Slot | None) -> None:
         self.link, self.source, self.target, self.slot = link, source, target, slot
+        self.selector = link.source.path
         self.within_loop = source.unit is target.unit
 
 

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import threading
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from ..core.failures import traceback_of
 from ..core.secrets import redact
-from .plan import Step, Tags
+from .inputs import as_arrived
+from .plan import Slot, Step, Tags
 from .watches import FileWatch, GlobalsWatch
 
 NodeStatus: TypeAlias = Literal["idle", "stale", "running", "review", "completed", "failed", "skipped", "cancelled"]
 
 LONGEST_LOG = 100_000  # characters; the start of a longer log is dropped
+LONGEST_FIRING_LOG = 10_000
 MOST_FAILURES_KEPT = 1_000
+MOST_FIRINGS_KEPT = 20
 _log_lock = threading.RLock()
 
 
@@ -58,7 +62,47 @@ class Kept:
         return [value for value, _ in self.entries.copy()]  # copied in one step, as the engine may be adding
 
 
-class NodeRecord:
+class _Logged:
+    """Keeps the end of what was printed or logged."""
+
+    longest_log = LONGEST_LOG
+    logged = 0
+    """How many characters were printed or logged."""
+    _log: list[str] | None = None
+
+    def write(self, text: str) -> None:
+        with _log_lock:
+            if self._log is None:
+                self._log = []
+            self._log.append(text)
+            before, self.logged = self.logged, self.logged + len(text)
+            if before // self.longest_log != self.logged // self.longest_log:
+                self._log = [self.log]
+
+    @property
+    def log(self) -> str:
+        text = redact("".join(self._log or ()))
+        return text if len(text) <= self.longest_log else "…" + text[-self.longest_log :]
+
+
+class FiringRecord(_Logged):
+    """One firing, over all its attempts. It refers to the values that arrived, and copies none."""
+
+    longest_log = LONGEST_FIRING_LOG
+    number: int
+    """Counted from 1."""
+    step: Step
+    arrived: dict[Slot, Any]
+    overrides: Mapping[str, Any] | None = None
+    """A run's value for an input node, or the changes made in a review."""
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The stored and arrived values by pin, before conversion and without defaults. Its repr masks secrets."""
+        return self.step.block.shown_values({**as_arrived(self.step, self.arrived), **(self.overrides or {})})
+
+
+class NodeRecord(_Logged):
     # Class attributes are defaults: most nodes never set most of these.
     status: NodeStatus = "stale"
     fired = 0
@@ -77,8 +121,6 @@ class NodeRecord:
     files: FileWatch | None = None
     globals: GlobalsWatch | None = None
     run_input: Any = ...
-    logged = 0
-    """How many characters were printed or logged."""
 
     def __init__(self, step: Step, stamp: int, source_stamps: tuple[int, ...]) -> None:
         self.step = step
@@ -86,21 +128,14 @@ class NodeRecord:
         """Identifies these results; running again only to recover dropped values keeps it."""
         self.source_stamps = source_stamps
         self.kept: dict[str, Kept] = {}
-        self._log: list[str] = []
+        self.firings: list[FiringRecord] = []
+
+    @property
+    def recent_firings(self) -> list[FiringRecord]:
+        """The last 20 firings that started, oldest first."""
+        return self.firings[-MOST_FIRINGS_KEPT:]
 
     def add_failure(self, failure: Failure) -> None:
         self.failed += 1
         if len(self.failures) < MOST_FAILURES_KEPT:
             self.failures = (*self.failures, failure)
-
-    def write(self, text: str) -> None:
-        with _log_lock:
-            self._log.append(text)
-            before, self.logged = self.logged, self.logged + len(text)
-            if before // LONGEST_LOG != self.logged // LONGEST_LOG:
-                self._log = [self.log]
-
-    @property
-    def log(self) -> str:
-        text = redact("".join(self._log))
-        return text if len(text) <= LONGEST_LOG else "…" + text[-LONGEST_LOG:]

@@ -39,11 +39,10 @@ class Run:
     def __init__(self, scheduler: Scheduler, refusals: list[Failure] | None = None) -> None:
         self._scheduler = scheduler
         self._refusals = refusals or []
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._loop = background.engine_loop()
 
     def _launch(self) -> None:
         route_prints()
-        self._loop = background.engine_loop()
         background.call_soon(self._loop, self._scheduler.begin)
 
     @property
@@ -110,6 +109,8 @@ class Run:
 
     def __getitem__(self, pin: Pin) -> Any:
         kept = self._kept(pin)
+        if kept and kept.entries and not pin.end.path:
+            return kept.entries[-1][0]
         if found := _selected(kept, pin):
             return found[-1]
         record = self._scheduler.records[pin.end.node_id]
@@ -149,7 +150,7 @@ class Run:
     def cancel(self) -> None:
         """Stop the run. It ends within a second; `wait()` for that."""
         scheduler, loop = self._scheduler, self._loop
-        if loop is None or scheduler.is_stopping or scheduler.ended.done():
+        if scheduler.is_stopping or scheduler.ended.done():
             return
         scheduler.request_stop()
         background.call_soon(loop, scheduler.stop)

@@ -124,7 +124,9 @@ class Runner:
                 stale = self._stale(plan, inputs, from_node)
                 to_run = self._choose(plan, inputs, stale, upto or from_node, from_node)
             self._refuse_unless_ready(plan, to_run, inputs, can_review or approve is not None)
-            superseded, self._edited_since = self._automatic, False
+            superseded = self._automatic
+            is_partial = (upto or from_node) is not None  # then what the edits left stale is still due afterwards
+            self._edited_since = is_partial and (self._edited_since or superseded is not None)
             run = self._prepare(plan, stale, to_run, inputs, approve)
         if superseded is not None:
             superseded.cancel()
@@ -212,11 +214,11 @@ class Runner:
         self._watches = {w for each in self.records.values() for w in (each.files, each.globals) if w is not None}
         self._inputs, self._changed = inputs, None
         run = self.last_run = Run(Scheduler(plan, records, to_run, inputs, approve))
+        run._scheduler.before_end = lambda: self._ending(run)
         self.active.append(run)
         return run
 
     def _launch(self, run: Run) -> Run:
-        run._scheduler.before_end = lambda: self._ending(run)
         run._launch()
         self.on_activity.notify()
         return run
@@ -224,6 +226,7 @@ class Runner:
     def _ending(self, run: Run) -> None:
         with self.graph.lock:
             self.active.remove(run)
+            self._changed = None  # it depends on which nodes failed
             self._automatic = None if run is self._automatic else self._automatic
             is_due = self._edited_since and not run._scheduler.is_stopping
         if is_due:

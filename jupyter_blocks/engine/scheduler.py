@@ -14,16 +14,16 @@ from types import MappingProxyType
 from typing import Any
 
 from ..core.context import Approver, Host
+from ..core.loop import TIME_SLICE, give_way
 from ..core.review import Review, decision_on
 from ..core.secrets import Values
 from ..core.settings import settings
 from ..graph.problems import input_default
 from .active_node import ActiveNode
 from .attempt import abandoned_note
+from .endings import write_ending
 from .plan import Plan, Route
 from .records import NodeRecord
-
-TIME_SLICE = 0.002  # seconds that blocks which never await may keep the loop from other work
 
 Tap = Callable[[Any, Any], Awaitable[None]]
 
@@ -63,6 +63,8 @@ class Scheduler:
         self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, secret))
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
         self.nodes: dict[str, ActiveNode] = {}
+        self.children: set[Scheduler] = set()
+        """The runs of sub-flows that are going on."""
         self.reviews: list[Review] = []
         self.ended: Future[None] = Future()
         self.before_end: Callable[[], None] | None = None
@@ -119,7 +121,6 @@ class Scheduler:
 
     async def _work(self) -> None:
         self._has_spare = False
-        self.slice_ends = perf_counter() + TIME_SLICE
         queue = self.queue
         while queue and not self.is_stopping:
             node = queue.popleft()
@@ -132,7 +133,7 @@ class Scheduler:
 
     async def take_turns(self) -> None:
         if perf_counter() > self.slice_ends:
-            await asyncio.sleep(0)
+            await give_way()
             self.slice_ends = perf_counter() + TIME_SLICE
 
     def settle(self, unit: Unit) -> None:
@@ -144,7 +145,7 @@ class Scheduler:
                 continue
             unit.unfinished = -1
             for node in unit.nodes:
-                node.finish()
+                write_ending(node.record, node.inbox, unit.failed_node)
                 for route in node.step.outbound:
                     if not route.within_loop and route.target.id in self.nodes:
                         pending.append(self._close(route, unit.failed_node))
@@ -172,6 +173,8 @@ class Scheduler:
         """From now on no firing starts and no value travels. Follow it with `stop` on the loop."""
         with self._ending:
             self.is_stopping = self.is_stopping or not (self.ended.running() or self.ended.done())
+        for child in self.children.copy():
+            child.request_stop()
 
     def stop(self) -> None:
         self.request_stop()
@@ -181,11 +184,16 @@ class Scheduler:
 
     def _runner_ended(self, runner: asyncio.Task[None]) -> None:
         self._runners.discard(runner)
-        if not runner.cancelled() and (error := runner.exception()):  # a fault of the engine's own must not hang
+        if runner.cancelled():
+            if not self.is_stopping:  # by a block; the run must not pass for complete
+                self.stop()
+        elif error := runner.exception():  # a fault of the engine's own must not hang
             self._loop.call_exception_handler({"message": "The run was stopped by a fault", "exception": error})
             self.stop()
         if not self._runners:
             self.end()
+            for node in self.nodes.values():  # with no cycle left, a replaced table is freed at once
+                node.unit.nodes.clear()
             self.nodes.clear()
             self.queue.clear()
 

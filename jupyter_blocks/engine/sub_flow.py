@@ -19,6 +19,7 @@ from ..graph.graph import Graph
 from ..graph.problems import input_default
 from .active_node import BACKLOG
 from .attempt import Attempt
+from .endings import pass_on_leftovers
 from .plan import Plan, Step
 from .records import NodeRecord
 from .scheduler import Scheduler
@@ -83,15 +84,21 @@ class SubFlowBlock(Block):
 
         scheduler = Scheduler(self._plan, records, records.keys(), inputs, parent=host, tap=tap)
         scheduler.ended.add_done_callback(lambda _: outputs.put_nowait(None))
+        siblings = host.node.scheduler.children if isinstance(host, Attempt) else set()
+        siblings.add(scheduler)
         scheduler.begin()
         try:
             while (entry := await outputs.get()) is not None:
                 room.release()
                 yield entry
         finally:
+            siblings.remove(scheduler)
             if not scheduler.ended.done():
                 scheduler.stop()
                 await asyncio.wrap_future(scheduler.ended)
+        for record in records.values():
+            if record.waiting and isinstance(host, Attempt):
+                pass_on_leftovers(record, host.node.record)
         for record in records.values():
             if record.failures and not record.step.handles_errors:
                 failure = record.failures[0]
@@ -117,10 +124,11 @@ def _input_field(step: Step) -> tuple[Any, Any]:
 
 def refresh_sub_flows(graph: Graph) -> None:
     """Bring the graph's sub-flow nodes up to date with edits made to their flows."""
-    for node_id in list(graph.sub_flow_ids):
-        if (node := graph.nodes.get(node_id)) and (current := node.block.current_version()) is not node.block:
+    for block in list(graph.sub_flows):
+        if (current := block.current_version()) is not block:
             with graph.edit(by_user=False, starts_runs=False):
-                change_node(graph, node_id, block=current)
+                for node_id in list(graph.sub_flows.get(block, ())):
+                    change_node(graph, node_id, block=current)
 
 
 def refuse_to_contain_itself(graph: Graph, block: Block) -> None:
@@ -134,5 +142,5 @@ def _paths_to(graph: Graph, block: Block) -> Iterator[tuple[Graph, ...]]:
     inner = block.graph
     if inner is graph:
         yield (inner,)
-    for node_id in list(inner.sub_flow_ids):
-        yield from ((inner, *path) for path in _paths_to(graph, inner.nodes[node_id].block))
+    for further in list(inner.sub_flows):
+        yield from ((inner, *path) for path in _paths_to(graph, further))

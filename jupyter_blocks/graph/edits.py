@@ -78,7 +78,8 @@ def set_inputs(graph: Graph, node_id: str, keywords: Mapping[str, Any]) -> None:
             for source, target in wanted:
                 connect(graph, source, target)
             if earlier:
-                unlink(graph, [link for link in earlier if (link.source, link.target) not in wanted])
+                staying = set(wanted)
+                unlink(graph, [link for link in earlier if (link.source, link.target) not in staying])
             if not _is_wire(given):
                 values[name] = _without_wires(given) if wanted else given
         store_values(graph, node_id, values)

@@ -44,6 +44,7 @@ class Change:
             isinstance(before, NodeData)
             and isinstance(after, NodeData)
             and (before.position, before.title) != (after.position, after.title)
+            and before.revision == after.revision
             and all(getattr(before, name) is getattr(after, name) for name in ("block", "values", "options"))
             for before, after in self.steps
         )
@@ -54,7 +55,8 @@ class Graph:
         self.name = name
         self.nodes: dict[str, NodeData] = {}
         self.links: dict[tuple[End, End], Link] = {}
-        self.sub_flow_ids: set[str] = set()
+        self.sub_flows: dict[Block, set[str]] = {}
+        """The ids of the nodes that use each sub-flow."""
         self.version = 0
         """Counts the changes that bear on a run."""
         self.identity = object()
@@ -91,6 +93,9 @@ class Graph:
 
     def outbound(self, node_id: str) -> list[Link]:
         return list(self._outbound.get(node_id, {}).values())
+
+    def is_linked(self, node_id: str) -> bool:
+        return bool(self._inbound.get(node_id) or self._outbound.get(node_id))
 
     def free_id(self, stem: str) -> str:
         """`stem`, or `stem_2`, `stem_3` and so on if that is taken."""
@@ -130,10 +135,14 @@ class Graph:
         self._open_change.steps.append((before, after))
 
     def _store(self, before: _Item | None, after: _Item | None) -> None:
+        if isinstance(before, NodeData) and (users := self.sub_flows.get(before.block)):
+            users.discard(before.id)
+            if not users:
+                del self.sub_flows[before.block]
         if isinstance(after, NodeData):
             self.nodes[after.id] = after
-            is_sub_flow = after.block.block_type is BlockType.AGENT
-            (self.sub_flow_ids.add if is_sub_flow else self.sub_flow_ids.discard)(after.id)
+            if after.block.block_type is BlockType.AGENT:
+                self.sub_flows.setdefault(after.block, set()).add(after.id)
         elif isinstance(after, Link):
             key = after.source, after.target
             self.links[key] = after
@@ -141,7 +150,6 @@ class Graph:
             self._outbound.setdefault(after.source.node_id, {})[key] = after
         elif isinstance(before, NodeData):
             del self.nodes[before.id]
-            self.sub_flow_ids.discard(before.id)
         elif isinstance(before, Link):
             key = before.source, before.target
             del self.links[key], self._inbound[before.target.node_id][key], self._outbound[before.source.node_id][key]

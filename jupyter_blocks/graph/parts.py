@@ -14,18 +14,16 @@ LARGEST_INDEX = 100_000  # a list is padded up to the index that a link fills
 
 def select(value: Any, path: PartPath) -> Any:
     """The part of `value` at `path`, or None if there is none."""
-    for key in path:
-        if isinstance(value, Mapping):
-            value = value.get(key)
-        elif isinstance(key, str) and (is_record(type(value)) or not hasattr(value, "__getitem__")):
-            value = None if key.startswith("_") else getattr(value, key, None)
-        elif isinstance(value, str | bytes):
-            return None
-        else:
-            try:
-                value = value[key]
-            except (LookupError, TypeError, ValueError):
-                return None
+    try:
+        for key in path:
+            if isinstance(value, Mapping):
+                value = value.get(key)
+            elif isinstance(key, str) and (is_record(type(value)) or not hasattr(value, "__getitem__")):
+                value = None if key.startswith("_") else getattr(value, key)
+            else:
+                value = None if isinstance(value, str | bytes) else value[key]
+    except Exception:  # each library has its own way to say that a part is missing
+        return None
     return value
 
 

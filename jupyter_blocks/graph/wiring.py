@@ -84,7 +84,7 @@ def unlink(graph: Graph, links: list[Link]) -> None:
             graph.swap(link, None)
             for node_id in (link.source.node_id, link.target.node_id):
                 node = graph.nodes[node_id]
-                if is_hidden(node) and not graph.inbound(node_id) and not graph.outbound(node_id):
+                if is_hidden(node) and not graph.is_linked(node_id):
                     graph.swap(node, None)
 
 
