@@ -61,14 +61,17 @@ class Kernel:
     def __init__(self, cwd: Path | None = None) -> None:
         self._cwd = cwd
         self._cells: dict[str, Cell] = {}
+        self.printed = ""
+        """All that the kernel has been seen to print, in a cell or outside one."""
 
     def __enter__(self) -> Self:
         self._folder = tempfile.TemporaryDirectory()
         files = Path(self._folder.name)
         sockets = {} if sys.platform == "win32" else {"transport": "ipc", "ip": str(files / "socket")}
         self.manager = _ThisPython(connection_file=str(files / "kernel.json"), **sockets)
+        self.folder = self._cwd or files
         self.manager.start_kernel(
-            cwd=str(self._cwd or files), extra_arguments=["--HistoryManager.enabled=False", f"--ipython-dir={files}"]
+            cwd=str(self.folder), extra_arguments=["--HistoryManager.enabled=False", f"--ipython-dir={files}"]
         )
         self.client = self.manager.client()
         self.client.start_channels()
@@ -99,6 +102,11 @@ class Kernel:
         """The value of an expression, which must have a literal as its `repr`."""
         return ast.literal_eval(self.run(f"print(repr({expression}))").printed)
 
+    def click(self, model_id: str) -> None:
+        """Send what a browser sends for a click on an ipywidgets button."""
+        content = {"comm_id": model_id, "data": {"method": "custom", "content": {"event": "click"}}}
+        self.client.shell_channel.send(self.client.session.msg("comm_msg", content))
+
     def interrupt(self) -> None:
         self.manager.interrupt_kernel()
 
@@ -111,5 +119,7 @@ class Kernel:
                 message = self.client.get_iopub_msg(timeout=0.02)
             except queue.Empty:
                 continue
+            if message["msg_type"] == "stream":
+                self.printed += message["content"]["text"]
             if cell := self._cells.get(message["parent_header"].get("msg_id")):
                 cell.messages.append(message)
