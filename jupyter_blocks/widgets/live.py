@@ -33,11 +33,14 @@ class Follower:
         """Held while drawing, which mostly happens on a background thread."""
         self._is_stopped = False
         if runner is not None:
-            for listeners in (runner.on_activity, runner.graph.on_change, after_cell):
-                listeners.add(self.draw_soon)
-            runner.on_conclusion.add(self.draw_now)
+            self.follow(runner)
         if self._is_moving():
             self.draw_soon()
+
+    def follow(self, runner: Runner) -> None:
+        for listeners in (runner.on_activity, runner.graph.on_change, after_cell):
+            listeners.add(self.draw_soon)
+        runner.on_conclusion.add(self.draw_now)
 
     def stop(self) -> None:
         with self.lock:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Literal, NotRequired, Required, TypeAlias
 
 from typing_extensions import TypedDict
 
@@ -31,34 +31,9 @@ class SecretTyped(TypedDict):
     text: str
 
 
-# The canvas: state
+# The canvas: commands
 
-
-class PinView(TypedDict):
-    name: str
-    title: str
-    type: int
-    """An index into `Catalogue.types`."""
-    advanced: bool
-
-
-class BlockView(TypedDict):
-    key: str
-    name: str
-    description: str
-    category: str
-    search: str
-    inputs: list[PinView]
-    outputs: list[PinView]
-
-
-class Catalogue(TypedDict):
-    palette: list[str]
-    """The keys of the blocks on offer, in order."""
-    blocks: dict[str, BlockView]
-    types: list[str]
-    fits: list[str]
-    """`fits[source][target]` is "1" where a wire between those types may be made."""
+Point: TypeAlias = tuple[float, float]
 
 
 class EndView(TypedDict):
@@ -73,54 +48,31 @@ class LinkView(TypedDict):
     static: bool
 
 
-class NodeView(TypedDict):
-    id: str
-    block: str
-    kind: Literal["block", "widget"]
-    position: tuple[float, float] | None
+class LooseEnd(TypedDict):
+    """A wire that was dragged from a pin, and dropped on no other."""
 
-
-class GraphView(TypedDict):
-    nodes: list[NodeView]
-    links: list[LinkView]
-
-
-class NodeState(TypedDict, total=False):
-    status: NodeStatus
-    detail: str
-    """Duration and count."""
-    progress: float
-    message: str
-    text: str
-    rows: list[list[str]]
-    image: str
-    counts: dict[str, int]
-    has_problem: bool
-
-
-class Toolbar(TypedDict):
-    name: str
-    is_running: bool
-    auto_run: bool
-
-
-class Notice(TypedDict):
-    notice: str
-
-
-# The canvas: commands
+    end: EndView
+    is_source: bool
 
 
 class AddNode(TypedDict):
     type: Literal["add"]
     block: str
-    position: tuple[float, float]
+    position: Point
+    wire: LooseEnd | None
 
 
 class Connect(TypedDict):
     type: Literal["connect"]
-    source: EndView
-    target: EndView
+    link: LinkView
+
+
+class Attach(TypedDict):
+    """Wire a loose end to whichever pin of the node suits it best."""
+
+    type: Literal["attach"]
+    wire: LooseEnd
+    node: str
 
 
 class Remove(TypedDict):
@@ -130,22 +82,151 @@ class Remove(TypedDict):
 
 
 class Move(TypedDict):
-    type: Literal["move"]
-    positions: dict[str, tuple[float, float]]
+    """`place` keeps the automatic layout's positions, which is nothing to undo."""
+
+    type: Literal["move", "place"]
+    positions: dict[str, Point]
 
 
-class Select(TypedDict):
-    type: Literal["select"]
+class OnNode(TypedDict):
+    """`text` is the new title, the key of the new block, or the field to show."""
+
+    type: Literal["rename", "replace", "seek"]
+    node: str
+    text: str
+
+
+class OnNodes(TypedDict):
+    type: Literal["select", "copy", "duplicate", "group", "enter", "run_upto"]
     nodes: list[str]
 
 
-class SetAutoRun(TypedDict):
-    type: Literal["auto_run"]
-    enabled: bool
+class WithText(TypedDict):
+    type: Literal["paste", "save", "open"]
+    text: str
+
+
+class WithNumber(TypedDict):
+    type: Literal["leave", "auto_run"]
+    number: int
 
 
 class Simple(TypedDict):
-    type: Literal["run", "run_all", "stop"]
+    type: Literal["run", "run_all", "stop", "undo", "redo", "copy_python", "list_files", "overwrite", "reload"]
 
 
-Command: TypeAlias = AddNode | Connect | Remove | Move | Select | SetAutoRun | Simple
+Command: TypeAlias = AddNode | Connect | Attach | Remove | Move | OnNode | OnNodes | WithText | WithNumber | Simple
+
+
+class Request(TypedDict):
+    view: str
+    command: Command
+
+
+class Offer(TypedDict):
+    label: str
+    command: Command
+
+
+class Notice(TypedDict):
+    text: str
+    is_error: bool
+    offers: list[Offer]
+
+
+class Reply(TypedDict, total=False):
+    """For the view that sent the request."""
+
+    view: Required[str]
+    notice: Notice
+    clipboard: str
+    files: list[str]
+
+
+# The canvas: state
+
+
+class PinView(TypedDict):
+    name: str
+    type: int
+    """An index into `Catalogue.types`."""
+    advanced: NotRequired[bool]
+    entries: NotRequired[Literal["keys", "indexes"]]
+    entry_type: NotRequired[int]
+
+
+class BlockView(TypedDict):
+    key: str
+    kind: Literal["block", "note", "flow", "widget"]
+    name: str
+    description: str
+    inputs: list[PinView]
+    outputs: list[PinView]
+
+
+class PaletteEntry(TypedDict):
+    block: BlockView
+    category: str
+    search: str
+
+
+class Catalogue(TypedDict):
+    palette: list[PaletteEntry]
+    types: list[str]
+    fits: list[str]
+    """`fits[source][target]` is "1" where a wire between those types may be made."""
+
+
+class NodeView(TypedDict):
+    id: str
+    block: str
+    title: str | None
+    position: Point | None
+    values: dict[str, str]
+
+
+class GraphView(TypedDict):
+    trail: list[str]
+    """The names of the flow, and of the sub-flows that were entered."""
+    blocks: dict[str, BlockView]
+    nodes: list[NodeView]
+    """Each after the nodes that feed it, loops aside."""
+    links: list[LinkView]
+
+
+class NodeState(TypedDict, total=False):
+    status: Required[NodeStatus]
+    detail: str
+    progress: float
+    message: str
+    counts: dict[str, int]
+    has_problem: bool
+
+
+class Glimpse(TypedDict, total=False):
+    text: str
+    rows: list[list[str]]
+    image: str
+
+
+class ProblemView(TypedDict):
+    node: str
+    field: str
+    message: str
+
+
+class Selection(TypedDict):
+    nodes: list[str]
+    view: str
+    """The view that made it, which need not hear of it again."""
+    serial: int
+
+
+class Toolbar(TypedDict):
+    is_running: bool
+    auto_run: bool
+    can_undo: bool
+    can_redo: bool
+    file: str | None
+    problems: list[ProblemView]
+    banner: Notice | None

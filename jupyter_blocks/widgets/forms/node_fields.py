@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 from ...core.block import Block
 from ...core.complaints import Complaint
-from ...core.fields import UNSET
+from ...core.fields import UNSET, FieldSpec
 from ...core.language import tr
 from ...core.values import snapshot
 from ...engine.runner import Runner
@@ -26,14 +28,16 @@ from .wires import Wire, columns_of, latest_on
 
 
 class NodeFields(Stack):
-    def __init__(self, runner: Runner, node_id: str, on_sync: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, runner: Runner, node_id: str, on_sync: Callable[[], None] = lambda: None, *, as_flow_input: bool = False) -> None:
+        """`as_flow_input` shows an input node as the flow's user sees it: its value alone, under its name."""
+        self._as_flow_input = as_flow_input
         self._runner, self._graph, self._node_id = runner, runner.graph, node_id
         self._on_sync: Callable[[], None] = lambda: None
         self.reveal = False
         """Whether untouched fields show their errors: not before the first Run."""
         self.errors: dict[str, str] = {}
         self.fields: Fields
-        self._built_for: tuple[Block, set[str]] | None = None
+        self._built_for: tuple[Block, set[str], object] | None = None
         self._wires: dict[tuple[End, End], Wire] = {}
         self._whole: set[str | None] = set()
         self._defaults: dict[str, Any] = {}
@@ -73,13 +77,16 @@ class NodeFields(Stack):
     def _build(self, node: NodeData) -> None:
         block = node.block
         secret = set(block.secret_inputs(node.values))
-        if self._built_for == (block, secret):
+        texts = self._as_flow_input and (node.values.get("title") or node.values.get("name"), node.values.get("description"))
+        if self._built_for == (block, secret, texts):
             return
-        self._built_for = (block, secret)
+        self._built_for = (block, secret, texts)
         specs = {
             name: spec.altered(secret=True) if name in secret and not spec.holds_secret else spec
             for name, spec in block.input_pins.items()
         }
+        if texts:
+            specs = {name: _retitled(spec, *texts) for name, spec in specs.items() if name == "value"}
         self._scope = Scope(block.in_language)
         self._defaults = {name: spec.default() for name, spec in specs.items()}
         self._wires = {}
@@ -129,6 +136,15 @@ class NodeFields(Stack):
             *(tag("div", f"{name}: " * bool(name), self.errors[name], class_="jb-error", role="alert") for name in unplaced)
         )
 
+    def seek(self, name: str) -> None:
+        """Show every error, and have the page focus this field."""
+        self.reveal = True
+        if name in self.fields.visible and self.fields.specs[name].advanced:
+            self.fields.unfold(True)
+        self.sync()
+        if row := self.fields.rows.get(name):
+            row.seek()
+
     def values(self) -> dict[str, Any]:
         """Each unwired field's value or default."""
         node = self._graph.nodes.get(self._node_id)
@@ -141,3 +157,9 @@ class NodeFields(Stack):
     def close(self) -> None:
         self._follower.stop()
         super().close()
+
+
+def _retitled(spec: FieldSpec, title: object, description: object) -> FieldSpec:
+    info = copy.copy(spec.info)
+    info.title, info.description = str(title or ""), str(description or "")
+    return dataclasses.replace(spec.altered(advanced=False), info=info)

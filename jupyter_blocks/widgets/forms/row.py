@@ -104,6 +104,11 @@ class Row(Stack):
         self._note.value = self._note_html()
         return bool(message or shown_inside)
 
+    def seek(self) -> None:
+        """The page focuses a row when it gains this class."""
+        self.remove_class("jb-sought")
+        self.add_class("jb-sought")
+
     def set_disabled(self, disabled: bool) -> None:
         self._is_disabled = disabled
         set_disabled(self.control, disabled or self._is_wired or bool(self._blocked_because))

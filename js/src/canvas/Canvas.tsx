@@ -1,0 +1,100 @@
+import { Background, MiniMap, ReactFlow } from "@xyflow/react";
+import { type FocusEvent, memo, useMemo } from "react";
+import { LEAST_ZOOM } from "./camera";
+import { useDesk, useDeskState } from "./desk";
+import { useAsset } from "./kernel";
+import { NodeCard } from "./NodeCard";
+import { PopupView } from "./Popup";
+import { pointerHandlers } from "./pointer";
+import { Toast, Tool, Trail } from "./Toolbar";
+import { WireView } from "./WireView";
+
+const NODE_TYPES = { card: NodeCard };
+const EDGE_TYPES = { wire: WireView };
+const ADDING_KEYS = ["Shift", "Control", "Meta"];
+const MOST_ALWAYS_DRAWN = 60;
+const MINIMAP_SIZE = { width: 140, height: 90 };
+
+const Overlays = memo(() => {
+  const [popup, hasMinimap] = [useDeskState("popup"), useDeskState("hasMinimap")];
+  return (
+    <>
+      <Trail />
+      <div className="jb-view-tools">
+        <Tool action="zoom_in" look="jb-icon-only jb-icon-add" />
+        <Tool action="zoom_out" look="jb-icon-only jb-icon-minus" />
+        <Tool action="fit" look="jb-icon-only jb-icon-fit" />
+        <Tool action="tidy" look="jb-icon-only jb-icon-tidy" />
+        <Tool action="minimap" look="jb-icon-only jb-icon-map" pressed={hasMinimap} />
+      </div>
+      <Toast />
+      {popup && <PopupView key={popup.title} popup={popup} />}
+    </>
+  );
+});
+
+export function Canvas() {
+  const desk = useDesk();
+  const labels = useAsset("labels");
+  const [cards, wires, pulled] = [useDeskState("cards"), useDeskState("wires"), useDeskState("pulled")];
+  const hasMinimap = useDeskState("hasMinimap");
+  const handlers = useMemo(() => pointerHandlers(desk), [desk]);
+  const { view } = desk.kernel;
+  const selectTabbedTo = ({ target }: FocusEvent<HTMLElement>) => {
+    if (target.matches(".react-flow__node:focus-visible:not(.selected)")) desk.select([target.dataset.id ?? ""]);
+  };
+  const selected = cards.filter((card) => card.selected);
+  return (
+    <div
+      ref={(element) => {
+        if (element) desk.canvas = element;
+      }}
+      className="jb-canvas"
+      role="application"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the editor's keys
+      tabIndex={0}
+      aria-label={labels.canvas}
+      aria-describedby={`${view}-help`}
+      data-jp-suppress-context-menu
+      data-pulling={pulled ? (pulled.type === null ? "order" : "value") : undefined}
+      onFocus={selectTabbedTo}
+    >
+      <ReactFlow
+        {...handlers}
+        id={view}
+        nodes={cards}
+        edges={wires}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        onlyRenderVisibleElements={cards.length > MOST_ALWAYS_DRAWN}
+        minZoom={LEAST_ZOOM}
+        connectionRadius={12}
+        connectOnClick={false}
+        deleteKeyCode={null}
+        panActivationKeyCode={null}
+        multiSelectionKeyCode={ADDING_KEYS}
+        disableKeyboardA11y
+        edgesFocusable={false}
+        zoomOnDoubleClick={false}
+        zoomOnScroll={false}
+        preventScrolling={false}
+      >
+        <Background gap={16} />
+        {hasMinimap && <MiniMap pannable style={MINIMAP_SIZE} {...MINIMAP_SIZE} ariaLabel={labels.minimap} />}
+      </ReactFlow>
+      {!cards.length && (
+        <div className="jb-empty">
+          <b>{labels.empty}</b>
+          {labels.empty_help}
+        </div>
+      )}
+      <Overlays />
+      <span id={`${view}-help`} hidden>
+        {labels.canvas_help}
+      </span>
+      <span className="jb-unseen" aria-live="polite">
+        {selected.length === 1 && selected[0]?.ariaLabel}
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
+import { memo } from "react";
+import { linkChoices } from "./choices";
+import { useDesk } from "./desk";
+import type { Wire } from "./elements";
+import { useAsset, useEntry } from "./kernel";
+
+export const WireView = memo((props: EdgeProps<Wire>) => {
+  const desk = useDesk();
+  const [labels, state] = [useAsset("labels"), useEntry("states", props.source)];
+  const link = props.data?.link;
+  if (!link) return null;
+  // A wire that runs backwards, as in a loop, goes round above its nodes rather than through them.
+  const { sourceX, sourceY, targetX, targetY, sourcePosition, targetPosition } = props;
+  const ends = { sourceX, sourceY, targetX, targetY, sourcePosition, targetPosition };
+  const top = () => Math.min(...[props.source, props.target].map((id) => desk.card(id)?.position.y ?? 0)) - 14;
+  const isLoop = targetX < sourceX - 20 && Math.abs(targetY - sourceY) < 180;
+  const [path, x, y] = isLoop
+    ? getSmoothStepPath({ ...ends, centerY: top(), borderRadius: 10, offset: 14 })
+    : getBezierPath(ends);
+  const count = link.source.pin === null ? undefined : state?.counts?.[link.source.pin];
+  const text = [link.static && labels.static, typeof count === "number" && count.toLocaleString("en")]
+    .filter(Boolean)
+    .join(" · ");
+  const hasTools = props.selected && !desk.selected.length;
+  return (
+    <>
+      <BaseEdge path={path} interactionWidth={16} />
+      {(text || hasTools) && (
+        <EdgeLabelRenderer>
+          <div
+            className="jb-wire-label nodrag nopan"
+            data-tools={hasTools || undefined}
+            style={{ transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` }}
+          >
+            {hasTools
+              ? linkChoices(desk, link).map(({ label, act }) => (
+                  <button
+                    key={label}
+                    type="button"
+                    className="jb-button jb-quiet"
+                    onClick={() => {
+                      desk.focus();
+                      act();
+                    }}
+                  >
+                    {label}
+                  </button>
+                ))
+              : text}
+          </div>
+        </EdgeLabelRenderer>
+      )}
+    </>
+  );
+});

@@ -1,0 +1,71 @@
+// What part of the flow is in view.
+import type { Desk } from "./desk";
+import { boxOf, type Card } from "./elements";
+import { type Box, boundsOf, type Point } from "./layout";
+
+const MARGIN = 20;
+const LEAST_READABLE_ZOOM = 0.5;
+export const LEAST_ZOOM = 0.05;
+
+export class Camera {
+  /** Until people pan or zoom, the view keeps the flow framed as it and the editor change size. */
+  isSteered = false;
+
+  constructor(private readonly desk: Desk) {}
+
+  private get size() {
+    return { width: this.desk.canvas?.clientWidth ?? 0, height: this.desk.canvas?.clientHeight ?? 0 };
+  }
+
+  /** The part of the flow that is in view. */
+  get view(): Box {
+    const { x, y, zoom } = this.desk.flow?.getViewport() ?? { x: 0, y: 0, zoom: 1 };
+    return { x: -x / zoom, y: -y / zoom, width: this.size.width / zoom, height: this.size.height / zoom };
+  }
+
+  pointAt(screen: Point): Point {
+    return this.desk.flow?.screenToFlowPosition(screen) ?? screen;
+  }
+
+  /** A flow too large to read whole is shown from its start. */
+  fit(leastZoom = LEAST_ZOOM, boxes = this.desk.state.cards.map(boxOf)): void {
+    const { width, height } = this.size;
+    const bounds = boundsOf(boxes);
+    if (!width || !height) return;
+    const exact = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height);
+    const zoom = Math.max(leastZoom, Math.min(1, exact));
+    const x = Math.max(MARGIN, (width - bounds.width * zoom) / 2) - bounds.x * zoom;
+    const y = Math.max(MARGIN, (height - bounds.height * zoom) / 2) - bounds.y * zoom;
+    void this.desk.flow?.setViewport({ x, y, zoom });
+  }
+
+  frame(afresh = false): void {
+    if (afresh) this.isSteered = false;
+    if (!this.isSteered) this.fit(LEAST_READABLE_ZOOM);
+  }
+
+  /** Pan as little as brings the cards into view. */
+  reveal(cards: Card[]): void {
+    if (!cards.length || !this.desk.flow) return;
+    const [wanted, view] = [
+      boundsOf(cards.map((card) => ({ ...boxOf(card), height: card.data.shape.height }))),
+      this.view,
+    ];
+    const start = (from: number, length: number, viewFrom: number, viewLength: number) => {
+      const isInView = from >= viewFrom && from + length <= viewFrom + viewLength;
+      return isInView ? viewFrom : Math.min(from - MARGIN, Math.max(viewFrom, from + length + MARGIN - viewLength));
+    };
+    const [x, y] = [
+      start(wanted.x, wanted.width, view.x, view.width),
+      start(wanted.y, wanted.height, view.y, view.height),
+    ];
+    if (x === view.x && y === view.y) return;
+    const zoom = this.desk.flow.getZoom();
+    void this.desk.flow.setViewport({ x: -x * zoom, y: -y * zoom, zoom });
+  }
+
+  zoomBy(factor: number): void {
+    this.isSteered = true;
+    void this.desk.flow?.zoomTo(this.desk.flow.getZoom() * factor);
+  }
+}

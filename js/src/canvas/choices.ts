@@ -1,0 +1,142 @@
+// What the popups offer.
+import type { BlockView, LinkView, LooseEnd, PaletteEntry } from "../messages";
+import type { Desk } from "./desk";
+import { boxOf, type Card } from "./elements";
+import { Floor, GAP, type Point } from "./layout";
+import type { Choice } from "./Popup";
+import { endLabel, fits, GLIMPSE, pinLabel, type Row, shapeOf } from "./shapes";
+
+/** Beside the selected node, or else under the others at the left of the view. */
+function freePlace(desk: Desk, block: BlockView): Point {
+  const { width, height } = shapeOf({ id: "", block: "", title: null, position: null, values: {} }, block, [], false);
+  const [last, view] = [desk.selected.at(-1), desk.camera.view];
+  const floor = new Floor(desk.state.cards.map(boxOf));
+  const size = { width, height: height + GLIMPSE };
+  if (last) return floor.roomFor({ x: last.position.x + last.data.shape.width + GAP.x, y: last.position.y, ...size });
+  const places = [];
+  for (let x = view.x + GAP.x; !places.length || x + width < view.x + view.width; x += width + GAP.x) {
+    places.push(floor.roomFor({ x, y: view.y + 2 * GAP.y, ...size }));
+  }
+  return places.find((place) => place.y + height < view.y + view.height) ?? (places[0] as Point);
+}
+
+export function addBlock(desk: Desk, block: BlockView, at?: Point, wire: LooseEnd | null = null): void {
+  const { x, y } = at ? desk.camera.pointAt(at) : freePlace(desk, block);
+  desk.camera.isSteered = true;
+  desk.send({ type: "add", block: block.key, position: [at && wire && !wire.is_source ? x - 184 : x, y], wire });
+}
+
+function blockChoice({ block, category, search }: PaletteEntry, act: () => void): Choice {
+  return { label: block.name, detail: block.description, group: category, search, act };
+}
+
+export function openPalette(desk: Desk, at?: Point, from?: Row): void {
+  const catalogue = desk.kernel.assets.get("catalogue");
+  const pins = ({ block }: PaletteEntry) =>
+    block.kind === "note" ? [] : from?.isSource ? block.inputs : block.outputs.filter((pin) => pin.name !== "error");
+  const fitting = (entry: PaletteEntry, { type, isSource }: Row) =>
+    pins(entry).some((pin) => (isSource ? fits(catalogue, type, pin.type) : fits(catalogue, pin.type, type)));
+  let entries = catalogue.palette;
+  if (from?.end.pin) {
+    const isExact = (entry: PaletteEntry) => pins(entry).some((pin) => pin.type === from.type && !pin.advanced);
+    const found = entries.filter((entry) => fitting(entry, from));
+    const exact = found.filter(isExact).map((entry) => ({ ...entry, category: catalogue.types[from.type] ?? "" }));
+    entries = [...exact, ...found.filter((entry) => !isExact(entry))];
+  }
+  const wire = from ? { end: from.end, is_source: from.isSource } : null;
+  const choices = entries.map((entry) => ({
+    ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire)),
+    block: wire ? undefined : entry.block.key,
+  }));
+  desk.set({ popup: { title: desk.labels.search_blocks, choices, at } });
+}
+
+export function openReplacements(desk: Desk, card: Card): void {
+  const replace = (text: string) => () => desk.send({ type: "replace", node: card.id, text });
+  const choices = desk.kernel.assets
+    .get("catalogue")
+    .palette.map((entry) => blockChoice(entry, replace(entry.block.key)));
+  desk.set({ popup: { title: desk.labels.replace, choices } });
+}
+
+/** Every wire that could start at this node: the keyboard's way to drag one. */
+export function openWires(desk: Desk, card: Card): void {
+  const catalogue = desk.kernel.assets.get("catalogue");
+  const link = (source: LinkView["source"], target: LinkView["target"], group: string, detail?: string): Choice => ({
+    label: `${pinLabel(source) || desk.labels.then} → ${endLabel(target)}`,
+    group,
+    detail,
+    act: () => desk.send({ type: "connect", link: { source, target, static: false } }),
+  });
+  const others = desk.state.cards.filter((other) => other !== card && other.data.shape.footerY);
+  const inputs = others.flatMap(({ id, data }) => [
+    ...data.block.inputs.map((pin) => ({ end: { node: id, pin: pin.name, path: [] }, type: pin.type })),
+    ...data.shape.rows.filter((row) => !row.isSource && row.end.path.length),
+  ]);
+  const choices = card.data.shape.rows
+    .filter((row) => row.isSource)
+    .flatMap((row) => [
+      ...inputs
+        .filter((input) => fits(catalogue, row.type, input.type))
+        .map((input) => link(row.end, input.end, pinLabel(row.end))),
+      {
+        label: `${pinLabel(row.end)} → ${desk.labels.new_block}`,
+        group: pinLabel(row.end),
+        act: () => openPalette(desk, undefined, row),
+      },
+    ]);
+  const whole = (node: string) => ({ node, pin: null, path: [] });
+  const orders = others.map((other) => link(whole(card.id), whole(other.id), desk.labels.order));
+  desk.set({ popup: { title: desk.labels.wire, choices: [...choices, ...orders] } });
+}
+
+export function linkChoices(desk: Desk, link: LinkView): Choice[] {
+  const group = `${endLabel(link.source)} → ${endLabel(link.target)}`;
+  const about = { group, search: group.toLowerCase(), detail: undefined };
+  const remove = {
+    ...about,
+    label: desk.labels.unwire,
+    act: () => desk.send({ type: "remove", nodes: [], links: [link] }),
+  };
+  const label = link.static ? desk.labels.make_ordinary : desk.labels.make_static;
+  const toggle = {
+    ...about,
+    label,
+    act: () => desk.send({ type: "connect", link: { ...link, static: !link.static } }),
+  };
+  return link.source.pin === null ? [remove] : [toggle, remove];
+}
+
+export function openProblems(desk: Desk): void {
+  const choices = desk.kernel.model.get("toolbar").problems.map(({ node, field, message }) => ({
+    label: field ? `${node}.${field}` : node,
+    detail: message,
+    act: () => desk.send({ type: "seek", node, text: field }),
+  }));
+  desk.set({ popup: { title: desk.labels.problems, choices } });
+}
+
+export function ask(desk: Desk, title: string, text: string, act: (text: string) => void, at?: Point): void {
+  desk.set({ popup: { title, text, at, choices: [], accept: { label: desk.labels.ok, act } } });
+}
+
+export function addEntry(desk: Desk, row: Row, at?: Point): void {
+  const add = (key: string | number) =>
+    desk.addEntry({ end: { ...row.end, path: [key] }, isSource: row.isSource, isWired: false });
+  if (row.entries === "keys") {
+    ask(desk, desk.labels.entry_key, "", (key) => key && add(key), at);
+    return;
+  }
+  const siblings = desk.card(row.end.node)?.data.shape.rows ?? [];
+  const used = siblings.filter((each) => each.isSource === row.isSource && each.end.pin === row.end.pin);
+  add(Math.max(-1, ...used.flatMap(({ end }) => (typeof end.path[0] === "number" ? [end.path[0]] : []))) + 1);
+}
+
+export function openFiles(desk: Desk): void {
+  const open = (text: string) => desk.send({ type: "open", text });
+  desk.onFiles = (files) => {
+    const choices = files.map((file) => ({ label: file, act: () => open(file) }));
+    desk.set({ popup: { title: desk.labels.open_file, choices, accept: { label: desk.labels.open, act: open } } });
+  };
+  desk.send({ type: "list_files" });
+}

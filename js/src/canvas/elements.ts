@@ -1,0 +1,110 @@
+// The kernel's graph as the canvas library's nodes and edges.
+import type { Edge, Node } from "@xyflow/react";
+import type { BlockView, GraphView, LinkView, NodeView } from "../messages";
+import { arrange, type Box, type Pair, type Piece, type Point } from "./layout";
+import { type Ends, endLabel, GLIMPSE, handleId, handlesOf, linkId, type Shape, shapeOf } from "./shapes";
+
+export type Card = Node<{
+  view: NodeView;
+  block: BlockView;
+  shape: Shape;
+  isUnfolded: boolean;
+  /** Where the kernel or the layout last put it. A drag holds until that changes. */
+  anchor: Point;
+  signature: string;
+}>;
+export type Wire = Edge<{ link: LinkView }>;
+
+/** What one view shows beyond the flow itself. */
+export interface Extras {
+  unfolded: ReadonlySet<string>;
+  entries: Ends[];
+}
+
+/** With room for the glimpse that a run will add. */
+export function pieceOf(id: string, { shape, block }: Pick<Card["data"], "shape" | "block">): Piece {
+  const hasGlimpse = block.kind === "block" || block.kind === "flow";
+  return { id, width: shape.width, height: shape.height + (hasGlimpse ? GLIMPSE : 0) };
+}
+
+export function boxOf(card: Card): Box {
+  return { ...pieceOf(card.id, card.data), ...card.position };
+}
+
+export function pairsOf(links: LinkView[]): Pair[] {
+  return links.map((link) => [link.source.node, link.target.node]);
+}
+
+function endsByNode(graph: GraphView, added: Ends[]): Map<string, Ends[]> {
+  const found = new Map<string, Ends[]>(graph.nodes.map((node) => [node.id, []]));
+  for (const { source, target } of graph.links) {
+    found.get(source.node)?.push({ end: source, isSource: true, isWired: true });
+    found.get(target.node)?.push({ end: target, isSource: false, isWired: true });
+  }
+  for (const entry of added) found.get(entry.end.node)?.push(entry);
+  return found;
+}
+
+/** A card that did not change stays the same object, and is not drawn again. */
+export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card[] {
+  const ends = endsByNode(graph, extras.entries);
+  const before = new Map(earlier.map((card) => [card.id, card]));
+  const parts = graph.nodes.map((view) => {
+    const block = graph.blocks[view.block] as BlockView;
+    const isUnfolded = extras.unfolded.has(view.id);
+    return { view, block, isUnfolded, shape: shapeOf(view, block, ends.get(view.id) ?? [], isUnfolded) };
+  });
+  const pieces = parts.map(({ view, ...rest }) => ({
+    ...pieceOf(view.id, rest),
+    position: view.position ? { x: view.position[0], y: view.position[1] } : undefined,
+  }));
+  const arranged = arrange(pieces, pairsOf(graph.links));
+  return parts.map((part, index) => {
+    const { view, block, shape } = part;
+    const anchor = pieces[index]?.position ?? (arranged.get(view.id) as Point);
+    const signature = JSON.stringify([view, block.name, block.description, shape, anchor, part.isUnfolded]);
+    const old = before.get(view.id);
+    if (old?.data.signature === signature) return old;
+    const stays = old?.data.anchor.x === anchor.x && old.data.anchor.y === anchor.y;
+    return {
+      id: view.id,
+      type: "card",
+      position: stays ? old.position : anchor,
+      selected: old?.selected ?? false,
+      width: shape.width,
+      height: shape.height,
+      measured: { width: shape.width, height: shape.height },
+      handles: handlesOf(shape, block),
+      ariaLabel: `${view.title ?? block.name} (${view.id})`,
+      data: { ...part, anchor, signature },
+    };
+  });
+}
+
+export function wiresOf(graph: GraphView, earlier: Wire[]): Wire[] {
+  const before = new Map(earlier.map((wire) => [wire.id, wire]));
+  return graph.links.map((link) => {
+    const old = before.get(linkId(link));
+    if (old?.data?.link.static === link.static) return old;
+    const kind = link.source.pin === null ? "order" : link.source.pin === "error" ? "error" : "value";
+    return {
+      id: linkId(link),
+      type: "wire",
+      source: link.source.node,
+      target: link.target.node,
+      sourceHandle: handleId(link.source),
+      targetHandle: handleId(link.target),
+      selected: old?.selected ?? false,
+      className: `jb-edge-${kind}${link.static ? " jb-edge-static" : ""}`,
+      ariaLabel: `${endLabel(link.source)} → ${endLabel(link.target)}`,
+      data: { link },
+    };
+  });
+}
+
+export function withSelection<Element extends Card | Wire>(elements: Element[], ids: Iterable<string>): Element[] {
+  const wanted = new Set(ids);
+  return elements.map((each) =>
+    !!each.selected === wanted.has(each.id) ? each : { ...each, selected: !each.selected },
+  );
+}

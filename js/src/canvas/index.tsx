@@ -1,0 +1,29 @@
+import "@xyflow/react/dist/base.css";
+import "../styles/editor.css";
+import "../styles/cards.css";
+import { createRoot } from "react-dom/client";
+import { freshId, rootOf } from "../dom";
+import { Canvas } from "./Canvas";
+import { Desk, DeskContext } from "./desk";
+import { Frame } from "./Frame";
+import { KernelContext, type Mount } from "./kernel";
+import { listenToKeys } from "./keyboard";
+import { Toolbar } from "./Toolbar";
+
+export const mount: Mount = async ({ model, assets, el, signal }) => {
+  const root = await rootOf(el, signal);
+  if (!root || signal.aborted) return;
+  const desk = new Desk({ model, assets, root, view: freshId() });
+  const react = createRoot(el);
+  listenToKeys(desk, signal);
+  signal.addEventListener("abort", () => react.unmount());
+  react.render(
+    <KernelContext value={desk.kernel}>
+      <DeskContext value={desk}>
+        <Toolbar />
+        <Canvas />
+        <Frame />
+      </DeskContext>
+    </KernelContext>,
+  );
+};

@@ -1,0 +1,281 @@
+// Written by generate_types.py from jupyter_blocks/widgets/messages.py.
+
+export interface Action {
+  target: string;
+  action: string;
+  argument: string;
+}
+
+export interface Download {
+  request: string;
+  filename: string;
+}
+
+export interface SecretTyped {
+  view: string;
+  text: string;
+}
+
+export interface EndView {
+  node: string;
+  pin: string | null;
+  path: Array<string | number>;
+}
+
+export interface LinkView {
+  source: EndView;
+  target: EndView;
+  static: boolean;
+}
+
+export interface LooseEnd {
+  end: EndView;
+  is_source: boolean;
+}
+
+export interface AddNode {
+  type: "add";
+  block: string;
+  position: [number, number];
+  wire: LooseEnd | null;
+}
+
+export interface Connect {
+  type: "connect";
+  link: LinkView;
+}
+
+export interface Attach {
+  type: "attach";
+  wire: LooseEnd;
+  node: string;
+}
+
+export interface Remove {
+  type: "remove";
+  nodes: Array<string>;
+  links: Array<LinkView>;
+}
+
+export interface Move {
+  type: "move" | "place";
+  positions: Record<string, [number, number]>;
+}
+
+export interface OnNode {
+  type: "rename" | "replace" | "seek";
+  node: string;
+  text: string;
+}
+
+export interface OnNodes {
+  type: "select" | "copy" | "duplicate" | "group" | "enter" | "run_upto";
+  nodes: Array<string>;
+}
+
+export interface WithText {
+  type: "paste" | "save" | "open";
+  text: string;
+}
+
+export interface WithNumber {
+  type: "leave" | "auto_run";
+  number: number;
+}
+
+export interface Simple {
+  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload";
+}
+
+export interface Request {
+  view: string;
+  command: Command;
+}
+
+export interface Offer {
+  label: string;
+  command: Command;
+}
+
+export interface Notice {
+  text: string;
+  is_error: boolean;
+  offers: Array<Offer>;
+}
+
+export interface Reply {
+  view: string;
+  notice?: Notice;
+  clipboard?: string;
+  files?: Array<string>;
+}
+
+export interface PinView {
+  name: string;
+  type: number;
+  advanced?: boolean;
+  entries?: "keys" | "indexes";
+  entry_type?: number;
+}
+
+export interface BlockView {
+  key: string;
+  kind: "block" | "note" | "flow" | "widget";
+  name: string;
+  description: string;
+  inputs: Array<PinView>;
+  outputs: Array<PinView>;
+}
+
+export interface PaletteEntry {
+  block: BlockView;
+  category: string;
+  search: string;
+}
+
+export interface Catalogue {
+  palette: Array<PaletteEntry>;
+  types: Array<string>;
+  fits: Array<string>;
+}
+
+export interface NodeView {
+  id: string;
+  block: string;
+  title: string | null;
+  position: [number, number] | null;
+  values: Record<string, string>;
+}
+
+export interface GraphView {
+  trail: Array<string>;
+  blocks: Record<string, BlockView>;
+  nodes: Array<NodeView>;
+  links: Array<LinkView>;
+}
+
+export interface NodeState {
+  status: "idle" | "stale" | "running" | "review" | "completed" | "failed" | "skipped" | "cancelled";
+  detail?: string;
+  progress?: number;
+  message?: string;
+  counts?: Record<string, number>;
+  has_problem?: boolean;
+}
+
+export interface Glimpse {
+  text?: string;
+  rows?: Array<Array<string>>;
+  image?: string;
+}
+
+export interface ProblemView {
+  node: string;
+  field: string;
+  message: string;
+}
+
+export interface Selection {
+  nodes: Array<string>;
+  view: string;
+  serial: number;
+}
+
+export interface Toolbar {
+  is_running: boolean;
+  auto_run: boolean;
+  can_undo: boolean;
+  can_redo: boolean;
+  file: string | null;
+  problems: Array<ProblemView>;
+  banner: Notice | null;
+}
+
+export type Command =
+  | AddNode
+  | Connect
+  | Attach
+  | Remove
+  | Move
+  | OnNode
+  | OnNodes
+  | WithText
+  | WithNumber
+  | Simple;
+
+export type Label =
+  | "idle"
+  | "stale"
+  | "running"
+  | "review"
+  | "completed"
+  | "failed"
+  | "skipped"
+  | "cancelled"
+  | "canvas"
+  | "canvas_help"
+  | "toolbar"
+  | "run"
+  | "run_help"
+  | "run_all"
+  | "run_upto"
+  | "stop"
+  | "auto_run"
+  | "add"
+  | "add_note"
+  | "search_blocks"
+  | "search"
+  | "nothing_found"
+  | "empty"
+  | "empty_help"
+  | "empty_note"
+  | "undo"
+  | "redo"
+  | "commands"
+  | "problems"
+  | "has_problem"
+  | "unsaved"
+  | "saved_to"
+  | "save"
+  | "save_as"
+  | "file_name"
+  | "open"
+  | "open_file"
+  | "copy_python"
+  | "copied"
+  | "not_copied"
+  | "fit"
+  | "zoom_in"
+  | "zoom_out"
+  | "minimap"
+  | "tidy"
+  | "full_window"
+  | "splitter"
+  | "edit"
+  | "wire"
+  | "new_block"
+  | "order"
+  | "then"
+  | "unwire"
+  | "make_static"
+  | "make_ordinary"
+  | "static"
+  | "rename"
+  | "title"
+  | "duplicate"
+  | "copy"
+  | "cut"
+  | "paste"
+  | "delete"
+  | "select_all"
+  | "replace"
+  | "group"
+  | "enter"
+  | "leave"
+  | "add_entry"
+  | "entry_key"
+  | "more_pins"
+  | "fewer_pins"
+  | "toggle_pins"
+  | "ok"
+  | "close";

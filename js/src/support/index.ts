@@ -1,0 +1,32 @@
+// Shown invisibly in every form and editor. It adds what ipywidgets' own views lack.
+import type { RenderProps } from "@anywidget/types";
+import "../styles/support.css";
+import { rootOf } from "../dom";
+import { keepHearing, watchKernel } from "../lifeline";
+import { type SupportModel, type SupportTraits, sendActions } from "./actions";
+import { keepPlace } from "./continuity";
+import { guardKeys } from "./keys";
+import { keepLabelled } from "./labelling";
+
+function sayWhenLost(model: SupportModel, el: HTMLElement, root: HTMLElement, signal: AbortSignal) {
+  void watchKernel(model, signal, (isLost) => {
+    if (isLost === root.hasAttribute("data-lost")) return;
+    root.toggleAttribute("data-lost", isLost);
+    el.role = isLost ? "alert" : null;
+    el.textContent = isLost ? model.get("texts").lost : "";
+  });
+}
+
+function render({ model, el, signal }: RenderProps<SupportTraits>) {
+  void keepHearing(model);
+  void rootOf(el, signal).then((root) => {
+    if (!root) return;
+    guardKeys(root, signal);
+    sendActions(model, root, signal);
+    keepPlace(root, signal);
+    keepLabelled(root, signal);
+    sayWhenLost(model, el, root, signal);
+  });
+}
+
+export default { render };

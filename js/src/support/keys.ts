@@ -1,0 +1,19 @@
+const MODIFIERS = ["Shift", "Control", "Meta", "Alt"];
+
+/** With a button focused, JupyterLab would take `dd` or `x` to mean "delete this cell". */
+export function guardKeys(root: HTMLElement, signal: AbortSignal): void {
+  const isEditor = root.classList.contains("jb-editor");
+  const guard = (event: KeyboardEvent) => {
+    const hasCommandKey = event.ctrlKey || event.metaKey;
+    const isSave = hasCommandKey && event.key.toLowerCase() === "s";
+    // The canvas library listens on the window for the keys that add to a selection.
+    if (isSave || MODIFIERS.includes(event.key) || (event.key === "Escape" && !isEditor)) return;
+    event.stopPropagation();
+    // Running the cell again would lose what was typed, so the notebook's keys for that run the form.
+    if (!isEditor && event.key === "Enter" && (hasCommandKey || event.shiftKey)) {
+      event.preventDefault();
+      root.querySelector<HTMLElement>(":scope > .jb-actions > .jb-primary")?.click();
+    }
+  };
+  root.addEventListener("keydown", guard, { signal });
+}

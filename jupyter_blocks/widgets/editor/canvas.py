@@ -1,0 +1,60 @@
+"""The canvas widget, and the one hidden model that holds what all canvases share."""
+
+from __future__ import annotations
+
+import hashlib
+
+import ipywidgets
+import traitlets
+
+from ...core.language import translate
+from ...core.registry import registry
+from ...core.settings import settings
+from ..page import Counted, Scripted, bundle
+from ..parts import shared
+from .catalogue import catalogue_of, palette, type_count
+from .labels import LABELS
+
+
+class Assets(ipywidgets.Widget):
+    """anywidget sends and saves a widget's script with every instance, so the large one lives here."""
+
+    _model_name = traitlets.Unicode("WidgetModel").tag(sync=True)
+    _model_module = traitlets.Unicode("@jupyter-widgets/base").tag(sync=True)
+    _model_module_version = traitlets.Unicode("2.0.0").tag(sync=True)
+
+    code = traitlets.Unicode().tag(sync=True)
+    css = traitlets.Unicode().tag(sync=True)
+    digest = traitlets.Unicode().tag(sync=True)
+    labels = traitlets.Dict().tag(sync=True)
+    catalogue = traitlets.Dict().tag(sync=True)
+
+    def __init__(self) -> None:
+        code, css = bundle("canvas.js"), bundle("canvas.css")
+        super().__init__(code=code, css=css, digest=hashlib.sha256((code + css).encode()).hexdigest()[:16])
+        self._drawn_for: object = None
+
+    def refresh(self) -> None:
+        state = (settings.language, list(registry))
+        if state != self._drawn_for:
+            self._drawn_for = state
+            self.labels = {key: translate(text) for key, text in LABELS.items()}
+            self.catalogue = dict(catalogue_of(palette()))
+        elif type_count() != len(self.catalogue["types"]):
+            self.catalogue = dict(catalogue_of(self.catalogue["palette"]))
+
+
+class Canvas(Counted, Scripted):
+    """All of its state is in traits, which return after a page reload as messages would not. See `messages.py`."""
+
+    _esm = bundle("loader.js")
+
+    assets = traitlets.Unicode().tag(sync=True)
+    graph = traitlets.Dict().tag(sync=True)
+    states = traitlets.Dict().tag(sync=True)
+    glimpses = traitlets.Dict().tag(sync=True)
+    selection = traitlets.Dict().tag(sync=True)
+    toolbar = traitlets.Dict().tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__("jb-canvas-host", assets=f"anywidget:{shared(Assets).model_id}")

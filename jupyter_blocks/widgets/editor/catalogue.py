@@ -1,0 +1,115 @@
+"""What the canvas is told of blocks: their pins, which types fit which, and the palette."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from ...core.annotations import NoneType, bare, class_of, members, type_name
+from ...core.block import Block, is_from_cell
+from ...core.conversion import MAPPINGS, SEQUENCES
+from ...core.fields import FieldSpec
+from ...core.fitting import can_fit, item_type
+from ...core.kinds import BlockCategory, BlockType
+from ...core.language import tr, translate
+from ...core.registry import registry
+from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
+from ..markup import clip
+from ..messages import BlockView, Catalogue, PaletteEntry, PinView
+
+LONGEST_DESCRIPTION = 300
+_LANGUAGES = ("en", "zh")
+
+
+class _Types:
+    """The types met so far. The browser gets the whole table of fits, so that pins light up without a wait."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.fits: list[str] = []
+        self._annotations: list[Any] = []
+        self._by_name: dict[str, list[int]] = {}
+        self.lock = threading.RLock()
+
+    def number_of(self, annotation: Any) -> int:
+        annotation, name = bare(annotation), type_name(annotation)
+        with self.lock:
+            known = self._annotations
+            for number in self._by_name.setdefault(name, []):
+                if known[number] == annotation:
+                    return number
+            self.fits = [row + _mark(source, annotation) for row, source in zip(self.fits, known, strict=True)]
+            known.append(annotation)
+            self.names.append(name)
+            self.fits.append("".join(_mark(annotation, target) for target in known))
+            self._by_name[name].append(len(known) - 1)
+            return len(known) - 1
+
+
+def _mark(source: Any, target: Any) -> str:
+    return "1" if can_fit(source, target) else "0"
+
+
+_types = _Types()
+
+
+def type_count() -> int:
+    return len(_types.names)
+
+
+def _pin_view(spec: FieldSpec, *, is_input: bool) -> PinView:
+    view = PinView(name=spec.name, type=_types.number_of(spec.annotation))
+    if is_input and (spec.advanced or spec.hidden):
+        view["advanced"] = True
+    kinds = {class_of(option) for option in members(spec.annotation)} - {NoneType}
+    if len(kinds) == 1 and (kind := kinds.pop()) in (*MAPPINGS, *SEQUENCES) and not spec.reducer:
+        view["entries"] = "keys" if kind in MAPPINGS else "indexes"
+        view["entry_type"] = _types.number_of(item_type(spec.annotation))
+    return view
+
+
+def _pin_views(specs: Mapping[str, FieldSpec], *, is_input: bool) -> list[PinView]:
+    return [_pin_view(spec, is_input=is_input) for spec in specs.values()]
+
+
+def block_view(block: Block, key: str) -> BlockView:
+    name, description = block.info()
+    view = BlockView(
+        key=key,
+        kind="note" if block.block_type is BlockType.NOTE else "flow" if hasattr(block, "graph") else "block",
+        name=clip(name, LONGEST_DESCRIPTION),
+        description=clip(description, LONGEST_DESCRIPTION),
+        inputs=_pin_views(block.input_pins, is_input=True),
+        outputs=_pin_views(block.output_pins, is_input=False),
+    )
+    if isinstance(block, WidgetBlock):
+        is_source = isinstance(block, WidgetSourceBlock)
+        view["kind"], view["name"], view["description"] = "widget", block.label, type(block.widget).__name__
+        view["inputs"], view["outputs"] = ([], view["outputs"][:1]) if is_source else (view["inputs"], [])
+    return view
+
+
+def _heading(block: Block) -> tuple[int, str]:
+    if is_from_cell(block.defined_by):
+        return -1, tr("This notebook")
+    for rank, category in enumerate(BlockCategory):
+        if category in block.categories:
+            return rank, translate(category.value)
+    return len(BlockCategory), tr("Other")
+
+
+def _entry(block: Block) -> PaletteEntry:
+    words = [block.name, *(text for language in _LANGUAGES for text in block.info(language))]
+    search = " ".join(dict.fromkeys(clip(text, LONGEST_DESCRIPTION).lower() for text in words))
+    return PaletteEntry(block=block_view(block, block.id), category=_heading(block)[1], search=search)
+
+
+def palette() -> list[PaletteEntry]:
+    blocks = sorted(registry, key=lambda block: (_heading(block), not getattr(block, "is_common", False)))
+    return [_entry(block) for block in blocks]
+
+
+def catalogue_of(entries: list[PaletteEntry]) -> Catalogue:
+    with _types.lock:
+        return Catalogue(palette=entries, types=list(_types.names), fits=_types.fits)

@@ -1,0 +1,119 @@
+"""A flow as the canvas draws it."""
+
+from __future__ import annotations
+
+import enum
+from pathlib import PurePath
+from typing import Any
+
+from ...core.block import Block
+from ...core.kinds import BlockType
+from ...core.secrets import MASK
+from ...core.values import brief
+from ...engine.records import NodeRecord, NodeStatus
+from ...engine.runner import Runner
+from ...graph.data import End, Link, NodeData
+from ...graph.problems import Problem
+from ..markup import clip
+from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView
+from ..outputs.status import detail_of
+from ..outputs.texts import plain_text
+from .catalogue import block_view
+from .glimpses import glimpse_of
+
+LONGEST_VALUE = 40
+LONGEST_NOTE = 2_000
+LONGEST_MESSAGE = 240
+
+
+def end_view(end: End) -> EndView:
+    return EndView(node=end.node_id, pin=end.pin, path=list(end.path))
+
+
+def end_of(view: EndView) -> End:
+    return End(view["node"], view["pin"], tuple(view["path"]))
+
+
+def link_view(link: Link) -> LinkView:
+    return LinkView(source=end_view(link.source), target=end_view(link.target), static=bool(link.static))
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, list | tuple | set) and len(value) < 10 and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return plain_text(value) if isinstance(value, str | PurePath | enum.Enum) or hasattr(value, "isoformat") else brief(value)
+
+
+class Drawing:
+    """Remembers what it drew, so that a large flow costs little more than what changed in it."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self._blocks: dict[Block, BlockView] = {}
+        self._block_count = 0
+        self._nodes: dict[NodeData, NodeView] = {}
+        self._glimpses: dict[str, tuple[object, Glimpse]] = {}
+        self._problems: tuple[object, list[Problem]] = (None, [])
+
+    def graph(self, trail: list[str]) -> GraphView:
+        order, graph = self.runner.plan().steps, self.runner.graph
+        with graph.lock:
+            nodes = [graph.nodes[id] for id in {**order, **graph.nodes} if id in graph.nodes]
+            links = [link_view(link) for link in graph.links.values()]
+        self._blocks = {block: self._block(block) for block in dict.fromkeys(node.block for node in nodes)}
+        self._nodes = {node: self._nodes.get(node) or self._node(node) for node in nodes}
+        blocks = {view["key"]: view for view in self._blocks.values()}
+        return GraphView(trail=trail, blocks=blocks, nodes=list(self._nodes.values()), links=links)
+
+    def _block(self, block: Block) -> BlockView:
+        self._block_count += block not in self._blocks
+        return self._blocks.get(block) or block_view(block, str(self._block_count))
+
+    def _node(self, node: NodeData) -> NodeView:
+        secret = {*node.block.secret_inputs(node.values)}
+        longest = LONGEST_NOTE if node.block.block_type is BlockType.NOTE else LONGEST_VALUE
+        values = {
+            name: MASK if name in secret else clip(_value_text(value), longest)
+            for name, value in node.values.items()
+            if value is not None and name in node.block.input_pins
+        }
+        title = node.title and clip(node.title, LONGEST_MESSAGE)
+        return NodeView(id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values)
+
+    def problems(self) -> list[Problem]:
+        if (plan := self.runner.plan()) is not self._problems[0]:
+            self._problems = (plan, self.runner.problems())
+        return self._problems[1]
+
+    def states(self) -> dict[str, NodeState]:
+        troubled = {problem.node_id for problem in self.problems()}
+        records = self.runner.records
+        statuses = self.runner.statuses(list(self.runner.graph.nodes))
+        return {id: _state(records.get(id), status, id in troubled) for id, status in statuses.items()}
+
+    def glimpses(self) -> dict[str, Glimpse]:
+        drawn = {}
+        for node_id, record in list(self.runner.records.items()):
+            mark = (record, [kept.count for kept in list(record.kept.values())])
+            earlier = self._glimpses.get(node_id)
+            # While a node runs again its last glimpse stays, so that a dragged slider does not make it flicker.
+            is_pending = not record.kept and record.status in ("stale", "running")
+            drawn[node_id] = earlier if earlier and (earlier[0] == mark or is_pending) else (mark, glimpse_of(record))
+        self._glimpses = drawn
+        return {node_id: glimpse for node_id, (_, glimpse) in drawn.items() if glimpse}
+
+
+def _state(record: NodeRecord | None, status: NodeStatus, has_problem: bool) -> NodeState:
+    state = NodeState(status=status)
+    if has_problem:
+        state["has_problem"] = True
+    if record is None or status == "stale":
+        return state
+    state["detail"] = detail_of(record)
+    if counts := {pin: kept.count for pin, kept in list(record.kept.items()) if kept.count > 1}:
+        state["counts"] = counts
+    if status == "running" and record.progress and record.progress[0] is not None:
+        state["progress"] = round(record.progress[0], 2)
+    if message := record.failures[0].message if status == "failed" and record.failures else record.note:
+        state["message"] = clip(message, LONGEST_MESSAGE)
+    return state

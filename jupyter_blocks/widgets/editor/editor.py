@@ -1,0 +1,116 @@
+"""`FlowEditor`: the canvas, and the inspector beside it."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import ipywidgets
+
+from ...core.errors import BlocksError
+from ...flow import Flow
+from ...graph.undo import history_of
+from ..live import Follower
+from ..markup import clip
+from ..messages import Command, Notice, ProblemView, Reply, Request, Selection, Toolbar
+from ..page import PageSupport
+from ..parts import Stack, shared
+from . import filing
+from .canvas import Assets, Canvas
+from .commands import Commands
+from .drawing import LONGEST_MESSAGE, Drawing
+from .earlier_runs import EarlierRuns
+from .inspector import NodeInspector
+from .overview import Overview
+
+MOST_PROBLEMS = 100
+
+
+class FlowEditor(Stack):
+    """A flow's canvas. It is an ipywidgets widget; showing a flow in a cell shows one.
+
+    jb.FlowEditor(flow, height="800px")
+    """
+
+    def __init__(self, flow: Flow, *, height: str | None = None) -> None:
+        if not isinstance(flow, Flow):
+            raise BlocksError(f"A FlowEditor shows a jb.Flow, not {type(flow).__name__}.")
+        self._flow, self._commands = flow, Commands(flow)
+        self._canvas, self._side = Canvas(), Stack([], "jb-inspector")
+        parts = [shared(PageSupport), self._canvas, self._side]
+        super().__init__(parts, "jb-root", "jb-editor", layout=ipywidgets.Layout(height=height))
+        self._drawing = Drawing(flow._runner)
+        self._inspected: object = None
+        self._serials = itertools.count()
+        self._asking_view = ""
+        self._follower = Follower(flow._runner, self._draw, lambda: any(each.active for each in self._commands.trail))
+        flow._file.listeners.add(self._follower.draw_soon)
+        self._canvas.on_msg(self._received)
+        self._follower.draw_now()
+
+    def _received(self, _: Any, request: Request, buffers: Any) -> None:
+        self._perform(request["command"], request["view"])
+
+    def _perform(self, command: Command, view: str = "") -> None:
+        reply = Reply(view=view)
+        try:
+            self._commands.perform(command, reply)
+        except (BlocksError, OSError) as error:
+            reply["notice"] = Notice(text=clip(str(error), 4 * LONGEST_MESSAGE), is_error=True, offers=[])
+        with self._follower.lock:
+            self._asking_view = view if command["type"] == "select" else ""
+            self._follower.draw_now()
+        if len(reply) > 1:
+            self._canvas.send(reply)
+
+    def _draw(self) -> None:
+        commands, canvas = self._commands, self._canvas
+        if self._drawing.runner is not commands.runner:
+            self._drawing = Drawing(commands.runner)
+            self._follower.follow(commands.runner)
+        graph = self._drawing.graph([each.graph.name for each in commands.trail])
+        shared(Assets).refresh()
+        selected = [node_id for node_id in commands.selected if node_id in commands.graph.nodes]
+        with canvas.hold_sync():
+            canvas.graph, canvas.states = dict(graph), self._drawing.states()
+            canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
+            if selected != canvas.selection.get("nodes") or commands.sought is not None:
+                canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
+        self._inspect(selected[0] if len(selected) == 1 else None)
+
+    def _toolbar(self) -> Toolbar:
+        runner, history, path = self._commands.runner, history_of(self._commands.graph), self._flow.path
+        return Toolbar(
+            is_running=any(each.active for each in self._commands.trail),
+            auto_run=runner.auto_run,
+            can_undo=bool(history.done),
+            can_redo=bool(history.undone),
+            file=path and path.name,
+            problems=[
+                ProblemView(node=node_id, field=field, message=clip(message, LONGEST_MESSAGE))
+                for node_id, field, message in self._drawing.problems()[:MOST_PROBLEMS]
+            ],
+            banner=filing.banner_of(self._flow),
+        )
+
+    def _inspect(self, node_id: str | None) -> None:
+        commands, runner = self._commands, self._commands.runner
+        node = runner.graph.nodes.get(node_id or "")
+        if (wanted := (runner, node and (node.id, node.block.block_type))) != self._inspected:
+            self._inspected = wanted
+            footers = [EarlierRuns(self._flow)] if node is None and runner is self._flow._runner else []
+            self._side.replace([NodeInspector(runner, node.id, self._perform) if node else Overview(runner, *footers)])
+        shown = self._side.children[0]
+        shown.draw()
+        field, commands.sought = commands.sought, None
+        if field is not None and isinstance(shown, NodeInspector) and shown.fields is not None:
+            shown.fields.seek(field)
+
+    def close(self) -> None:
+        if self.comm is not None and hasattr(self, "_follower"):
+            self._follower.stop()
+            self.layout.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        return repr(self._flow)

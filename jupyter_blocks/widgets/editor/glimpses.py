@@ -1,0 +1,56 @@
+"""The glimpse of a result on a node's card: a few rows, a thumbnail, or a line of text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...core.language import tr
+from ...core.schema import ERROR_PIN
+from ...core.secrets import MASK
+from ...core.values import brief
+from ...engine.records import NodeRecord
+from ..markup import clip
+from ..messages import Glimpse
+from ..outputs.frames import Frame, cell_text, is_tabular
+from ..outputs.pictures import THUMBNAIL, address_of, is_picture
+from ..outputs.status import is_secret_output
+from ..outputs.texts import plain_text
+
+ROWS, COLUMNS = 3, 3
+LONGEST_CELL = 24
+LONGEST_TEXT = 110
+MOST_PINS = 3
+
+
+def glimpse_of(record: NodeRecord) -> Glimpse:
+    latest = {
+        pin: MASK if is_secret_output(record, pin) else kept.entries[-1][0]
+        for pin in record.step.block.output_pins
+        if pin != ERROR_PIN and (kept := record.kept.get(pin)) and kept.entries
+    }
+    if record.step.output_name is not None:
+        latest.pop("name", None)
+    try:
+        for value in latest.values():
+            if is_picture(value):
+                return Glimpse(image=address_of(value, THUMBNAIL))
+            if is_tabular(value):
+                return _of_table(Frame(value))
+        lines = [(f"{pin}: " if len(latest) > 1 else "") + _line(value) for pin, value in latest.items()]
+    except Exception:  # the inspector says why the value cannot be shown
+        return Glimpse()
+    return Glimpse(text="\n".join(lines[:MOST_PINS])) if lines else Glimpse()
+
+
+def _line(value: Any) -> str:
+    is_plain = isinstance(value, str | int | float) or type(value).__module__ in ("datetime", "decimal", "numpy")
+    return " ".join(clip(plain_text(value), LONGEST_TEXT).split()) if is_plain else brief(value)
+
+
+def _of_table(frame: Frame) -> Glimpse:
+    columns = range(min(COLUMNS, len(frame.labels)))
+    rows = [frame.labels[:COLUMNS], *([cell_text(cell) for cell in row] for row in frame.rows(0, ROWS, columns))]
+    return Glimpse(
+        rows=[[clip(cell, LONGEST_CELL) for cell in row] for row in rows],
+        text=tr("{rows} rows × {columns} columns", rows=f"{frame.total:,}", columns=f"{len(frame.labels):,}"),
+    )

@@ -1,0 +1,53 @@
+"""Beside the canvas: the selected node's form and outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.kinds import BlockType
+from ...core.language import tr
+from ...engine.runner import Runner
+from ...graph.widget_nodes import WidgetBlock
+from ..forms.node_fields import NodeFields
+from ..markup import join, tag
+from ..messages import Command, OnNodes
+from ..outputs.node_outputs import NodeOutputs
+from ..outputs.rich import WidgetViewer
+from ..page import Panel
+from ..parts import Stack, button
+
+
+class NodeInspector(Stack):
+    def __init__(self, runner: Runner, node_id: str, perform: Callable[[Command], object]) -> None:
+        self._runner, self._node_id = runner, node_id
+        self._title = Panel("jb-title")
+        self.fields: NodeFields | None = None
+        block = runner.graph.node(node_id).block
+        parts: list[Any] = [self._title]
+        if isinstance(block, WidgetBlock):
+            parts.append(viewer := WidgetViewer())
+            if viewer.takes(block.widget):
+                viewer.show(block.widget)
+        else:
+            self.fields = NodeFields(runner, node_id)
+            parts.append(self.fields)
+        if self.fields is not None and block.block_type is not BlockType.NOTE:
+            run = button(tr("Run up to here"), lambda: perform(OnNodes(type="run_upto", nodes=[node_id])), "jb-icon-run")
+            actions = [run]
+            if hasattr(block, "graph"):
+                actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
+            parts += [Stack(actions, "jb-actions"), NodeOutputs(runner, node_id)]
+        super().__init__(parts, "jb-form")
+
+    def draw(self) -> None:
+        if (node := self._runner.graph.nodes.get(self._node_id)) is None:
+            return
+        if isinstance(node.block, WidgetBlock):
+            name, description, code = node.block.label, tr("A widget, wired in a cell."), None
+        else:
+            (name, description), code = node.block.info(), tag("code", node.id)
+        self._title.value = join(
+            tag("div", node.title or name, code, class_="jb-name"),
+            description and tag("div", description, class_="jb-help"),
+        )

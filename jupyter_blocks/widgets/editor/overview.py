@@ -1,0 +1,57 @@
+"""Beside the canvas while no one node is selected: the flow's inputs, and the results meant for its user."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.language import tr
+from ...engine.runner import Runner
+from ..forms.node_fields import NodeFields
+from ..markup import join, tag
+from ..outputs.node_outputs import NodeOutputs
+from ..page import Panel
+from ..parts import Stack
+
+MOST_SHOWN = 20
+
+
+class Overview(Stack):
+    def __init__(self, runner: Runner, *footers: Any) -> None:
+        self._runner = runner
+        self._title = Panel("jb-title")
+        self._inputs, self._results = Stack([], "jb-fields"), Stack([], "jb-results")
+        self._parts: dict[object, Any] = {}
+        self._footers = footers
+        super().__init__([self._title, self._inputs, self._results, *footers], "jb-form")
+
+    def draw(self) -> None:
+        runner, steps = self._runner, self._runner.plan().steps.values()
+        inputs = [step.id for step in steps if step.input_name is not None][:MOST_SHOWN]
+        in_review = {(review.node_id or "").split("/")[0] for run in list(runner.active) for review in run.reviews}
+        shown = [step for step in steps if step.id in in_review]
+        shown += [step for step in steps if step.block.to_user and step.id in runner.records.keys() - in_review]
+        earlier, self._parts = self._parts, {}
+
+        def part(make: Callable[..., Any], *key: object) -> Any:
+            self._parts[make, key] = earlier.get((make, key)) or make(runner, *key)
+            return self._parts[make, key]
+
+        self._inputs.replace([part(_input, node_id) for node_id in inputs])
+        self._results.replace([part(_result, step.id, step.output_name is not None) for step in shown[:MOST_SHOWN]])
+        hint = tr("Select a node to see its form and its outputs.") if steps else ""
+        self._title.value = join(tag("div", runner.graph.name, class_="jb-name"), tag("div", hint, class_="jb-help"))
+        for footer in self._footers:
+            footer.draw()
+
+
+def _input(runner: Runner, node_id: str) -> NodeFields:
+    return NodeFields(runner, node_id, as_flow_input=True)
+
+
+def _result(runner: Runner, node_id: str, is_output_node: bool) -> Stack:
+    if is_output_node:
+        return NodeOutputs(runner, node_id, shows_status=False, only=["output"])
+    node = runner.graph.nodes.get(node_id)
+    title = Panel("jb-section", value=tag("span", (node and node.title) or node_id))
+    return Stack([title, NodeOutputs(runner, node_id, shows_status=False)])
