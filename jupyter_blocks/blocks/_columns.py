@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -22,6 +23,26 @@ _KINDS: dict[str, Kind] = {
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a named index as columns, and with one distinct text for each column's name."""
+    if any(name is not None and name not in table.columns for name in table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    names = [" ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label) for label in table.columns]
+    require_distinct(names)
+    return table.set_axis(names, axis="columns").reset_index(drop=True)
+
+
+def require_distinct(names: Collection[Any]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))
+
+
+def labels_of(table: pd.DataFrame, names: Iterable[str]) -> list[Any]:
+    """The table's own labels for the columns that a form names, each once."""
+    return list(dict.fromkeys(table.columns[position_of(table.columns, name)] for name in names))
+
+
 def column_of(table: pd.DataFrame, name: str) -> pd.Series[Any]:
     return table.iloc[:, position_of(table.columns, name)]
 
@@ -31,7 +52,7 @@ def position_of(labels: Collection[Any], name: str) -> int:
     for spelled in (str, _loosely):
         positions = [position for position, label in enumerate(labels) if spelled(label) == spelled(name)]
         if len(positions) > 1:
-            raise BlockExecutionError(tr("The table has more than one column called {name}.", name=repr(name)))
+            raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))
         if positions:
             return positions[0]
     raise BlockExecutionError(f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, labels)}")
@@ -62,6 +83,12 @@ def plain(column: pd.Series[Any]) -> pd.Series[Any]:
         case "boolean":
             return column.astype("boolean")
     return column.astype("str")
+
+
+def texts_of(column: pd.Series[Any]) -> pd.Series[Any]:
+    texts = column.astype("str")
+    # One empty cell turns whole numbers into floats, and 3750 does not end with ".0".
+    return texts.str.removesuffix(".0") if kind_of(column) == "number" else texts
 
 
 def require_numbers(column: pd.Series[Any]) -> None:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..core.values import brief
 from ._authoring import BlockExecutionError, tr
-from ._columns import TRUTHS, kind_of, plain
+from ._columns import TRUTHS, kind_of, plain, texts_of
 from .logic import COMPARISONS
 
 _OPPOSITES = {"!=": "==", "does not contain": "contains", "is not missing": "is missing"}
@@ -36,7 +36,7 @@ def rows_where(column: pd.Series[Any], operator: str, value: Any, match_case: bo
     if operator in COMPARISONS:
         holds = _compare(column, operator, value, match_case)
     else:
-        cells, part = _cased(_texts(column), _text(value), match_case)
+        cells, part = _cased(texts_of(column), _text(value), match_case)
         texts = cells.str
         if operator == "contains":
             holds = texts.contains(part, regex=False)
@@ -86,12 +86,6 @@ def _cased(cells: pd.Series[Any], text: str, match_case: bool) -> tuple[pd.Serie
     return cells.str.lower(), pd.Series([text], dtype=cells.dtype).str.lower()[0]  # Arrow and Python differ on Σ and İ
 
 
-def _texts(column: pd.Series[Any]) -> pd.Series[Any]:
-    texts = column.astype("str")
-    # One empty cell turns whole numbers into floats, and 3750 does not end with ".0".
-    return texts.str.removesuffix(".0") if kind_of(column) == "number" else texts
-
-
 def _text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)  # a slider's 7.0 is id 7
 
@@ -131,3 +125,31 @@ def _moments(column: pd.Series[Any], value: Any) -> tuple[Any, Any]:
     if moment.tz is None and column.dt.tz is not None:
         column = column.dt.tz_localize(None)  # the time as the table shows it
     return column.dt.normalize() if whole_day else column, moment
+
+
+def as_cell(column: pd.Series[Any], value: Any) -> Any:
+    """`value` in the type of the column's cells."""
+    cell: Any = None
+    match kind_of(column):
+        case "text":
+            cell = _text(value)
+        case "number":
+            cell = _number(value)
+        case "boolean":
+            cell = TRUTHS.get(_text(value).strip().lower())
+        case "date":
+            with contextlib.suppress(ValueError, TypeError):
+                moment = _moments(column, value)[1]
+                cell = moment.tz_localize(column.dt.tz) if moment.tz is None else moment.tz_convert(column.dt.tz)
+        case "duration" if _number(value) is None:
+            with contextlib.suppress(ValueError):
+                cell = pd.Timedelta(value)
+    if cell is None or not pd.api.types.is_scalar(value):
+        message = tr(
+            "{value} does not fit column {name}, which holds values such as {example}: choose the columns to fill.",
+            value=brief(value),
+            name=repr(str(column.name)),
+            example=next(iter(texts_of(column.dropna().head(1))), ""),
+        )
+        raise BlockExecutionError(message)
+    return cell

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import csv
 import io
@@ -12,7 +11,6 @@ import unicodedata
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-import webencodings
 
 from ._authoring import BlockExecutionError, tr
 from ._layout import Layout, offset_of_line
@@ -23,30 +21,16 @@ _TOTAL = re.compile(
 )
 
 
-def as_utf8(data: bytes, encoding: str) -> bytes:
-    """The text as Arrow takes it, with one spelling of line ends, spaces and accents."""
-    try:
-        text, used = webencodings.decode(data, encoding, errors="strict")  # a byte-order mark outranks `encoding`
-    except LookupError:
-        message = tr("There is no encoding called {name}: try utf-8 or windows-1252.", name=repr(encoding))
-        raise BlockExecutionError(message) from None
-    except UnicodeDecodeError as error:
-        message = tr(
-            "Line {line} is not {name} text: save the file as CSV UTF-8, or enter its 'Encoding' under Advanced, "
-            "such as windows-1252 (Western) or gbk (Chinese).",
-            line=data.count(b"\n", 0, error.start) + 1,
-            name=encoding,
-        )
-        raise BlockExecutionError(message) from None
+def as_utf8(text: str, source: bytes = b"") -> bytes:
+    """The text as Arrow takes it, with one spelling of line ends, spaces and accents. `source` may spare a copy."""
     if (nul := text.find("\0")) >= 0:
         message = tr(
             "Line {line} holds a NUL character, so this is not plain text: save the file as CSV UTF-8.",
             line=text.count("\n", 0, nul) + 1,
         )
         raise BlockExecutionError(message)
-    even = unicodedata.normalize("NFC", text.replace("\xa0", " "))
-    data = data.removeprefix(codecs.BOM_UTF8) if used.name == "utf-8" and even == text else even.encode()
-    del text, even  # each as large as the file
+    is_as_read = text.isascii() and len(text) == len(source)
+    data = source if is_as_read else unicodedata.normalize("NFC", text.replace("\xa0", " ")).encode()
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 

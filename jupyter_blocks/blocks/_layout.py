@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ._authoring import BlockExecutionError, tr
 
 MOST_COLUMNS = 2000
+MOST_CELLS = 500_000_000  # for tables that can be far larger than what they are made from
 SAMPLE_BYTES = 120_000  # under the csv module's limit for one cell, which an unclosed quote would reach
 SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|,"  # in a tie the comma loses, since text and numbers hold commas too
@@ -63,9 +64,7 @@ def find_layout(data: bytes, separator: str | None, header_line: int | None) -> 
         if header_line:
             raise BlockExecutionError(tr("The file has nothing on line {line} or below it.", line=header_line))
         raise BlockExecutionError(tr("The file is empty."))
-    if (width := max(len(row.cells) for row in rows[:2])) > MOST_COLUMNS:
-        message = tr("The file has {count} columns, and the limit is {most}.", count=width, most=MOST_COLUMNS)
-        raise BlockExecutionError(message)
+    check_size(0, max(len(row.cells) for row in rows[:2]))
     if is_cut and len(rows) > 2:
         rows.pop()
     if header_line == 0:
@@ -75,6 +74,14 @@ def find_layout(data: bytes, separator: str | None, header_line: int | None) -> 
         message = tr("Line {line} has a quotation mark that is not closed.", line=header.first_line)
         raise BlockExecutionError(message)
     return Layout(separator, header.cells, header.first_line, header.last_line)
+
+
+def check_size(rows: int, width: int) -> None:
+    if width > MOST_COLUMNS:
+        message = tr("The table has {count} columns, and the limit is {most}.", count=width, most=MOST_COLUMNS)
+        raise BlockExecutionError(message)
+    if rows * width > MOST_CELLS:
+        raise BlockExecutionError(tr("The table would have over {most} cells.", most=f"{MOST_CELLS:,}"))
 
 
 def offset_of_line(data: bytes, lines_above: int) -> int:

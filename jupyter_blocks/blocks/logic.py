@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import operator
 from typing import Any, Literal
 
 from ..core.conversion import Misfit, converter_to
-from ..core.values import brief
+from ..core.values import brief, equal
 from ._authoring import (
     Block,
     BlockCategory,
@@ -18,6 +19,7 @@ from ._authoring import (
     SchemaField,
     tr,
 )
+from ._plain import is_empty
 
 COMPARISONS = {
     "==": operator.eq,
@@ -54,6 +56,7 @@ class CalculatorBlock(Block):
             id="b1ab9b19-67a6-406d-abf5-2dba76d00c79",
             categories={BlockCategory.LOGIC},
             streams=False,
+            is_common=True,
             test_input={"operation": "Divide", "a": 7, "b": 2},
             test_output=[("result", 3.5)],
         )
@@ -90,6 +93,7 @@ class ConditionBlock(Block):
             id="715696a0-e1da-45c8-b209-c2fa9c3b0be6",
             categories={BlockCategory.LOGIC},
             streams=False,
+            is_common=True,
             test_input={"value1": " 10", "operator": ">", "value2": 9, "yes_value": "more"},
             test_output=[("result", True), ("yes_output", "more")],
         )
@@ -117,6 +121,38 @@ def _comparable(value: Any) -> Any:
         return value.strip()
 
 
+class IfInputMatchesBlock(Block):
+    """Sends one of two values, by whether the input equals a given value."""
+
+    class Input(BlockSchemaInput):
+        input: Any = SchemaField(description="The value to test")
+        value: Any = SchemaField(description="What it should equal, once converted to the input's type")
+        yes_value: Any = SchemaField(default=None, description="What to send if they are equal", advanced=False)
+        no_value: Any = SchemaField(default=None, description="What to send if they are not", advanced=False)
+
+    class Output(BlockSchemaOutput):
+        result: bool = SchemaField(description="Whether they are equal")
+        yes_output: Any = SchemaField(description="Sent if they are equal")
+        no_output: Any = SchemaField(description="Sent if they are not equal")
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="6dbbc4b3-ca6c-42b6-b508-da52d23e13f2",
+            categories={BlockCategory.LOGIC},
+            streams=False,
+            test_input=[{"input": 10, "value": "10", "yes_value": "ten"}, {"input": 0, "value": "none"}],
+            test_output=[("result", True), ("yes_output", "ten"), ("result", False), ("no_output", None)],
+        )
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        given, wanted = input_data.input, input_data.value
+        with contextlib.suppress(Misfit):  # what cannot become the input's type is not equal to it
+            wanted = converter_to(type(given))(wanted)
+        matches = equal(given, wanted)
+        yield "result", matches
+        yield ("yes_output", input_data.yes_value) if matches else ("no_output", input_data.no_value)
+
+
 class StoreValueBlock(Block):
     """Holds a value, so that it serves every item of a stream."""
 
@@ -138,4 +174,4 @@ class StoreValueBlock(Block):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        yield "output", input_data.data or input_data.input
+        yield "output", input_data.input if is_empty(input_data.data) else input_data.data

@@ -1,11 +1,21 @@
-"""A flow's named outputs."""
+"""What a flow shows: its named outputs, printed lines and notes."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, BlockType, SchemaField
-from ._templates import render
+from ..core.secrets import redact
+from ._authoring import (
+    Block,
+    BlockCategory,
+    BlockOutput,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+    BlockType,
+    SchemaField,
+    in_thread,
+)
+from ._sandbox import render
 
 
 class AgentOutputBlock(Block):
@@ -35,6 +45,7 @@ class AgentOutputBlock(Block):
             static_output=True,
             streams=False,
             to_user=True,
+            is_common=True,
             test_input=[{"name": "total", "value": 3}, {"name": "total", "value": 3, "format": "{{ total }} kg"}],
             test_output=[("output", 3), ("name", "total"), ("output", "3 kg")],
         )
@@ -42,7 +53,7 @@ class AgentOutputBlock(Block):
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         if input_data.format:
             values = {input_data.name: input_data.value}
-            yield "output", render(input_data.format, values, escape_html=input_data.escape_html)
+            yield "output", await in_thread(render, input_data.format, values, escape_html=input_data.escape_html)
         else:
             yield "output", input_data.value
             yield "name", input_data.name
@@ -70,3 +81,28 @@ class NoteBlock(Block):
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         yield "output", input_data.text
+
+
+class PrintToConsoleBlock(Block):
+    """Prints a value to the node's log, and passes it on."""
+
+    class Input(BlockSchemaInput):
+        text: Any = SchemaField(description="What to print")
+
+    class Output(BlockSchemaOutput):
+        output: Any = SchemaField(description="The same value")
+        status: str = SchemaField(description="The word 'printed'")
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="f3b1c1b2-4c4f-4f0d-8d2f-4c4f0d8d2f4c",
+            categories={BlockCategory.OUTPUT},
+            streams=False,
+            test_input={"text": "Hello"},
+            test_output=[("output", "Hello"), ("status", "printed")],
+        )
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        kwargs["context"].log(redact(str(input_data.text)))
+        yield "output", input_data.text
+        yield "status", "printed"

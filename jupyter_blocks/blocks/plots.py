@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, Literal
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField
+from ._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
 from ._charts import draw
 from ._columns import column_of
 
@@ -29,7 +28,11 @@ class PlotBlock(Block):
             advanced=False,
         )
         color: str | None = SchemaField(
-            default=None, title="Colour by", description="Each value of this column gets a colour", format="column"
+            default=None,
+            title="Colour by",
+            description="Each value of this column gets a colour",
+            format="column",
+            advanced=False,
         )
         title: str = SchemaField(default="", description="A heading above the chart")
 
@@ -42,11 +45,12 @@ class PlotBlock(Block):
             categories={BlockCategory.DATA},
             streams=False,
             to_user=True,
+            is_common=True,
             test_input={"table": pd.DataFrame({"kind": ["a", "b"], "kg": [3, 5]}), "x": "kind", "y": "kg"},
             test_output=[("figure", lambda figure: [bar.get_height() for bar in figure.axes[0].patches] == [3, 5])],
         )
 
-    def run(self, input_data: Input, **kwargs: Any) -> Iterator[tuple[str, Any]]:
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table, kind = input_data.table, input_data.kind
         y = column_of(table, input_data.y) if input_data.y and kind != "histogram" else None
         color = column_of(table, input_data.color) if input_data.color else None

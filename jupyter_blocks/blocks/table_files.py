@@ -1,43 +1,40 @@
-"""Blocks that read tables from files."""
+"""Blocks that read and write tables."""
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 from pydantic import field_validator
 
-from ..core.context import Context
-from ..core.errors import suggest
-from ._authoring import Block, BlockCategory, BlockExecutionError, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
-from ._cells import typed_table
-from ._delimited import as_utf8, split
-from ._layout import find_layout
-from ._spellings import Habits
+from ..core.kinds import Effect
+from ._authoring import (
+    Block,
+    BlockCategory,
+    BlockOutput,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+    SchemaField,
+    ThreadedOutput,
+    in_thread,
+    tr,
+)
+from ._saving import SavingInput, SavingOutput, save
+from ._sources import FileOrUrl, effects_of_reading, encoding_field, read_source
+from ._table_reading import read_table
+from ._table_writing import SUFFIXES, write_table
 
 MOST_BYTES = 10**9  # reading takes several times the file's size in memory
 
-_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-_DECIMAL_MARKS = {"point": ".", "comma": ","}
-_DAY_FIRST = {"day first": True, "month first": False}
-_OTHER_FORMATS = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "Excel"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".ipynb"), "JSON"),
-    ".ods": "OpenDocument",
-    ".parquet": "Parquet",
-}
-_OTHER_TEXT = re.compile(rb'\s*(?:(?P<JSON>\[?\s*\{\s*"|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html))|(?P<XML><\?xml))')
-
 
 class ReadTableBlock(Block):
-    """Reads a table from a CSV file, or from other text with a separator between its columns."""
+    """Reads a table from a CSV, TSV, Excel, JSON, JSON Lines or Parquet file, on this machine or on the web."""
 
     class Input(BlockSchemaInput):
-        path: Path = SchemaField(title="File", description="The file to read", placeholder="penguins.csv")
+        path: FileOrUrl = SchemaField(title="File", description="A file or a web address", placeholder="penguins.csv")
+        sheet: str = SchemaField(default="", description="The sheet of an Excel workbook; the first if left empty")
         separator: Literal["auto", "comma", "semicolon", "tab", "bar", "space"] = SchemaField(
             default="auto", description="What stands between the columns"
         )
@@ -60,14 +57,7 @@ class ReadTableBlock(Block):
             default_factory=list, description="What else stands for an empty cell, such as -999"
         )
         fill_short_rows: bool = SchemaField(default=False, description="End a row that is too short with empty cells")
-        encoding: str = SchemaField(
-            default="utf-8", description="How the file stores its letters, such as windows-1252 or gbk"
-        )
-
-        @field_validator("path")
-        @classmethod
-        def _expand_home(cls, path: Path) -> Path:  # here, so that the engine watches the file that is read
-            return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for a name such as ~draft.csv
+        encoding: str = encoding_field()
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="The file's rows and columns")
@@ -77,49 +67,55 @@ class ReadTableBlock(Block):
             id="d549e6e0-4acb-46fa-afba-a6cd7c224cf2",
             categories={BlockCategory.DATA},
             streams=False,
-            test_input={"path": Path(__file__).with_name("example.csv")},
+            is_common=True,
+            effects={"network"},
+            test_input={"path": "data:,id;kg%0A007;3,5%0A012;4,25"},
             test_output=[("table", pd.DataFrame({"id": ["007", "012"], "kg": [3.5, 4.25]}))],
         )
 
-    def run(self, input_data: Input, **kwargs: Any) -> Iterator[tuple[str, Any]]:
-        yield "table", _read_delimited(input_data, kwargs["context"])
+    def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
+        return effects_of_reading(values, "path")
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        content = await read_source(input_data.path, kwargs["context"], MOST_BYTES)
+        yield "table", await in_thread(read_table, content, input_data, kwargs["context"])
 
 
-def _read_delimited(options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
-    data = as_utf8(_bytes_of(options.path), options.encoding.strip() or "utf-8")
-    if other := _OTHER_TEXT.match(data[:1000]):
-        raise _not_csv(options.path, str(other.lastgroup))
-    layout = find_layout(data, _SEPARATORS.get(options.separator), options.header_line)
-    if options.header_line is None and layout.header_line > 1:
-        context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
-    columns = split(data, layout, options.footer_lines, options.fill_short_rows)
-    del data  # as large as the file
-    habits = Habits(
-        _DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), layout.separator == ","
-    )
-    return typed_table(layout.names, columns, habits, options.text_columns, options.missing_values)
+class _TableInput(BlockSchemaInput):
+    table: pd.DataFrame = SchemaField(description="The table to write")
 
 
-def _bytes_of(path: Path) -> bytes:
-    shown = repr(str(path))
-    if re.match(r"(https?|ftp):[/\\]", str(path)):
-        raise BlockExecutionError(tr("This is a web address: download the file first, and choose that."))
-    try:
-        if path.is_dir():
-            raise BlockExecutionError(tr("{path} is a folder: choose a file in it.", path=shown))
-        if not path.is_file():
-            others = [each.name for each in path.parent.glob("*") if each.suffix.lower() in (".csv", ".tsv", ".txt")]
-            hint = suggest(path.name, sorted(others)) if others else ""
-            raise BlockExecutionError(f"{tr('There is no file {path}.', path=shown)} {hint}".strip())
-        if kind := _OTHER_FORMATS.get(path.suffix.lower()):
-            raise _not_csv(path, kind)
-        if path.stat().st_size > MOST_BYTES:
-            raise BlockExecutionError(tr("{path} is larger than the limit of 1 GB: split it first.", path=shown))
-        return path.read_bytes()
-    except OSError as error:
-        message = tr("{path} cannot be opened: {reason}.", path=shown, reason=error.strerror)
-        raise BlockExecutionError(message) from None
+class WriteTableBlock(Block):
+    """Saves a table as CSV, TSV, Excel, JSON, JSON Lines or Parquet, by the ending of the file's name."""
 
+    class Input(SavingInput, _TableInput):
+        sheet: str = SchemaField(default="", description="What to call the sheet of an Excel workbook")
+        byte_order_mark: bool = SchemaField(default=False, description="Mark a CSV file as UTF-8, which Excel needs")
 
-def _not_csv(path: Path, kind: str) -> BlockExecutionError:
-    return BlockExecutionError(tr("{path} is {kind}, not CSV: save it as CSV first.", path=repr(path.name), kind=kind))
+        @field_validator("path")
+        @classmethod
+        def _has_a_format(cls, path: Path) -> Path:
+            if path.suffix.lower() not in SUFFIXES:
+                raise ValueError(tr("The name must end in one of {endings}.", endings=", ".join(SUFFIXES)))
+            return path
+
+    Output = SavingOutput
+    save = staticmethod(save)
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="5b1f6f0e-6c53-4d0b-9d3e-0f7c1a8e42b6",
+            categories={BlockCategory.DATA},
+            streams=False,
+            auto_run=False,
+            is_common=True,
+            effects={"writes_files"},
+            test_input={"table": pd.DataFrame({"kg": [3, 5]}), "path": "weights.csv"},
+            test_output=[("path", Path("weights.csv"))],
+            test_mock={"save": lambda *_: None},
+        )
+
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        context = kwargs["context"]
+        self.save(input_data, context, lambda file: write_table(file, input_data, context))
+        yield "path", input_data.path

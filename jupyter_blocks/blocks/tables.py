@@ -1,16 +1,20 @@
-"""Blocks that reshape a table."""
+"""Blocks that pick and order the rows and columns of a table."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from ..core.context import Context
-from ._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
-from ._columns import column_of, kind_of, plain, require_numbers
+from ._authoring import (
+    Block,
+    BlockCategory,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+    SchemaField,
+    ThreadedOutput,
+)
+from ._columns import column_of, kind_of, labels_of, plain, require_distinct
 from ._conditions import rows_where
 
 
@@ -47,85 +51,93 @@ class FilterRowsBlock(Block):
             id="7734566f-bb56-421e-8d34-8a7c8cfd6a1d",
             categories={BlockCategory.DATA},
             streams=False,
+            is_common=True,
             test_input={"table": pd.DataFrame({"kg": [5, 3, 4]}), "column": "kg", "operator": ">", "value": "3"},
             test_output=[("table", lambda table: table["kg"].tolist() == [5, 4])],
         )
 
-    def run(self, input_data: Input, **kwargs: Any) -> Iterator[tuple[str, Any]]:
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table, column = input_data.table, column_of(input_data.table, input_data.column)
         yield "table", table[rows_where(column, input_data.operator, input_data.value, input_data.match_case)]
 
 
-_METHODS = {"count rows": "size", "count distinct": "nunique"}
-
-
-class GroupRowsBlock(Block):
-    """Sums up a column for each group of rows, such as the mean weight of each species."""
+class SelectColumnsBlock(Block):
+    """Keeps, orders, drops and renames the columns of a table."""
 
     class Input(BlockSchemaInput):
-        table: pd.DataFrame = SchemaField(description="The table to sum up")
-        by: list[str] = SchemaField(
-            title="Group by", description="Rows that agree in these columns form a group", format="column"
+        table: pd.DataFrame = SchemaField(description="The table to change")
+        columns: list[str] = SchemaField(
+            default_factory=list,
+            description="The columns to keep, in order; all if empty",
+            format="column",
+            advanced=False,
         )
-        column: str = SchemaField(description="The column to sum up", format="column")
-        aggregate: Literal["mean", "sum", "count", "min", "max", "median", "count rows", "count distinct"] = (
-            SchemaField(
-                default="mean",
-                description="What to work out; all but 'count rows' skip empty cells",
-                advanced=False,
-            )
+        rename: dict[str, str] = SchemaField(
+            default_factory=dict, description="A new name for each old one", advanced=False
         )
-        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters")
+        drop: list[str] = SchemaField(default_factory=list, description="The columns to leave out", format="column")
 
     class Output(BlockSchemaOutput):
-        table: pd.DataFrame = SchemaField(description="One row for each group")
+        table: pd.DataFrame = SchemaField(description="The changed table")
 
     def __init__(self) -> None:
-        table = pd.DataFrame({"kind": ["a", "b", "a"], "kg": [1, 5, 2]})
         super().__init__(
-            id="aa730484-bca9-4e1c-9d5d-1626757cf571",
+            id="0f4b9c68-2d7a-4e15-93c0-a85e6d1b7f24",
             categories={BlockCategory.DATA},
             streams=False,
-            test_input={"table": table, "by": ["kind"], "column": "kg", "aggregate": "sum"},
-            test_output=[("table", pd.DataFrame({"kind": ["a", "b"], "kg": [3, 5]}))],
+            is_common=True,
+            test_input={
+                "table": pd.DataFrame({"a": [1], "b": [2], "c": [3]}),
+                "columns": ["c", "a"],
+                "rename": {"a": "z"},
+            },
+            test_output=[("table", pd.DataFrame({"c": [3], "z": [1]}))],
         )
 
-    def run(self, input_data: Input, **kwargs: Any) -> Iterator[tuple[str, Any]]:
-        table, aggregate = input_data.table, input_data.aggregate
-        keys = list({key.name: key for key in (column_of(table, name) for name in input_data.by)}.values())
-        values = _ready_for(aggregate, column_of(table, input_data.column))
-        if not input_data.match_case:
-            keys = [_in_one_case(key, kwargs["context"]) for key in keys]
-            values = _in_one_case(values, kwargs["context"]) if aggregate == "count distinct" else values
-        groups = values.groupby(keys or np.zeros(len(table)), dropna=False, observed=True)
-        # The sum of nothing but missing values is unknown, not 0.
-        result = groups.sum(min_count=1) if aggregate == "sum" else groups.agg(_METHODS.get(aggregate, aggregate))
-        name = f"{values.name} {aggregate}" if any(key.name == values.name for key in keys) else values.name
-        yield "table", result.to_frame(name).reset_index(drop=not keys)
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        table = input_data.table
+        dropped = labels_of(table, input_data.drop)
+        kept = [label for label in labels_of(table, input_data.columns) or table.columns if label not in dropped]
+        new_names = {labels_of(table, [old])[0]: new.strip() for old, new in input_data.rename.items() if new.strip()}
+        names = [new_names.get(label, label) for label in kept]
+        require_distinct(names)
+        yield "table", table[kept].set_axis(names, axis="columns")
 
 
-def _in_one_case(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
-    """The column with texts that differ only in letter case spelled as the commonest of them."""
-    if not pd.api.types.is_string_dtype(column.dropna() if column.dtype == object else column.dtype):
+class SortRowsBlock(Block):
+    """Puts the rows of a table in order. Empty cells come last."""
+
+    class Input(BlockSchemaInput):
+        table: pd.DataFrame = SchemaField(description="The table to sort")
+        by: list[str] = SchemaField(
+            title="Sort by", min_length=1, description="Each further column settles ties", format="column"
+        )
+        descending: bool = SchemaField(default=False, description="Put the largest first", advanced=False)
+        limit: int | None = SchemaField(default=None, ge=0, description="Keep only this many of the first rows")
+
+    class Output(BlockSchemaOutput):
+        table: pd.DataFrame = SchemaField(description="The rows in order")
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="b6e21a93-7c50-4d8f-8e47-19f3c0a5d6b2",
+            categories={BlockCategory.DATA},
+            streams=False,
+            is_common=True,
+            test_input={"table": pd.DataFrame({"kg": [3, 5, 4]}), "by": ["kg"], "descending": True, "limit": 2},
+            test_output=[("table", pd.DataFrame({"kg": [5, 4]}))],
+        )
+
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        table, by = input_data.table, labels_of(input_data.table, input_data.by)
+        is_numbered = table.index.name is None and pd.api.types.is_integer_dtype(table.index.dtype)
+        ordered = table.sort_values(
+            by, ascending=not input_data.descending, kind="stable", key=_sort_key, ignore_index=is_numbered
+        )
+        yield "table", ordered.iloc[: input_data.limit]
+
+
+def _sort_key(column: pd.Series[Any]) -> pd.Series[Any]:
+    if getattr(column.dtype, "ordered", False):
         return column
-    counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    texts = counts.index.to_series()
-    if not (folded := texts.str.lower()).duplicated().any():
-        return column
-    usual = texts.groupby(folded).transform("first")
-    rare = texts[texts != usual].iloc[0]
-    about = {"name": repr(str(column.name)), "rare": repr(rare), "usual": repr(usual[rare])}
-    context.log(tr("In column {name}, {rare} counts as {usual}; 'Match case' keeps such values apart.", **about))
-    return column.map(usual)
-
-
-def _ready_for(aggregate: str, values: pd.Series[Any]) -> pd.Series[Any]:
-    if aggregate.startswith("count"):
-        return values
-    if aggregate in ("min", "max"):
-        return values if getattr(values.dtype, "ordered", False) else plain(values)
-    kind = kind_of(values)
-    if kind == "duration" or (kind == "date" and aggregate != "sum"):
-        return plain(values)
-    require_numbers(values)
-    return plain(values) if kind in ("number", "boolean") else pd.Series(np.nan, values.index, name=values.name)
+    return plain(column).str.lower() if kind_of(column) == "text" else plain(column)

@@ -4,6 +4,7 @@ BlocksError
 ├── BlockDefinitionError    a block is written wrongly
 ├── BlockExecutionError     one firing of a block failed
 │   └── BlockInputError     ... before it ran, so trying again is pointless
+│       └── RejectedError   ... because a reviewer said no
 ├── EditError               a flow refused an edit
 ├── NotFoundError           no such block, node, pin or value
 ├── WaitError               a wait would hang, or ran out of time
@@ -35,6 +36,14 @@ class BlockExecutionError(BlocksError):
 
 class BlockInputError(BlockExecutionError, ValueError):
     """A firing's inputs were invalid or were not approved."""
+
+
+class RejectedError(BlockInputError):
+    """A reviewer rejected a firing."""
+
+    def __init__(self, reason: str = "") -> None:
+        super().__init__(f"{tr('Rejected in review.')} {reason}".strip())
+        self.reason = reason
 
 
 class EditError(BlocksError, ValueError):

@@ -21,6 +21,8 @@ class BlockCategory(Enum):
     TEXT = later("Text")
     LOGIC = later("Logic")
     BASIC = later("Basic")
+    FILES = later("Files")
+    WEB = later("Web")
     AI = later("Language models")
     AGENT = later("Flows")
     SEARCH = later("Search")

@@ -9,7 +9,7 @@ from concurrent.futures import Future, InvalidStateError
 from typing import Any
 
 from .context import Approver, Host
-from .errors import BlockInputError, BlocksError
+from .errors import BlockInputError, BlocksError, RejectedError
 from .language import tr
 
 
@@ -35,7 +35,7 @@ class Review:
 
     def reject(self, reason: str = "") -> None:
         """Fail this firing without running it."""
-        self._decide(BlockInputError(f"{tr('Rejected in review.')} {reason}".strip()))
+        self._decide(RejectedError(reason))
 
     @property
     def pending(self) -> bool:

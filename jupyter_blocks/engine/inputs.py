@@ -44,6 +44,8 @@ class Gathered:
 
     def _fold(self, spec: FieldSpec) -> Any:
         assert spec.reducer is not None
+        if spec.reducer is list.append:  # each arrival is one item, even one that is a list itself
+            return [_convert(spec, spec.name, [arrival])[0] for arrival in self._arrivals]
         values = (isolate(_convert(spec, spec.name, arrival)) for arrival in self._arrivals)
         kind, reducer = class_of(spec.annotation), spec.reducer
         if kind is str and reducer in (operator.add, operator.concat):

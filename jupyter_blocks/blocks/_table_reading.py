@@ -1,0 +1,138 @@
+"""A file's bytes as a table, whatever its format."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..core.context import Context
+from ._authoring import BlockExecutionError, tr
+from ._cells import typed_table
+from ._columns import labels_of
+from ._delimited import as_utf8, split
+from ._layout import check_size, find_layout
+from ._plain import from_json
+from ._records import from_arrow, table_of
+from ._sources import Content, decode
+from ._spellings import Habits
+
+if TYPE_CHECKING:
+    from .table_files import ReadTableBlock
+
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+_DECIMAL_MARKS = {"point": ".", "comma": ","}
+_DAY_FIRST = {"day first": True, "month first": False}
+_JSON = re.compile(r'\s*(\[?\s*\{\s*["}]|\[\s*[\[\]])')
+_MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
+
+
+def read_table(content: Content, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
+    """The content decides the format, since downloads and exports are often named wrongly."""
+    data, name = content.data, repr(content.name)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or content.name.endswith(".parquet")):
+        return _with_options(_parquet(data), options)
+    if data.startswith(b"\xd0\xcf\x11\xe0") or (data.startswith(b"PK") and b"opendocument" in data[:100]):
+        message = tr("{path} is an .xls or .ods workbook, or has a password: save it as plain .xlsx.", path=name)
+        raise BlockExecutionError(message)
+    if data.startswith(b"\x1f\x8b") or (data.startswith(b"PK\x03\x04") and content.name.endswith(".zip")):
+        raise BlockExecutionError(tr("{path} is an archive: unpack it first.", path=name))
+    if data.startswith(b"PK\x03\x04"):
+        return _sheet(data, options, context)
+    text = decode(data, options.encoding.strip() or content.charset or "utf-8")
+    if _MARKUP.match(text):
+        raise BlockExecutionError(tr("{path} is a web page or XML, not a table.", path=name))
+    if _JSON.match(text) or PurePath(content.name).suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        return _with_options(table_of(_json_rows(text, context)), options)
+    data = as_utf8(text, data)
+    del text  # as large as the file
+    names, columns, separator = _cells(data, _SEPARATORS.get(options.separator), options, context)
+    return _typed(names, columns, options, plain=separator == ",")
+
+
+def _cells(
+    data: bytes, separator: str | None, options: ReadTableBlock.Input, context: Context
+) -> tuple[list[str], list[pa.ChunkedArray], str]:
+    layout = find_layout(data, separator, options.header_line)
+    if options.header_line is None and layout.header_line > 1:
+        context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
+    return layout.names, split(data, layout, options.footer_lines, options.fill_short_rows), layout.separator
+
+
+def _typed(names: list[str], columns: list[Any], options: ReadTableBlock.Input, *, plain: bool) -> pd.DataFrame:
+    habits = Habits(_DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), plain)
+    return typed_table(names, columns, habits, options.text_columns, options.missing_values)
+
+
+def _sheet(data: bytes, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
+    from ._sheets import LINE_BREAK, read_sheet
+
+    sheet = read_sheet(data, options.sheet.strip(), _DECIMAL_MARKS.get(options.decimal_mark), context)
+    names, columns, _ = _cells(as_utf8(sheet.text), ",", options, context)
+    columns = [pc.replace_substring(column, LINE_BREAK, "\n") for column in columns]
+    return _typed(names, columns, options, plain=sheet.decimal_mark == ".")
+
+
+def _json_rows(text: str, context: Context) -> list[dict[Any, Any]]:
+    if re.match(r"\s*\{.*\}[ \t\r]*\n\s*\S", text):  # JSON Lines
+        lines = enumerate(text.split("\n"), 1)
+        found = [from_json(line, first_line=number, allow_nan=True) for number, line in lines if line.strip()]
+    else:
+        found = from_json(text, allow_nan=True)
+    if isinstance(found, dict):
+        found = _rows_in(found, context)
+    if isinstance(found, list) and all(isinstance(row, dict) for row in found):
+        return found
+    if isinstance(found, list) and all(isinstance(row, list) and len(row) == len(found[0]) for row in found):
+        header, *rows = found
+        if all(isinstance(name, str) for name in header) and len(set(header)) == len(header):
+            return [dict(zip(header, row, strict=True)) for row in rows]
+    raise BlockExecutionError(tr("The JSON holds no table: it should be a list with a dictionary for each row."))
+
+
+def _rows_in(whole: dict[str, Any], context: Context) -> list[Any]:
+    """The rows of a dictionary of columns, of an answer such as `{"count": 2, "results": [...]}`, or of one record."""
+    values = list(whole.values())
+    lists = [key for key, value in whole.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(lists) > 1:
+        message = tr(
+            "The JSON holds several tables ({names}): read it as a file, decode it and pick one.",
+            names=", ".join(lists),
+        )
+        raise BlockExecutionError(message)
+    if lists:
+        context.log(tr("The rows are those under {name}.", name=repr(lists[0])))
+        return list(whole[lists[0]])
+    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(whole, cells, strict=True)) for cells in zip(*values, strict=True)]
+    if values and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
+        if all(map(str.isdecimal, values[0])):  # as pandas writes it, by column and then by row number
+            return [{name: column[row] for name, column in whole.items()} for row in values[0]]
+        return [{"key": key} | row for key, row in whole.items()]
+    return [whole]
+
+
+def _parquet(data: bytes) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        check_size(file.metadata.num_rows, len(file.schema_arrow))
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise BlockExecutionError(tr("The Parquet file is damaged or cut short.")) from error
+    return from_arrow(table)
+
+
+def _with_options(table: pd.DataFrame, options: ReadTableBlock.Input) -> pd.DataFrame:
+    """For formats that state their own types."""
+    marks = options.missing_values
+    if marks:
+        table = table.mask(table.astype("str").isin([*marks, *(f"{mark}.0" for mark in marks)])).infer_objects()
+    for name in labels_of(table, options.text_columns):
+        table[name] = table[name].convert_dtypes().astype("str")
+    return table
