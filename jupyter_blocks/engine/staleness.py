@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
@@ -68,6 +69,18 @@ def _was_dropped(route: Route, records: Records) -> bool:
     return kept is not None and not kept.is_whole
 
 
+def _shuffled_origins(plan: Plan) -> set[str]:
+    """The nodes whose item numbers are used for pairing, and come out in whatever order a merge above took."""
+    paired: set[str] = set()
+    for step in plan.steps.values():
+        if len(step.slots) > 1:
+            origins = Counter(origin for slot in step.slots for origin in {stream[0] for stream in slot.streams})
+            paired.update(origin for origin, pins in origins.items() if pins > 1)
+    if not paired:
+        return paired
+    return paired & with_all_below(plan, lambda step: any(len(s.routes) > 1 and not s.gathers for s in step.slots))
+
+
 def nodes_to_run(
     plan: Plan, records: Records, stale: set[str], wanted: set[str], may_start: Callable[[Step], bool] | None
 ) -> set[str]:
@@ -75,17 +88,35 @@ def nodes_to_run(
 
     With `may_start`, nodes that it refuses are left out, as are those that cannot run without them.
     """
+    shuffled = _shuffled_origins(plan) - stale
+    renumbering: set[str] = set()
+
+    def has_old_numbers(route: Route) -> bool:
+        """Whether the kept values are numbered by another run of a merge than their partners will be."""
+        made = records[route.source.id].ended or 0
+        origins = shuffled.intersection(origin for origin, _ in route.slot.streams) if route.slot else ()
+        return any(origin in renumbering or (records[origin].ended or 0) > made for origin in origins)
 
     def lacks_values(route: Route) -> bool:
-        return route.source.id in stale or _was_dropped(route, records)
+        return route.source.id in stale or _was_dropped(route, records) or (bool(shuffled) and has_old_numbers(route))
 
+    while True:
+        held = _held_back(plan, wanted, lacks_values, may_start) if may_start else set()
+        to_run = with_all_above((plan.steps[node_id] for node_id in wanted - held), lacks_values)
+        if shuffled & to_run <= renumbering:
+            return to_run
+        renumbering |= shuffled & to_run
+
+
+def _held_back(
+    plan: Plan, wanted: set[str], lacks_values: Callable[[Route], bool], may_start: Callable[[Step], bool]
+) -> set[str]:
     held: set[str] = set()
-    if may_start is not None:
-        needed = with_all_above((plan.steps[node_id] for node_id in wanted), lacks_values)
-        for unit in plan.units:
-            if unit[0].id in needed and any(
-                not may_start(step) or any(route.source.id in held and lacks_values(route) for route in step.inbound)
-                for step in unit
-            ):
-                held.update(step.id for step in unit)
-    return with_all_above((plan.steps[node_id] for node_id in wanted - held), lacks_values)
+    needed = with_all_above((plan.steps[node_id] for node_id in wanted), lacks_values)
+    for unit in plan.units:
+        if unit[0].id in needed and any(
+            not may_start(step) or any(route.source.id in held and lacks_values(route) for route in step.inbound)
+            for step in unit
+        ):
+            held.update(step.id for step in unit)
+    return held

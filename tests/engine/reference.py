@@ -155,9 +155,9 @@ def _join(pins: dict[str, Arrivals], waiting: list[Any]) -> Arrivals:
         return len({tuple(key(item)) for item in pin.items}) < len(pin.items)
 
     is_constant = other.static and len(other.items) == 1
-    if lead.items and other.items and not is_constant:
-        if any(not pin.ordered and has_twins(pin) for pin in (lead, other)) or (other.static and not other.ordered):
-            raise Undetermined
+    is_race = any(not pin.ordered and has_twins(pin) for pin in (lead, other)) or (other.static and not other.ordered)
+    if lead.items and other.items and is_race and not is_constant:
+        raise Undetermined
     unused, rows, places = list(enumerate(other.items)), [], []
     for item in lead.items:
         if found := next((each for each in unused if key(each[1]) == key(item)), None):

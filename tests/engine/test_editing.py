@@ -1,5 +1,6 @@
 """Adding, wiring, changing and removing nodes."""
 
+from itertools import pairwise
 from typing import Any
 
 import pytest
@@ -81,7 +82,7 @@ def test_disconnect_takes_two_ends_a_link_or_an_input(flow):
     assert links(flow) == ["c.result > n.x['c']", "d.result > n.x['d']"]
     flow.disconnect(node.inputs.x)
     assert links(flow) == []
-    with pytest.raises(jb.BlocksError, match="no link from a.result to n.x"):
+    with pytest.raises(jb.BlocksError, match=r"no link from a\.result to n\.x"):
         flow.disconnect(sources[0].outputs.result, node.inputs.x)
 
 
@@ -158,7 +159,7 @@ def test_a_refused_edit_says_why_and_changes_nothing(flow, message):
 
 def test_a_long_chain_added_backwards_hits_no_recursion_limit(flow):
     nodes = [flow.add(same) for _ in range(2_000)]
-    for below, above in zip(nodes, nodes[1:], strict=False):
+    for below, above in pairwise(nodes):
         flow.connect(above.outputs.result, below.inputs.x)
     nodes[-1].set(x=1)
     assert flow.run()[nodes[0].outputs.result] == 1

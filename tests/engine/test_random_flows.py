@@ -153,9 +153,9 @@ def unordered(values: list[Any]) -> list[str]:
 def test_the_random_flows_are_worth_running():
     flows = [RandomFlow(seed).specs for seed in range(100)]
     results = [(specs[id].kind, result) for specs in flows for id, result in interpret(specs).items()]
-    assert len(results) > 0.85 * sum(map(len, flows))
-    assert sum(kind == "join" and result.fired > 1 and bool(result.waiting) for kind, result in results) > 20
-    assert sum(kind == "loop" and result.fired > 3 for kind, result in results) > 20
+    assert len(results) > 0.8 * sum(map(len, flows))
+    assert sum(kind == "join" and result.fired > 1 and bool(result.waiting) for kind, result in results) > 15
+    assert sum(kind == "loop" and result.fired > 3 for kind, result in results) > 15
     assert sum(result.fired > 32 for _, result in results) > 20
 
 

@@ -102,7 +102,7 @@ def test_run_inputs_make_their_nodes_stale(flow):
     run = flow.update({"a": 1, "b": 5})
     assert (run.outputs, set(run.fired)) == ({"sum": [6]}, {"b", "plus", "out"})
     assert flow.update().outputs == {"sum": [0]}
-    with pytest.raises(jb.FlowError, match="no input 'aa'. Did you mean 'a'"):
+    with pytest.raises(jb.FlowError, match=r"no input 'aa'\. Did you mean 'a'"):
         flow.run({"aa": 1})
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import enum
+from collections.abc import AsyncIterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +13,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from tests.engine.parts import add, costly, count, each, gather, pair, plus, same
+from tests.engine.parts import BelowBlock, add, costly, count, each, eventually, gather, pair, plus, same
 
 
 class Size(enum.Enum):
@@ -190,6 +191,33 @@ def test_a_node_whose_values_were_dropped_runs_again_when_they_are_needed(flow):
     run = flow.update()
     assert (run[gathered], run.fired) == ([10, 11, 12, 13, 14], {"count": 1, "plus": 5, "gather": 1})
     assert sibling.status == "completed"
+
+
+@pytest.mark.parametrize("merge_was_run_again", [False, True])
+def test_items_still_meet_their_own_when_a_merge_runs_again_in_another_order(flow, merge_was_run_again):
+    runs = []
+
+    @jb.block
+    async def takes_turns(items: list[int], side: int) -> AsyncIterator[int]:
+        runs.append(side)
+        if side == runs.count(side) % 2:
+            await eventually(lambda: flow[f"side{1 - side}"].status == "completed")
+        for item in items:
+            yield item
+
+    jb.settings.kept_values = 2
+    merge = flow.add(same, "merge", x=add(flow, takes_turns, "side0", items=[1, 10, 11], side=0))
+    flow.connect(add(flow, takes_turns, "side1", items=[20, 21, 2], side=1), merge.inputs.x)
+    small = flow.add(BelowBlock, x=merge.outputs.result, limit=5).outputs.yes
+    flow.add(costly, x=merge.outputs.result)
+    flow.run()
+    other_arm = merge.outputs.result
+    if merge_was_run_again:
+        other_arm = flow.add(BelowBlock, x=other_arm, limit=4).outputs.yes
+        flow.update()
+    both = add(flow, pair, a=small, b=other_arm)
+    run = flow.update()
+    assert (sorted(run.values(both)), "costly" in run.fired) == ([(1, 1), (2, 2)], False)
 
 
 def test_asking_for_a_value_that_is_not_there_says_why(flow):
