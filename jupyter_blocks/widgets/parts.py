@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import ipywidgets
@@ -36,7 +36,8 @@ def looks(kind: Any, *classes: str) -> dict[str, Any]:
 
 
 def make(kind: type[W], *classes: str, **traits: Any) -> W:
-    return kind(**looks(kind, *classes), **traits)
+    made: W = kind(**looks(kind, *classes), **traits)
+    return made
 
 
 def unshare_looks(widget: Any) -> None:
@@ -77,6 +78,8 @@ def close(widget: Any) -> None:
 
 class Stack(ipywidgets.VBox):
     """A box that owns its children: it closes those that it drops, and the rest when it closes."""
+
+    children: Sequence[Any]
 
     def __init__(self, children: Iterable[Any] = (), *classes: str, **traits: Any) -> None:
         super().__init__(tuple(children), **(looks(Stack, "jb-stack", *classes) | traits))

@@ -8,11 +8,10 @@ import ipywidgets
 import traitlets
 
 from ...core.language import translate
-from ...core.registry import registry
 from ...core.settings import settings
 from ..page import Counted, Scripted, bundle
 from ..parts import shared
-from .catalogue import catalogue_of, palette, type_count
+from .catalogue import blocks_at_hand, catalogue_of, palette, type_count
 from .labels import LABELS
 
 
@@ -35,11 +34,10 @@ class Assets(ipywidgets.Widget):
         self._drawn_for: object = None
 
     def refresh(self) -> None:
-        state = (settings.language, list(registry))
-        if state != self._drawn_for:
-            self._drawn_for = state
+        if (settings.language, blocks_at_hand()) != self._drawn_for:
             self.labels = {key: translate(text) for key, text in LABELS.items()}
             self.catalogue = dict(catalogue_of(palette()))
+            self._drawn_for = (settings.language, blocks_at_hand())
         elif type_count() != len(self.catalogue["types"]):
             self.catalogue = dict(catalogue_of(self.catalogue["palette"]))
 

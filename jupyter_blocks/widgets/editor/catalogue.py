@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ...core.annotations import NoneType, bare, class_of, members, type_name
@@ -15,6 +15,7 @@ from ...core.kinds import BlockCategory, BlockType
 from ...core.language import tr, translate
 from ...core.registry import registry
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
+from ...store.catalogue import CatalogueEntry, package_entries
 from ..markup import clip
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView
 
@@ -45,6 +46,9 @@ class _Types:
             self.fits.append("".join(_mark(annotation, target) for target in known))
             self._by_name[name].append(len(known) - 1)
             return len(known) - 1
+
+    def number_named(self, name: str) -> int:
+        return next(iter(self._by_name.get(name, ())), -1)
 
 
 def _mark(source: Any, target: Any) -> str:
@@ -90,24 +94,44 @@ def block_view(block: Block, key: str) -> BlockView:
     return view
 
 
-def _heading(block: Block) -> tuple[int, str]:
-    if is_from_cell(block.defined_by):
-        return -1, tr("This notebook")
+def _heading(categories: Collection[BlockCategory]) -> tuple[int, str]:
     for rank, category in enumerate(BlockCategory):
-        if category in block.categories:
+        if category in categories:
             return rank, translate(category.value)
     return len(BlockCategory), tr("Other")
 
 
-def _entry(block: Block) -> PaletteEntry:
+def _entry(block: Block) -> tuple[int, PaletteEntry]:
+    rank, heading = _heading(block.categories)
+    if is_from_cell(block.defined_by):
+        rank, heading = -2, tr("This notebook")
+    elif block.is_common:
+        rank, heading = -1, tr("Common")
     words = [block.name, *(text for language in _LANGUAGES for text in block.info(language))]
     search = " ".join(dict.fromkeys(clip(text, LONGEST_DESCRIPTION).lower() for text in words))
-    return PaletteEntry(block=block_view(block, block.id), category=_heading(block)[1], search=search)
+    return rank, PaletteEntry(block=block_view(block, block.id), category=heading, search=search)
+
+
+def _recorded_entry(recorded: CatalogueEntry) -> tuple[int, PaletteEntry]:
+    """A block whose package is not imported until it is placed. Its types are known only by name."""
+    inputs, outputs = (
+        [PinView(name=name, type=_types.number_named(pin.type), advanced=pin.advanced) for name, pin in pins.items()]
+        for pins in (recorded.inputs, recorded.outputs)
+    )
+    name, description = (clip(text, LONGEST_DESCRIPTION) for text in (recorded.title, recorded.description))
+    view = BlockView(key=recorded.id, kind="block", name=name, description=description, inputs=inputs, outputs=outputs)
+    rank, heading = _heading(recorded.categories)
+    return rank, PaletteEntry(block=view, category=heading, search=f"{recorded.name} {description}".lower())
+
+
+def blocks_at_hand() -> list[Block]:
+    return [block for block in registry.at_hand().values() if not block.disabled]
 
 
 def palette() -> list[PaletteEntry]:
-    blocks = sorted(registry, key=lambda block: (_heading(block), not getattr(block, "is_common", False)))
-    return [_entry(block) for block in blocks]
+    recorded = [_recorded_entry(each) for each in package_entries()]
+    blocks = sorted(blocks_at_hand(), key=lambda block: _heading(block.categories))
+    return [entry for _, entry in sorted([*map(_entry, blocks), *recorded], key=lambda ranked: ranked[0])]
 
 
 def catalogue_of(entries: list[PaletteEntry]) -> Catalogue:

@@ -97,7 +97,9 @@ class Commands:
 
     def on_replace(self, node: str, text: str) -> None:
         if dropped := editing.replace_block(self.graph, node, registry.get(text)):
-            names = ", ".join(f"{link.source} → {link.target}" for link in dropped if link.source.node_id in self.graph.nodes)
+            names = ", ".join(
+                f"{link.source} → {link.target}" for link in dropped if link.source.node_id in self.graph.nodes
+            )
             self._say(f"{tr('Wires that no longer fit were removed.')} {names}", _offer_undo())
 
     def on_copy(self, nodes: list[str]) -> None:
@@ -204,7 +206,9 @@ class Commands:
         self._reply["files"] = filing.flow_files()
 
     def on_save(self, text: str) -> None:
-        self.flow._file.attach(filing.new_path(text, self.flow))
+        if not (name := text.strip()):
+            raise EditError(tr("Type a name for the file."))
+        self.flow._file.attach(filing.path_for(name, self.flow))
 
     def on_open(self, text: str) -> None:
         self.flow._file.replace_with(text.strip())

@@ -41,7 +41,11 @@ def link_view(link: Link) -> LinkView:
 def _value_text(value: Any) -> str:
     if isinstance(value, list | tuple | set) and len(value) < 10 and all(isinstance(item, str) for item in value):
         return ", ".join(value)
-    return plain_text(value) if isinstance(value, str | PurePath | enum.Enum) or hasattr(value, "isoformat") else brief(value)
+    return (
+        plain_text(value)
+        if isinstance(value, str | PurePath | enum.Enum) or hasattr(value, "isoformat")
+        else brief(value)
+    )
 
 
 class Drawing:
@@ -78,7 +82,9 @@ class Drawing:
             if value is not None and name in node.block.input_pins
         }
         title = node.title and clip(node.title, LONGEST_MESSAGE)
-        return NodeView(id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values)
+        return NodeView(
+            id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values
+        )
 
     def problems(self) -> list[Problem]:
         if (plan := self.runner.plan()) is not self._problems[0]:

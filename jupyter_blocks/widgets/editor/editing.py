@@ -80,7 +80,9 @@ def replace_block(graph: Graph, node_id: str, block: Block) -> list[Link]:
         for name in set(old.block.secret_inputs(old.values)) - set(block.secret_inputs(values)):
             values.pop(name, None)  # the new field would show it
         edits.change_node(graph, node_id, block=block, values=values, passed={})
-        misfits = [link for link in dict.fromkeys(graph.inbound(node_id) + graph.outbound(node_id)) if not _fits(graph, link)]
+        misfits = [
+            link for link in dict.fromkeys(graph.inbound(node_id) + graph.outbound(node_id)) if not _fits(graph, link)
+        ]
         dropped = [link for link in misfits if not _rewire(graph, link, node_id)]
         wiring.unlink(graph, misfits)
     return dropped
@@ -100,7 +102,9 @@ def _rewire(graph: Graph, link: Link, node_id: str) -> bool:
     pins, taken = graph.node(node_id).block.input_pins, {each.target for each in graph.inbound(node_id)}
     found = [
         (source, target)
-        for source, target in _links_to(graph, link.source if is_inbound else link.target, node_id, is_source=is_inbound)
+        for source, target in _links_to(
+            graph, link.source if is_inbound else link.target, node_id, is_source=is_inbound
+        )
         if (not pins[target.pin or ""].advanced and target not in taken if is_inbound else source.pin != ERROR_PIN)
     ]
     if len(found) == 1:

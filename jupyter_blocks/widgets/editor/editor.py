@@ -85,7 +85,7 @@ class FlowEditor(Stack):
             auto_run=runner.auto_run,
             can_undo=bool(history.done),
             can_redo=bool(history.undone),
-            file=path and path.name,
+            file=path.name if path and self._flow._file.keeps_saving else None,
             problems=[
                 ProblemView(node=node_id, field=field, message=clip(message, LONGEST_MESSAGE))
                 for node_id, field, message in self._drawing.problems()[:MOST_PROBLEMS]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 from pathlib import Path
 
 from ...core.errors import EditError
@@ -11,10 +10,11 @@ from ...core.language import tr
 from ...engine.plan import Plan
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow
+from ...formats.document import SUFFIX
+from ...formats.flow_file import resolved
 from ..markup import clip
 from ..messages import Notice, Offer
 
-SUFFIX = ".flow.json"
 MOST_FILES = 200
 LONGEST_BANNER = 2_000
 
@@ -24,14 +24,11 @@ def flow_files() -> list[str]:
     return sorted(map(str, itertools.islice(found, MOST_FILES)))
 
 
-def new_path(typed: str, flow: Flow) -> Path:
+def path_for(name: str, flow: Flow) -> Path:
     """Where Save writes. It never takes the place of another file."""
-    name = typed.strip()
-    if not name:
-        raise EditError(tr("Type a name for the file."))
-    path = Path(name if name.lower().endswith(".json") else name + SUFFIX).expanduser()
-    if os.path.lexists(path) and path.resolve() != flow.path:
-        raise EditError(tr("{file} exists already. Choose another name, or open it.", file=path))
+    path = resolved(name if name.lower().endswith(".json") else name + SUFFIX)
+    if path.exists() and path != flow.path:
+        raise EditError(tr("{file} exists already. Choose another name, or open it.", file=path.name))
     return path
 
 
@@ -43,9 +40,9 @@ def banner_of(flow: Flow) -> Notice | None:
             Offer(label=tr("Overwrite the file"), command={"type": "overwrite"}),
         ]
         return Notice(text=file.message, is_error=True, offers=offers)
-    if file.is_unconfirmed and (effects := _effects_text(flow._runner.plan())):
-        return Notice(text=clip(effects, LONGEST_BANNER), is_error=False, offers=[])
-    return Notice(text=file.message, is_error=file.state == "failed", offers=[]) if file.message else None
+    effects = _effects_text(flow._runner.plan()) if file.is_unconfirmed else ""
+    text = " ".join(clip(each, LONGEST_BANNER) for each in (effects, file.message) if each)
+    return Notice(text=text, is_error=file.state == "failed", offers=[]) if text else None
 
 
 def _effects(plan: Plan, prefix: str = "") -> list[tuple[str, str]]:
@@ -60,7 +57,9 @@ def _effects(plan: Plan, prefix: str = "") -> list[tuple[str, str]]:
 
 def _effects_text(plan: Plan) -> str:
     found = _effects(plan)
-    writers, callers = (", ".join(node for effect, node in found if effect == kind) for kind in ("writes_files", "network"))
+    writers, callers = (
+        ", ".join(node for effect, node in found if effect == kind) for kind in ("writes_files", "network")
+    )
     sentences = [
         found and tr("This flow came from a file, and has not run yet."),
         writers and tr("Nodes that write files: {nodes}.", nodes=writers),

@@ -33,7 +33,9 @@ class NodeInspector(Stack):
             self.fields = NodeFields(runner, node_id)
             parts.append(self.fields)
         if self.fields is not None and block.block_type is not BlockType.NOTE:
-            run = button(tr("Run up to here"), lambda: perform(OnNodes(type="run_upto", nodes=[node_id])), "jb-icon-run")
+            run = button(
+                tr("Run up to here"), lambda: perform(OnNodes(type="run_upto", nodes=[node_id])), "jb-icon-run"
+            )
             actions = [run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))

@@ -32,7 +32,13 @@ from .variables import VariablePicker
 
 Builder = Callable[[Request], Any]
 
-_DATETIMES = (datetime.datetime, pydantic.AwareDatetime, pydantic.NaiveDatetime, pydantic.PastDatetime, pydantic.FutureDatetime)
+_DATETIMES = (
+    datetime.datetime,
+    pydantic.AwareDatetime,
+    pydantic.NaiveDatetime,
+    pydantic.PastDatetime,
+    pydantic.FutureDatetime,
+)
 _DATES = (datetime.date, pydantic.PastDate, pydantic.FutureDate)
 _SPELLED = (bytes, complex, Fraction, uuid.UUID, datetime.timedelta, pydantic.AnyUrl)
 _BY_CLASS: list[tuple[Any, Builder]] = [

@@ -115,7 +115,9 @@ class _Entries(Control):
 class ListControl(_Entries):
     def __init__(self, request: Request) -> None:
         kind = class_of(request.options[0])
-        self._collection = kind if kind in (tuple, set, frozenset, deque) else set if issubclass(kind, abc.Set) else list
+        self._collection = (
+            kind if kind in (tuple, set, frozenset, deque) else set if issubclass(kind, abc.Set) else list
+        )
         self._item_type = next(iter(get_args(bare(request.options[0]))), Any)
         self.is_ordered = not issubclass(kind, abc.Set)
         super().__init__(request)
@@ -139,13 +141,13 @@ class ListControl(_Entries):
 class DictControl(_Entries):
     def __init__(self, request: Request) -> None:
         arguments = get_args(bare(request.options[0]))
-        self._key_type, self._value_type = arguments if len(arguments) == 2 else (Any, Any)
+        self._types: tuple[Any, ...] = arguments if len(arguments) == 2 else (Any, Any)
         super().__init__(request)
 
     def requests(self, number: int) -> list[Request]:
         return [
-            self._request.item(self._key_type, tr("Key {number}", number=number + 1), inherit=False),
-            self._request.item(self._value_type, tr("Value {number}", number=number + 1)),
+            self._request.item(self._types[0], tr("Key {number}", number=number + 1), inherit=False),
+            self._request.item(self._types[1], tr("Value {number}", number=number + 1)),
         ]
 
     def assemble(self, items: list[list[Any]]) -> Any:

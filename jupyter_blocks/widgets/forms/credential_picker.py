@@ -55,7 +55,9 @@ class CredentialPicker(Control):
         if self._is_busy:
             return
         picked = change.new
-        self._detail.replace([self._variable_box("")] if picked == _ENVIRONMENT else self._entry() if picked == _NEW else [])
+        self._detail.replace(
+            [self._variable_box("")] if picked == _ENVIRONMENT else self._entry() if picked == _NEW else []
+        )
         self.edited(CredentialsMetaInput(name=picked) if isinstance(picked, str) else None)
 
     def _variable_box(self, name: str) -> Any:

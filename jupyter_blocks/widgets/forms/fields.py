@@ -95,7 +95,9 @@ class Fields(Stack):
             words = re.sub(r"[\W_]+", " ", f" {complaint.message.lower()} ")
             named = [name for name in self.visible if f" {name.lower().replace('_', ' ')} " in words]
             candidates = named or self.visible or [""]
-            placed.setdefault(self._last_edited if self._last_edited in candidates else candidates[-1], []).append(complaint)
+            placed.setdefault(self._last_edited if self._last_edited in candidates else candidates[-1], []).append(
+                complaint
+            )
         return placed
 
     def complain(self, complaints: Sequence[Complaint], reveal: bool) -> bool:

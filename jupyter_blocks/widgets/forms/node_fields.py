@@ -28,7 +28,9 @@ from .wires import Wire, columns_of, latest_on
 
 
 class NodeFields(Stack):
-    def __init__(self, runner: Runner, node_id: str, on_sync: Callable[[], None] = lambda: None, *, as_flow_input: bool = False) -> None:
+    def __init__(
+        self, runner: Runner, node_id: str, on_sync: Callable[[], None] = lambda: None, *, as_flow_input: bool = False
+    ) -> None:
         """`as_flow_input` shows an input node as the flow's user sees it: its value alone, under its name."""
         self._as_flow_input = as_flow_input
         self._runner, self._graph, self._node_id = runner, runner.graph, node_id
@@ -77,7 +79,10 @@ class NodeFields(Stack):
     def _build(self, node: NodeData) -> None:
         block = node.block
         secret = set(block.secret_inputs(node.values))
-        texts = self._as_flow_input and (node.values.get("title") or node.values.get("name"), node.values.get("description"))
+        texts = self._as_flow_input and (
+            node.values.get("title") or node.values.get("name"),
+            node.values.get("description"),
+        )
         if self._built_for == (block, secret, texts):
             return
         self._built_for = (block, secret, texts)
@@ -128,12 +133,15 @@ class NodeFields(Stack):
             self.fields.complain(self._complaints, self.reveal)
 
     def _validate(self, node: NodeData) -> None:
-        self._complaints = value_complaints(node, self.fields.wired)
+        self._complaints = value_complaints(node, self.fields.wired, self._graph.folder)
         self.errors = {name: message_of(each) for name, each in self.fields.by_field(self._complaints).items()}
         self.fields.complain(self._complaints, self.reveal)
         unplaced = [name for name in self.errors if name not in self.fields.visible and self.reveal]
         self._unplaced.value = join(
-            *(tag("div", f"{name}: " * bool(name), self.errors[name], class_="jb-error", role="alert") for name in unplaced)
+            *(
+                tag("div", f"{name}: " * bool(name), self.errors[name], class_="jb-error", role="alert")
+                for name in unplaced
+            )
         )
 
     def seek(self, name: str) -> None:

@@ -54,11 +54,15 @@ class FileBrowser(Panel):
     def _draw(self, problem: str = "") -> None:
         try:
             with os.scandir(self._folder) as found:
-                entries = [(not each.is_dir(), each.name.casefold(), each.name) for each in found if each.name[0] != "."]
+                entries = [
+                    (not each.is_dir(), each.name.casefold(), each.name) for each in found if each.name[0] != "."
+                ]
         except OSError as error:
             entries, problem = [], f"{error.strerror}: {self._folder}"
         rows = [
-            self.button("choose" if is_file else "enter", name, name, class_=f"jb-icon-{'file' if is_file else 'folder'}")
+            self.button(
+                "choose" if is_file else "enter", name, name, class_=f"jb-icon-{'file' if is_file else 'folder'}"
+            )
             for is_file, _, name in sorted(entries)[:MOST_ENTRIES]
         ]
         if len(entries) > MOST_ENTRIES:

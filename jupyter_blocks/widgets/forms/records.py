@@ -49,7 +49,7 @@ class RecordControl(Control):
         specs = self._fields.specs
         if isinstance(value, Mapping):
             names = {spec.info.alias: name for name, spec in specs.items()}
-            given = {key if key in specs else names.get(key, key): item for key, item in value.items()}
+            given: dict[Any, Any] = {key if key in specs else names.get(key, key): item for key, item in value.items()}
         elif value is UNSET or value is None:
             given = {}
         else:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -38,7 +38,8 @@ def _write_plainly(value: Any) -> str:
         return value.decode(errors="backslashreplace")
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return str(value) if isinstance(value, int | Decimal) or type(value).__str__ is not object.__str__ else brief(value)
+    has_own_text = any("__str__" in vars(kind) for kind in type(value).__mro__[:-1])
+    return str(value) if isinstance(value, int | Decimal) or has_own_text else brief(value)
 
 
 def _refuse_constant(name: str) -> None:
@@ -91,13 +92,9 @@ def typed_spelling(annotation: Any) -> Spelling:
             value = _adapter(bare(annotation)).validate_python(text if issubclass(kind, bytes) else text.strip())
         except ValueError:
             return text
-        return value.expanduser() if isinstance(value, PurePath) and _starts_at_home(value) else value
+        return value.expanduser() if isinstance(value, Path) and value.parts[:1] == ("~",) else value
 
     return Spelling(read, _write_plainly)
-
-
-def _starts_at_home(path: Any) -> bool:
-    return path.parts[:1] == ("~",) and hasattr(path, "expanduser")
 
 
 def _read_duration(text: str) -> Any:

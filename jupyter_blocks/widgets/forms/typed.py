@@ -178,8 +178,12 @@ class ColumnName(Accompanied):
         self._scope = request.scope
         picker = make(ipywidgets.Dropdown, "jb-picker", "jb-invisible", tooltip=tr("Pick from the table"))
         super().__init__(text_control(request), picker, "jb-with-button")
-        picker.observe(lambda change: change.new is None or self.fill(change.new), "value")
+        picker.observe(self._picked, "value")
         self.check(False)
+
+    def _picked(self, change: Any) -> None:
+        if change.new is not None:
+            self.fill(change.new)
 
     def follow(self, value: Any) -> None:
         self.companion.value = value if value in self.companion.options else None

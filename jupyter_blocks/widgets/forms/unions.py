@@ -40,7 +40,10 @@ class UnionControl(Control):
         discriminator = request.spec.discriminator
         self._tag_field = discriminator if isinstance(discriminator, str) else None
         labels = [self._label(option) for option in self._options]
-        labels = [type_name(option) if labels.count(each) > 1 else each for each, option in zip(labels, self._options, strict=True)]
+        labels = [
+            type_name(option) if labels.count(each) > 1 else each
+            for each, option in zip(labels, self._options, strict=True)
+        ]
         self._kind = make(ipywidgets.Dropdown, "jb-input", description=request.label, options=labels, value=None)
         self._rows: dict[int, Row] = {}  # kept, so that changing one's mind loses nothing typed
         self._slot = Stack()
@@ -54,8 +57,8 @@ class UnionControl(Control):
     def _label(self, option: Any) -> str:
         if choices := self._tags(option):
             return ", ".join(str(getattr(each, "value", each)) for each in choices)
-        if choices := class_of(option) is object and choices_in([option]):
-            return " / ".join(map(str, choices))
+        if class_of(option) is object and (literals := choices_in([option])):
+            return " / ".join(map(str, literals))
         name = class_of(option).__name__
         return translate(_KINDS[name]) if name in _KINDS else type_name(option)
 

@@ -67,6 +67,6 @@ def _csv(value: Any) -> str:
         table = table.reset_index(allow_duplicates=True)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind in "OSU":
-            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text).to_numpy())
     table.rename(columns=_as_text).to_csv(file := io.StringIO(), index=False)
     return "\ufeff" + file.getvalue()  # the mark tells Excel that this is UTF-8

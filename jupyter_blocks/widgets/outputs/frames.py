@@ -55,7 +55,7 @@ class Frame:
         return self.total if self._order is None else len(self._order)
 
     def is_numeric(self, column: int) -> bool:
-        return self._frame[str(column)].dtype.is_numeric()
+        return bool(self._frame[str(column)].dtype.is_numeric())
 
     def rows(self, start: int, count: int, columns: range) -> list[tuple[Any, ...]]:
         if not columns:

@@ -16,7 +16,7 @@ class NodeOutputs(RecordView):
         self, runner: Runner, node_id: str, *, form: Any = None, shows_status: bool = True, only: Sequence[str] = ()
     ) -> None:
         """`form` is the form that stands for the node, if that belongs to no flow of the user's."""
-        super().__init__(shows_status=shows_status, only=only)
+        super().__init__(shows_status=shows_status, shows_firings=shows_status and form is None, only=only)
         self._runner, self._node_id, self._form = runner, node_id, form
         self._follower = Follower(runner, self._follow)
         self._follower.draw_now()

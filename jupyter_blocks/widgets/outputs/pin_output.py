@@ -73,7 +73,14 @@ class PinOutput(Stack):
         code = self._code[self._count > 1 and self._first == 1]
         copy = tr("Copy the Python that gets this")
         tools = (
-            tag("button", copy, type="button", class_="jb-icon-only jb-icon-code", title=f"{copy}: {code}", data_copy=code),
+            tag(
+                "button",
+                copy,
+                type="button",
+                class_="jb-icon-only jb-icon-code",
+                title=f"{copy}: {code}",
+                data_copy=code,
+            ),
             not self._is_secret and self._header.icon("download", tr("Download"), "download"),
         )
         stepper = self._count > 1 and not self._is_secret and self._stepper()
@@ -100,7 +107,12 @@ class PinOutput(Stack):
             icon("left", tr("Previous item"), "step", position - 1, disabled=position <= self._first),
             tag("span", place, title=dropped),
             icon("right", tr("Next item"), "step", max(position + 1, self._first), disabled=position >= count),
-            icon("last", tr("All items") if self._is_text_stream else tr("Last item"), "step", disabled=not self._position),
+            icon(
+                "last",
+                tr("All items") if self._is_text_stream else tr("Last item"),
+                "step",
+                disabled=not self._position,
+            ),
             class_="jb-pager",
         )
 

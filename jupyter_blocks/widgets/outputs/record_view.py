@@ -10,6 +10,7 @@ from ...core.schema import ERROR_PIN
 from ...engine.records import NodeRecord, NodeStatus
 from ..page import Panel
 from ..parts import Stack, set_class
+from .firings import Firings
 from .pin_output import PinOutput
 from .review_card import ReviewCard
 from .status import failures_html, is_secret_output, log_html, status_html
@@ -18,10 +19,12 @@ CodeFor = Callable[[str], tuple[str, str]]
 
 
 class RecordView(Stack):
-    def __init__(self, *, shows_status: bool = True, only: Sequence[str] | None = None) -> None:
+    def __init__(self, *, shows_status: bool = True, shows_firings: bool = True, only: Sequence[str] = ()) -> None:
         self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
         self._review, self._pins = Stack(), Stack([], "jb-pins")
-        super().__init__([self._status, self._review, self._failures, self._pins, self._log], "jb-outputs")
+        self._firings = Firings() if shows_firings else None
+        parts = [self._status, self._review, self._failures, self._pins, self._log, self._firings]
+        super().__init__([part for part in parts if part is not None], "jb-outputs")
         self._shows_status, self._only = shows_status, only
         self._outputs: dict[tuple[Any, ...], PinOutput] = {}
         self._drawn: dict[str, object] = {}
@@ -44,6 +47,8 @@ class RecordView(Stack):
             self._failures.value = failures_html(record)
         if self._is_new("log", record, record.logged):
             self._log.value = log_html(record)
+        if self._firings is not None:
+            self._firings.show(record)
         # While a node runs again its last values stay, dimmed, so that a dragged slider does not make them flicker.
         is_pending = not record.kept and record.status in ("stale", "running")
         set_class(self._pins, "jb-dimmed", is_pending or status == "stale")

@@ -98,7 +98,9 @@ class TableViewer(Viewer):
     def _footer(self, frame: Frame, shown: int, columns: range) -> Markup:
         panel, start, width = self._panel, self._start, len(frame.labels)
         shape = tr("{rows} rows × {columns} columns", rows=f"{frame.total:,}", columns=f"{width:,}")
-        place = tr("{first}–{last} of {count}", first=f"{start + 1:,}", last=f"{start + shown:,}", count=f"{len(frame):,}")
+        place = tr(
+            "{first}–{last} of {count}", first=f"{start + 1:,}", last=f"{start + shown:,}", count=f"{len(frame):,}"
+        )
         is_last = start + PAGE_ROWS >= len(frame)
         pages = tag(
             "span",
@@ -111,7 +113,9 @@ class TableViewer(Viewer):
         )
         sideways = tag(
             "span",
-            panel.icon("left", tr("Earlier columns"), "columns", columns.start - PAGE_COLUMNS, disabled=not columns.start),
+            panel.icon(
+                "left", tr("Earlier columns"), "columns", columns.start - PAGE_COLUMNS, disabled=not columns.start
+            ),
             tr("Columns {first}–{last}", first=columns.start + 1, last=columns.stop),
             panel.icon("right", tr("Later columns"), "columns", columns.stop, disabled=columns.stop >= width),
             class_="jb-pager",

@@ -13,7 +13,15 @@ from .texts import PlainViewer, TextViewer
 from .trees import TreeViewer
 from .viewer import Viewer
 
-VIEWERS: list[type[Viewer]] = [WidgetViewer, TableViewer, PictureViewer, RichViewer, TextViewer, TreeViewer, PlainViewer]
+VIEWERS: list[type[Viewer]] = [
+    WidgetViewer,
+    TableViewer,
+    PictureViewer,
+    RichViewer,
+    TextViewer,
+    TreeViewer,
+    PlainViewer,
+]
 """The first that takes a value shows it."""
 
 

@@ -1,0 +1,72 @@
+"""The inputs, prints and logs of a node's latest firings."""
+
+from __future__ import annotations
+
+from ...core.language import tr
+from ...core.secrets import MASK
+from ...engine.records import FiringRecord, NodeRecord
+from ..markup import LONGEST_PREVIEW, clip, join, tag
+from ..page import Panel
+from ..parts import Stack
+from .trees import TreeViewer
+
+
+class Firings(Stack):
+    """Folded until it is asked for, so a stream costs it nothing."""
+
+    def __init__(self) -> None:
+        self._header = Panel("jb-history", toggle=self._toggle, step=self._step)
+        super().__init__([self._header])
+        self._record: NodeRecord | None = None
+        self._is_open = False
+        self._picked: FiringRecord | None = None
+        """None follows the latest."""
+        self._shown: object = None
+
+    def show(self, record: NodeRecord) -> None:
+        if record is not self._record:
+            self._record, self._picked = record, None
+        self._draw()
+
+    def _toggle(self, _: str) -> None:
+        self._is_open = not self._is_open
+        self._draw()
+
+    def _step(self, number: str) -> None:
+        firings = self._record.recent_firings if self._record else []
+        self._picked = next((each for each in firings if each.number >= int(number)), None)
+        self._draw()
+
+    def _draw(self) -> None:
+        header, firings = self._header, self._record.recent_firings if self._record else []
+        expanded = str(self._is_open).lower()
+        toggle = header.button(
+            "toggle", "", tr("Inputs of each firing"), class_="jb-disclosure", aria_expanded=expanded
+        )
+        if not firings or not self._is_open:
+            header.value, self._shown = toggle if firings else "", None
+            self.replace([header])
+            return
+        firing, last = self._picked or firings[-1], firings[-1].number
+        pager = last > 1 and tag(
+            "span",
+            header.icon(
+                "left", tr("Previous firing"), "step", firing.number - 1, disabled=firing.number <= firings[0].number
+            ),
+            tr("{number} of {count}", number=f"{firing.number:,}", count=f"{last:,}"),
+            header.icon("right", tr("Next firing"), "step", firing.number + 1, disabled=firing.number >= last),
+            class_="jb-pager",
+        )
+        header.value = tag("div", toggle, pager, class_="jb-bar")
+        if self._shown != (shown := (firing, firing.log)):
+            self._shown = shown
+            self._draw_firing(firing)
+
+    def _draw_firing(self, firing: FiringRecord) -> None:
+        if len(self.children) == 1:
+            self.replace([self._header, TreeViewer(), Panel()])
+        _, tree, log = self.children
+        inputs = firing.inputs
+        secret = firing.step.block.secret_inputs(inputs)
+        tree.show({name: MASK if name in secret else value for name, value in inputs.items()})
+        log.value = join(firing.log and tag("div", tag("pre", clip(firing.log, LONGEST_PREVIEW)), class_="jb-scroll"))
