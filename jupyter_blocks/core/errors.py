@@ -6,6 +6,7 @@ BlocksError
 │   └── BlockInputError     ... before it ran, so trying again is pointless
 │       └── RejectedError   ... because a reviewer said no
 ├── EditError               a flow refused an edit
+├── FlowFileError           a flow cannot be read from a file, or saved to one
 ├── NotFoundError           no such block, node, pin or value
 ├── WaitError               a wait would hang, or ran out of time
 └── FlowError               a run failed or could not start
@@ -48,6 +49,10 @@ class RejectedError(BlockInputError):
 
 class EditError(BlocksError, ValueError):
     """An edit was refused, and the flow is as it was."""
+
+
+class FlowFileError(BlocksError, ValueError):
+    """A flow could not be read or saved. The file and the flow are as they were."""
 
 
 class NotFoundError(BlocksError, KeyError):

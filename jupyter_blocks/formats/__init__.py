@@ -1,0 +1,1 @@
+"""Graph data to and from the flow file, other tools' files, Python and SVG."""
