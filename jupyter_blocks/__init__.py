@@ -20,6 +20,7 @@ from .core.settings import settings
 from .engine.run import Run
 from .flow import Flow
 from .node import Node
+from .store.catalogue import initialize_blocks
 
 if TYPE_CHECKING:
     from . import blocks
@@ -53,6 +54,7 @@ __all__ = [
     "blocks",
     "check_block",
     "credentials",
+    "initialize_blocks",
     "load_all_blocks",
     "register_control",
     "registry",

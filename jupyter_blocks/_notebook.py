@@ -8,9 +8,14 @@ from .core.block import Block, BlockMeta
 from .core.discovery import is_concrete, needs_arguments
 from .core.kernel import after_cell, on_interrupt, shell
 from .core.registry import registry
+from .engine.run import Run
 from .engine.runner import stop_all_runs
 from .flow import Flow
 from .node import Node
+
+_views: dict[str, list[Any]] = {}
+
+MOST_NODES_PICTURED = 500  # the picture is saved in the notebook
 
 
 def _show(thing: Any) -> None:
@@ -21,9 +26,25 @@ def _show(thing: Any) -> None:
         return
     if isinstance(thing, Flow):
         from .widgets.editor.editor import FlowEditor as View
+    elif isinstance(thing, Run):
+        from .widgets.outputs.run_view import RunView as View  # type: ignore[assignment]
     else:
         from .widgets.forms.block_form import BlockForm as View  # type: ignore[assignment]
-    display(View(thing))
+    view = View(thing)
+    if isinstance(thing, Flow) and len(thing.nodes) <= MOST_NODES_PICTURED:
+        # The picture shows where there is no kernel, as in an export or on a repository's page.
+        data, metadata = shell().display_formatter.format(view)
+        display({**data, "image/svg+xml": thing.to_svg()}, metadata=metadata, raw=True)
+    else:
+        display(view)
+    if cell_id := shell().parent_header.get("metadata", {}).get("cellId"):
+        _views.setdefault(cell_id, []).append(view)
+
+
+def _cell_started(info: Any) -> None:
+    """A cell's earlier views go with its output. Left open, they would keep a discarded flow alive and running."""
+    for view in _views.pop(getattr(info, "cell_id", ""), ()):
+        view.close()
 
 
 def _cell_ended(_: Any = None) -> None:
@@ -34,7 +55,8 @@ def _cell_ended(_: Any = None) -> None:
 def install() -> None:
     if not hasattr(shell(), "kernel"):
         return
-    for shown in (Block, BlockMeta, Flow, Node):
+    for shown in (Block, BlockMeta, Flow, Node, Run):
         shell().display_formatter.ipython_display_formatter.for_type(shown, _show)
+    shell().events.register("pre_run_cell", _cell_started)
     shell().events.register("post_run_cell", _cell_ended)
     on_interrupt(stop_all_runs)

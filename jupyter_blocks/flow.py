@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from .core.block import Block
@@ -14,11 +15,17 @@ from .engine.progress import ProgressBar
 from .engine.run import Run
 from .engine.runner import Runner
 from .engine.sub_flow import SubFlowBlock, refuse_to_contain_itself
+from .formats.checking import problems_of
+from .formats.flow_file import AnyPath, FlowFile, opened, resolved
+from .formats.python_code import to_python
+from .formats.svg import to_svg
 from .graph import edits, wiring
 from .graph.data import End, Link
 from .graph.graph import Graph
+from .graph.problems import Problem
 from .graph.widget_nodes import is_hidden
 from .node import Node
+from .store.history import RecordedRun
 
 T = TypeVar("T")
 
@@ -56,6 +63,7 @@ class Flow:
         self._runner = Runner(self._graph)
         self._nodes: dict[str, Node] = {}
         self._as_block: Block | None = None
+        self._file = FlowFile(self, self._runner)
 
     @property
     def name(self) -> str:
@@ -145,6 +153,54 @@ class Flow:
         self._runner.catch_up()
         self._as_block = (self._as_block or SubFlowBlock(self._graph)).current_version()
         return self._as_block
+
+    def problems(self, inputs: Mapping[str, Any] | None = None) -> list[Problem]:
+        """What keeps the flow from running with these inputs, each with `node_id`, `field` and `message`."""
+        return problems_of(self._runner.plan(), inputs or {})
+
+    # Files
+
+    @classmethod
+    def open(cls, path: AnyPath) -> Flow:
+        """Load the file or create it, and save to it after every edit. One path gives one object."""
+        return opened(resolved(path), cls)
+
+    @classmethod
+    def load(cls, path: AnyPath) -> Flow:
+        """Read a flow file, an AutoGPT Platform export or a step list. Edits are saved only by `save`."""
+        flow = cls()
+        flow._file.load(resolved(path))
+        return flow
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any] | str) -> Flow:
+        """As `load`, for the JSON of such a file."""
+        flow = cls()
+        flow._file.load_data(data)
+        return flow
+
+    @property
+    def path(self) -> Path | None:
+        """The flow's file, if it has one. Relative paths start from its folder."""
+        return self._file.path
+
+    def save(self, path: AnyPath | None = None, *, overwrite: bool = False) -> None:
+        """Write a flow file. If the flow's own was changed by someone else, that takes `overwrite=True`."""
+        self._file.save(path, overwrite=overwrite)
+
+    def to_python(self) -> str:
+        """The code that builds this flow, as `flow`."""
+        self._runner.catch_up()
+        return to_python(self._graph)
+
+    def to_svg(self) -> str:
+        """A picture of the nodes and wires."""
+        self._runner.catch_up()
+        return to_svg(self._graph)
+
+    def history(self) -> list[RecordedRun]:
+        """The recorded runs of the flow's file, newest first, from every kernel."""
+        return self._file.recorder.history()
 
     # Running
 

@@ -40,6 +40,7 @@ _BLOCKS = {
         "RemoveFromListBlock",
     ],
     "logic": ["CalculatorBlock", "ConditionBlock", "IfInputMatchesBlock", "StoreValueBlock"],
+    "memory": ["PersistInformationBlock", "RetrieveInformationBlock"],
     "nested_lists": ["ConcatenateListsBlock", "FlattenListBlock", "ZipListsBlock"],
     "outputs": ["AgentOutputBlock", "NoteBlock", "PrintToConsoleBlock"],
     "patterns": ["ExtractTextInformationBlock", "MatchTextPatternBlock"],

@@ -17,7 +17,7 @@ from .context import Approver, Context, Host
 from .errors import BlockDefinitionError, BlockExecutionError, BlockInputError, suggest
 from .fields import UNSET, specs_of, title_of
 from .kinds import EFFECTS, BlockCategory, BlockType, Effect
-from .language import base_language, catalogue, translate
+from .language import base_language, catalogue, tr, translate
 from .lifecycle import fire
 from .loop import wait_for
 from .review import DirectHost
@@ -200,6 +200,14 @@ class Block(metaclass=BlockMeta):
     @property
     def may_need_review(self) -> bool:
         return self.is_sensitive_action
+
+    @property
+    def why_disabled(self) -> str:
+        return tr("This block is disabled.")
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        """For an input block: the type of the field that a node with these values gives its flow's form."""
+        return self.output_pins["result"].annotation if "result" in self.output_pins else Any
 
     def current_version(self) -> Block:
         """Itself, unless it stands for something that was edited since it was made."""

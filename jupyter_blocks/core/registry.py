@@ -9,7 +9,8 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -28,13 +29,21 @@ from .errors import BlockDefinitionError, NotFoundError, suggest
 from .listeners import Listeners
 
 ENTRY_POINT_GROUP = "jupyter_blocks"
+BUILT_IN = "builtin"
+
+
+@cache
+def packages() -> list[EntryPoint]:
+    """The entry points of the installed packages of blocks, the built-in one first."""
+    return sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name != BUILT_IN)
 
 
 class Registry:
     """Built-in blocks, packages' blocks, and those defined in this process. Iterating gives the enabled ones."""
 
     def __init__(self) -> None:
-        self._installed: dict[str, Block] | None = None
+        self._installed: dict[str, Block] = {}
+        self._by_package: dict[EntryPoint, list[Block] | None] = {}
         self._defined: dict[str, Block] = {}
         self._made_by_factory: set[str] = set()
         self._new_classes: list[type[Block]] = []
@@ -45,25 +54,27 @@ class Registry:
 
     def get(self, id_or_name: str) -> Block:
         """The block with this id or name. Of two with one name, the one defined last."""
-        known = self._all()
+        if found := self.at_hand().get(id_or_name):
+            return found
+        known = self.everything()
         by_name = {block.name: block for block in known.values()}
         if found := known.get(id_or_name) or by_name.get(id_or_name):
             return found
         raise NotFoundError(f"No block has the id or name {id_or_name!r}. {suggest(id_or_name, by_name)}")
 
     def __iter__(self) -> Iterator[Block]:
-        return iter([block for block in self._all().values() if not block.disabled])
+        return iter([block for block in self.everything().values() if not block.disabled])
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
     def __contains__(self, wanted: object) -> bool:
-        return any(wanted in (block, block.id, block.name) for block in self._all().values())
+        return any(wanted in (block, block.id, block.name) for block in self.everything().values())
 
     def discover(self, path: str | os.PathLike[str]) -> list[Block]:
         """Add the blocks of a Python file, or of a folder of them. If one breaks a rule, none is added."""
         with self._lock:
-            in_files = {id: block for id, block in self._all().items() if not is_from_cell(block.defined_by)}
+            in_files = {id: block for id, block in self.everything().items() if not is_from_cell(block.defined_by)}
             found = self._scan(modules_at(Path(path)), in_files)
         for block in found:
             self._add(block)
@@ -113,23 +124,37 @@ class Registry:
         if self._scanning_thread != threading.get_ident() and not cls.__module__.startswith("jupyter_blocks."):
             self._new_classes.append(cls)
 
-    def _all(self) -> dict[str, Block]:
+    def at_hand(self) -> dict[str, Block]:
+        """By id, the blocks that are known without importing another package, disabled ones too."""
         self.settle()
         with self._lock:
-            return self._load_installed() | self._defined
+            return self._load_installed(only=BUILT_IN) | self._defined
 
-    def _load_installed(self) -> dict[str, Block]:
+    def everything(self) -> dict[str, Block]:
+        """As `at_hand`, once every package is imported."""
+        self._load_installed()
+        return self.at_hand()
+
+    def blocks_of(self, point: EntryPoint) -> list[Block] | None:
+        """A package's blocks, imported on first use; None, with a warning, if it is broken."""
         with self._lock:
-            if self._installed is None:
-                self._installed = {}
-                for point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name != "builtin"):
-                    try:
-                        found = self._scan(_modules_of(point), self._installed)
-                    except Exception as error:
-                        warnings.warn(f"The blocks of {point.value} were left out: {error}", stacklevel=2)
-                    else:
-                        self._installed |= {block.id: block for block in found}
-            return self._installed
+            if point.name != BUILT_IN:
+                self._load_installed(only=BUILT_IN)  # so that of two blocks with one id, the package's is at fault
+            if point not in self._by_package:
+                self._by_package[point] = None
+                try:
+                    found = self._by_package[point] = self._scan(_modules_of(point), self._installed)
+                except (Exception, SystemExit) as error:
+                    warnings.warn(f"The blocks of {point.value} were left out: {error}", stacklevel=2)
+                else:
+                    self._installed |= {block.id: block for block in found}
+            return self._by_package[point]
+
+    def _load_installed(self, only: str | None = None) -> dict[str, Block]:
+        for point in packages():
+            if only in (None, point.name):
+                self.blocks_of(point)
+        return self._installed
 
     def _scan(self, modules: Iterable[ModuleType], known: dict[str, Block]) -> list[Block]:
         found: dict[str, Block] = {}
@@ -180,7 +205,7 @@ def _code_of(block: Block) -> object:
 def redefined(block: Block, definition: Block | type[Block]) -> Block | None:
     """What takes the place of `block` now that `definition` was made, if that is a new version of it."""
     origin = definition if isinstance(definition, type) else definition.defined_by
-    if origin is block.defined_by or origin.__name__ != block.name:
+    if origin is block.defined_by or origin.__name__ != block.defined_by.__name__:
         return None
     same_name = (origin.__module__, origin.__qualname__) == (block.defined_by.__module__, block.defined_by.__qualname__)
     if not (same_name or (isinstance(definition, Block) and definition.id == block.id)):

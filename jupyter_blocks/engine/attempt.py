@@ -16,6 +16,7 @@ from ..core.language import tr
 from ..core.lifecycle import fire, fire_at_once
 from ..core.values import SCALARS, isolate
 from ..core.workers import GRACE_SECONDS
+from ..graph.paths import anchored
 from .inputs import assemble
 from .watches import paths_in
 
@@ -43,6 +44,8 @@ class Attempt(Host):
         if step.input_name is not None and step.input_name in node.scheduler.inputs:
             firing.overrides = {"value": node.scheduler.inputs[step.input_name]}
             values.update(firing.overrides)
+        if step.folder is not None:
+            values = anchored(step.block, values, step.folder)
         if not step.block.is_built_in:
             for name, value in values.items():
                 if type(value) not in SCALARS:
@@ -151,6 +154,10 @@ class Attempt(Host):
             parent.watch_path(path)
         elif self.node.record.files is not None:
             self.node.record.files.add(path)
+
+    @property
+    def flow_key(self) -> str:
+        return self.node.scheduler.plan.flow_key
 
     @property
     def path(self) -> str:

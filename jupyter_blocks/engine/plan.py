@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..core.fields import FieldSpec
@@ -61,6 +62,7 @@ class Step:
     __slots__ = (
         "block",
         "data",
+        "folder",
         "function",
         "id",
         "in_loop",
@@ -81,8 +83,9 @@ class Step:
         "unit",
     )
 
-    def __init__(self, data: NodeData, unit: list[Step]) -> None:
+    def __init__(self, data: NodeData, unit: list[Step], folder: Path | None) -> None:
         self.data, self.id, self.block = data, data.id, data.block
+        self.folder = folder
         self.unit = unit
         """The nodes that finish and go stale together: a whole loop, or this one alone."""
         self.in_loop = False
@@ -95,7 +98,7 @@ class Step:
         """Each pin yields at most once in a run."""
         self.streams = NO_STREAMS
         self.numbers_firings = False
-        self.structural_problems: list[Problem] = []
+        self.structural_problems: Sequence[Problem] = ()
         self.is_checked = False
         self.needs_inbox = False
         """False where each arrival simply is a firing."""
@@ -135,15 +138,15 @@ class Step:
     def streams_of(self, pin: str) -> frozenset[Stream]:
         return frozenset({(self.id, pin)}) if self.block.streams else self.streams
 
-    def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
+    def problems(self, run_inputs: Mapping[str, Any]) -> Sequence[Problem]:
         """What keeps this node from running. Values that passed once are not checked again."""
         if self.is_note:
             return []
         found = self.structural_problems
         if not self.is_checked:
-            complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots})
+            complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots}, self.folder)
             self.is_checked = not complaints
-            found = found + [Problem.of(self.id, complaint) for complaint in complaints]
+            found = [*found, *(Problem.of(self.id, complaint) for complaint in complaints)]
         if self.input_name is not None and self.needs_run_input and self.input_name not in run_inputs:
             message = tr("The input {name} has no value.", name=repr(self.input_name))
             found = [*found, Problem(self.id, "value", message)]
@@ -155,57 +158,92 @@ class Plan:
         """Call it with the graph's lock held."""
         self.version = graph.version
         self.flow_identity = graph.identity
-        inbound = {node_id: graph.inbound(node_id) for node_id in graph.nodes}
-        sources = {node_id: [link.source.node_id for link in links] for node_id, links in inbound.items()}
+        self.flow_key = graph.name
         self.units: list[list[Step]] = []
         """Each after the units that feed it."""
         self.steps: dict[str, Step] = {}
+        steps = self.steps
+        unplaced: dict[str, list[Link]] = {}
+        for node_id, data in graph.nodes.items():
+            links = graph.inbound(node_id)
+            for link in links:
+                if link.source.node_id not in steps:
+                    unplaced[node_id] = links
+                    break
+            else:  # the usual case: it was added after its sources
+                unit: list[Step] = []
+                step = steps[node_id] = Step(data, unit, graph.folder)
+                unit.append(step)
+                self.units.append(unit)
+                self._wire(graph, step, links, ())
+        self._place(graph, unplaced)
+        self.input_steps = [step for step in steps.values() if step.input_name is not None]
+
+    def _place(self, graph: Graph, inbound: dict[str, list[Link]]) -> None:
+        """Add nodes that may lie on loops, or were added before their sources."""
+        sources = {
+            node_id: [link.source.node_id for link in links if link.source.node_id in inbound]
+            for node_id, links in inbound.items()
+        }
         for node_ids in components(sources):
             unit: list[Step] = []
             self.units.append(unit)
             in_loop = len(node_ids) > 1 or node_ids[0] in sources[node_ids[0]]
             for node_id in node_ids:
-                step = self.steps[node_id] = Step(graph.nodes[node_id], unit)
+                step = self.steps[node_id] = Step(graph.nodes[node_id], unit, graph.folder)
                 unit.append(step)
                 if in_loop:
                     step.in_loop, step.numbers_firings, step.streams = True, True, frozenset({(node_id, "")})
             loop = frozenset(node_ids) if in_loop else ()
             for step in unit:
-                self._wire(step, inbound[step.id])
-                step.structural_problems = link_problems(graph, step.data, inbound[step.id], loop)
-                if step.block.disabled:
-                    step.structural_problems.append(Problem(step.id, "", tr("This block is disabled.")))
-        self.input_steps = [step for step in self.steps.values() if step.input_name is not None]
+                self._wire(graph, step, inbound[step.id], loop)
 
-    def _wire(self, step: Step, links: list[Link]) -> None:
-        pins = step.block.input_pins
+    def _wire(self, graph: Graph, step: Step, links: list[Link], loop: Collection[str]) -> None:
+        block = step.block
+        pins = block.input_pins
         slots: dict[End, Slot] = {}
+        is_doubtful = step.in_loop  # elsewhere, a link between whole pins of one type cannot be at fault
         for link in links:
-            source, target, slot = self.steps[link.source.node_id], link.target, None
-            if target.pin is not None:
-                if target.pin not in pins:
-                    continue  # reported as a problem
-                if (slot := slots.get(target)) is None:
-                    slot = slots[target] = Slot(target, pins[target.pin])
+            start, end, slot = link.source, link.target, None
+            source = self.steps[start.node_id]
+            if end.pin is not None:
+                if (slot := slots.get(end)) is None:
+                    if end.pin not in pins:
+                        is_doubtful = True
+                        continue
+                    slot = slots[end] = Slot(end, pins[end.pin])
                     step.slots.append(slot)
+                given = source.block.output_pins.get(start.pin or "")
+                if given is None or given.annotation is not slot.spec.annotation or start.path or end.path:
+                    is_doubtful = True
             route = Route(link, source, step, slot)
             step.inbound.append(route)
             source.outbound.append(route)
             if slot is not None:
                 slot.routes.append(route)
-                source.routes_by_pin.setdefault(link.source.pin or "", []).append(route)
+                source.routes_by_pin.setdefault(start.pin or "", []).append(route)
             if slot is None or slot.gathers:
                 step.needs_inbox = True
+        if is_doubtful:
+            step.structural_problems = link_problems(graph, step.data, links, loop)
+        if block.disabled:
+            step.structural_problems = [*step.structural_problems, Problem(step.id, "", step.block.why_disabled)]
         if len(slots) > 1:
             step.needs_inbox = True
             step.slots.sort(key=lambda slot: len(slot.end.path))  # a whole before its parts
+        is_once = True
         for slot in step.slots:
             if not slot.gathers:
                 _analyse_slot(slot)
+                is_once = is_once and slot.once
         if values := step.data.values:
             step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
-        if not step.in_loop:
-            _analyse_firings(step)
+        elif len(slots) == len(pins) and not is_doubtful:
+            step.is_checked = True  # every pin is wired, so there is no value to check
+        if not step.in_loop and not block.streams:
+            step.once = is_once
+            if not is_once:
+                _analyse_firings(step)
 
 
 def _analyse_slot(slot: Slot) -> None:
@@ -221,11 +259,8 @@ def _analyse_slot(slot: Slot) -> None:
 
 
 def _analyse_firings(step: Step) -> None:
-    """Work out which streams a node's firings are numbered in."""
+    """Work out which streams the firings are numbered in, for a block that does not stream but may fire often."""
     varying = [slot for slot in step.slots if not slot.once]
-    step.once = not varying and not step.block.streams
-    if not varying or step.block.streams:
-        return
     ordinary = [slot for slot in step.slots if not slot.static]
     if len(ordinary) == 1:
         inherited = ordinary[0].streams

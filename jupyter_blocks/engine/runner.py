@@ -37,6 +37,11 @@ def stop_all_runs() -> None:
         runner.stop()
 
 
+def runner_of(graph: Graph) -> Runner:
+    """The runner of a sub-flow's graph: its flow's, or a new one if that flow is gone."""
+    return next((runner for runner in list(_runners) if runner.graph is graph), None) or Runner(graph)
+
+
 class Runner:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -45,6 +50,8 @@ class Runner:
         self.last_run: Run | None = None
         self.active: list[Run] = []
         self.auto_run = False
+        self.on_start: Listeners[[Run]] = Listeners()
+        """Told of each run just before it starts."""
         self.on_activity: Listeners[[]] = Listeners()
         """Told, on any thread, when a run starts or ends. In between, views read the records at their own pace."""
         self.on_conclusion: Listeners[[]] = Listeners()
@@ -52,7 +59,7 @@ class Runner:
         self._plan: Plan | None = None
         self._inputs: Mapping[str, Any] = {}
         self._held_back: set[str] = set()
-        self._watches: set[FileWatch | GlobalsWatch] = set()
+        self._watches: set[FileWatch | GlobalsWatch] | None = None
         self._changed: tuple[object, set[str]] | None = None
         self._automatic: Run | None = None
         self._edited_since = False
@@ -79,6 +86,8 @@ class Runner:
         """The nodes for which something changed since their latest record."""
         with self.graph.lock:
             inputs = self._inputs if inputs is None else inputs
+            if self._watches is None:
+                self._watches = {w for each in self.records.values() for w in (each.files, each.globals) if w}
             moved = {watch for watch in self._watches if watch.changed()}
             if inputs is not self._inputs:
                 return changed_nodes(plan, self.records, inputs, moved)
@@ -179,7 +188,7 @@ class Runner:
         problems = [problem for step in steps for problem in step.problems(inputs)]
         names = [step.input_name for step in plan.input_steps]
         lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]
-        if not can_review:
+        if not can_review and any(block.may_need_review for block in {step.block for step in steps}):
             problems += [Problem(s.id, "", needs_approval(s.block.name)) for s in steps if s.block.may_need_review]
         if lines or problems:
             scheduler = Scheduler(plan, {}, (), inputs)
@@ -194,7 +203,7 @@ class Runner:
     ) -> Run:
         records: dict[str, NodeRecord] = {}
         stamps = {id: next(_stamps) if id in stale else self.records[id].stamp for id in plan.steps}
-        globals_watches: dict[Block, GlobalsWatch | None] = {}
+        per_block: dict[Block, tuple[GlobalsWatch | None, bool]] = {}
         for node_id, step in plan.steps.items():
             if node_id not in to_run:
                 if node_id not in stale:
@@ -203,15 +212,15 @@ class Runner:
             source_stamps = tuple([stamps[route.source.id] for route in step.inbound])
             record = records[node_id] = NodeRecord(step, stamps[node_id], source_stamps)
             block = step.block
-            if block not in globals_watches:
-                globals_watches[block] = GlobalsWatch(block) or None
-            record.globals = globals_watches[block]
-            if block.path_pins or isinstance(block, SubFlowBlock):
+            if block not in per_block:
+                per_block[block] = GlobalsWatch(block) or None, bool(block.path_pins) or isinstance(block, SubFlowBlock)
+            record.globals, reads_files = per_block[block]
+            if reads_files:
                 record.files = FileWatch()
             if step.input_name is not None:
                 record.run_input = inputs.get(step.input_name, UNSET)
         self.records = self.records | records
-        self._watches = {w for each in self.records.values() for w in (each.files, each.globals) if w is not None}
+        self._watches = None
         self._inputs, self._changed = inputs, None
         run = self.last_run = Run(Scheduler(plan, records, to_run, inputs, approve))
         run._scheduler.before_end = lambda: self._ending(run)
@@ -219,6 +228,7 @@ class Runner:
         return run
 
     def _launch(self, run: Run) -> Run:
+        self.on_start.notify(run)
         run._launch()
         self.on_activity.notify()
         return run

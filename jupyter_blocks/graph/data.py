@@ -40,7 +40,8 @@ class Link(NamedTuple):
 
 
 class Options(NamedTuple):
-    concurrency: int = 1
+    concurrency: int | None = None
+    """None leaves it to the block."""
     retries: int = 0
     timeout: float | None = None
 
@@ -58,3 +59,5 @@ class NodeData:
     """Raised to make the node stale when nothing that can be compared has changed."""
     title: str | None = None
     """What the canvas calls the node, in place of its block's name."""
+    description: str = ""
+    """What an imported step said of itself."""

@@ -7,6 +7,7 @@ import itertools
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeAlias
 
 from ..core.block import Block
@@ -53,6 +54,9 @@ class Change:
 class Graph:
     def __init__(self, name: str = "") -> None:
         self.name = name
+        self.description = ""
+        self.folder: Path | None = None
+        """Where relative paths start: the folder of the flow's file, if it has one."""
         self.nodes: dict[str, NodeData] = {}
         self.links: dict[tuple[End, End], Link] = {}
         self.sub_flows: dict[Block, set[str]] = {}
@@ -88,8 +92,10 @@ class Graph:
             raise NotFoundError(f"The flow has no node {node_id!r}. {suggest(node_id, self.nodes)}") from None
 
     def inbound(self, node_id: str) -> list[Link]:
-        links = list(self._inbound.get(node_id, {}).values())
-        return sorted(links, key=lambda link: link.serial) if len(links) > 1 else links
+        links = [*self._inbound[node_id].values()] if node_id in self._inbound else []
+        if len(links) > 1:
+            links.sort(key=lambda link: link.serial)
+        return links
 
     def outbound(self, node_id: str) -> list[Link]:
         return list(self._outbound.get(node_id, {}).values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.complaints import Complaint
@@ -12,6 +13,7 @@ from ..core.language import tr
 from ..core.schema import check_values
 from .data import Link, NodeData
 from .graph import Graph
+from .paths import anchored
 from .wiring import check_link
 
 
@@ -30,12 +32,10 @@ class Problem(NamedTuple):
         return cls(node_id, field, str(complaint._replace(place=complaint.place[1:])))
 
 
-def value_complaints(node: NodeData, wired: Collection[str]) -> list[Complaint]:
+def value_complaints(node: NodeData, wired: Collection[str], folder: Path | None = None) -> list[Complaint]:
     pins = node.block.input_pins
-    if not node.values and all(map(wired.__contains__, pins)):
-        return []
     known = {name: value for name, value in node.values.items() if name in pins}
-    return check_values(node.block.input_schema, known, wired)
+    return check_values(node.block.input_schema, anchored(node.block, known, folder), wired)
 
 
 def link_problems(graph: Graph, node: NodeData, inbound: list[Link], loop: Collection[str]) -> list[Problem]:

@@ -1,0 +1,68 @@
+"""Ids that AutoGPT Platform gives its blocks. Its exports name a block by id alone."""
+
+SUB_FLOW_ID = "e189baac-8c20-45a1-94a7-55177ea42565"
+DRIVE_INPUT_ID = "d3b32f15-6fd7-40e3-be52-e083f51b19a2"
+
+# From before it required UUIDs, in 2024.
+RENUMBERED = {
+    "31d1064e-7446-4693-o7d4-65e5ca9110d1": "cc10ff7b-7753-4ff2-9af6-9399b1a7eddc",
+    "a1234567-89ab-cdef-0123-456789abcdef": "4335878a-394e-4e67-adf2-919877ff49ae",
+    "a1b2c3d4-5e6f-7g8h-9i0j-k1l2m3n4o5p6": "436c3984-57fd-4b85-8e9a-459b356883bd",
+    "b29c1b50-5d0e-4d9f-8f9d-1b0e6fcbf0h2": "716a67b3-6760-42e7-86dc-18645c6e00fc",
+    "b2c3d4e5-6f7g-8h9i-0j1k-l2m3n4o5p6q7": "87840993-2053-44b7-8da4-187ad4ee518c",
+    "b2g2c3d4-5e6f-7g8h-9i0j-k1l2m3n4o5p6": "0e50422c-6dee-4145-83d6-3a5a392f65de",
+    "c3d4e5f6-7g8h-9i0j-1k2l-m3n4o5p6q7r8": "a0a69be1-4528-491c-a85a-a4ab6873e3f0",
+    "c3d4e5f6-g7h8-i9j0-k1l2-m3n4o5p6q7r8": "32a87eab-381e-4dd4-bdb8-4c47151be35a",
+    "c6731acb-4105-4zp1-bc9b-03d0036h370g": "5ebe6768-8e5d-41e3-9134-1c7bd89a8d52",
+    "d3f4g5h6-1i2j-3k4l-5m6n-7o8p9q0r1s2t": "df06086a-d5ac-4abb-9996-2ad0acb2eff7",
+    "f8e7d6c5-b4a3-2c1d-0e9f-8g7h6i5j4k3l": "f66a3543-28d3-4ab5-8945-9b336371e2ce",
+    "h1i2j3k4-5l6m-7n8o-9p0q-r1s2t3u4v5w6": "d0822ab5-9f8a-44a3-8971-531dd0178b6b",
+    "h5e7f8g9-1b2c-3d4e-5f6g-7h8i9j0k1l2m": "f5b0f5d0-1862-4d61-94be-3ad0fa772760",
+}
+
+# So that a placeholder can say what it stands for. Most of these need a service of some other company.
+NAMES = {
+    "553ec5b8-6c45-4299-8d75-b394d05f72ff": "AIConditionBlock",
+    "32a87eab-381e-4dd4-bdb8-4c47151be35a": "AIConversationBlock",
+    "ed1ae7a0-b770-4089-b520-1f0005fad19a": "AIImageGeneratorBlock",
+    "9c0b0450-d199-458b-a731-072189dd6593": "AIListGeneratorBlock",
+    "361697fb-0c4f-4feb-aed3-8320c88c771b": "AIShortformVideoCreatorBlock",
+    "ed55ac19-356e-4243-a6cb-bc599e9b716f": "AIStructuredResponseGeneratorBlock",
+    "1f292d4a-41a4-4977-9684-7c8d560b9f91": "AITextGeneratorBlock",
+    "a0a69be1-4528-491c-a85a-a4ab6873e3f0": "AITextSummarizerBlock",
+    "e189baac-8c20-45a1-94a7-55177ea42565": "AgentExecutorBlock",
+    "d3b32f15-6fd7-40e3-be52-e083f51b19a2": "AgentGoogleDriveFileInputBlock",
+    "f59b88a8-54ce-4676-a508-fd614b4e8dce": "AirtableCreateBaseBlock",
+    "42527e98-47b6-44ce-ac0e-86b4883721d3": "AirtableCreateRecordsBlock",
+    "73c3e7c4-2b3f-4e9f-9e3e-8f7a5c3e2d45": "DataForSeoKeywordSuggestionsBlock",
+    "8f2e4d6a-1b3c-4a5e-9d7f-2c8e6a4b3f1d": "DataForSeoRelatedKeywordsBlock",
+    "0b02b072-abe7-11ef-8372-fb5d162dd712": "ExecuteCodeBlock",
+    "436c3984-57fd-4b85-8e9a-459b356883bd": "ExtractWebsiteContentBlock",
+    "cbb50872-625b-42f0-8203-a2ae78242d8a": "FileStoreBlock",
+    "bdbbaba0-03b7-4971-970e-699e2de6015e": "FirecrawlCrawlBlock",
+    "d1774756-4d9e-40e6-bab1-47ec0ccd81b2": "FirecrawlExtractBlock",
+    "f0f43e2b-c943-48a0-a7f1-40136ca4d3b9": "FirecrawlMapWebsiteBlock",
+    "f5b0f5d0-1862-4d61-94be-3ad0fa772760": "GetWikipediaSummaryBlock",
+    "f884b2fb-04f4-4265-9658-14f433926ac9": "GmailAddLabelBlock",
+    "64d2301c-b3f5-4174-8ac0-111ca1e1a7c0": "GmailForwardBlock",
+    "25310c70-b89b-43ba-b25c-4dfa7e2a481c": "GmailReadBlock",
+    "12bf5a24-9b90-4f40-9090-4e86e6995e60": "GmailReplyBlock",
+    "6c27abc2-e51d-499e-a85f-5a0041ba94f0": "GmailSendBlock",
+    "80bc3ed1-e9a4-449e-8163-a8fc86f74f6a": "GoogleCalendarReadEventsBlock",
+    "f47ac10b-58cc-4372-a567-0e02b2c3d479": "GoogleMapsSearchBlock",
+    "6ab085e2-20b3-4055-bc3e-08036e01eca6": "IdeogramModelBlock",
+    "3b191d9f-356f-482d-8238-ba04b6d18381": "OrchestratorBlock",
+    "1d055e55-a2b9-4547-8311-907d05b0304d": "PersistInformationBlock",
+    "3f7b2dcb-4a78-4e3f-b0f1-88132e1b89df": "PublishToMediumBlock",
+    "df06086a-d5ac-4abb-9996-2ad0acb2eff7": "ReadDiscordMessagesBlock",
+    "5ebe6768-8e5d-41e3-9134-1c7bd89a8d52": "ReadRSSFeedBlock",
+    "90f8c45e-e983-4644-aa0b-b4ebe2f531bc": "ReplicateFluxAdvancedModelBlock",
+    "d8710fc9-6e29-481e-a7d5-165eb16f8471": "RetrieveInformationBlock",
+    "87840993-2053-44b7-8da4-187ad4ee518c": "SearchTheWebBlock",
+    "fff86bcd-e001-4bad-a7f6-2eae4720c8dc": "SendAuthenticatedWebRequestBlock",
+    "d0822ab5-9f8a-44a3-8971-531dd0178b6b": "SendDiscordMessageBlock",
+    "6595ae1f-b924-42cb-9a41-551a0611c4b4": "SendWebRequestBlock",
+    "f3a8f7e1-4b1d-4e5f-9f2a-7c3d5a2e6b4c": "TranscribeYoutubeVideoBlock",
+    "ee4fe08c-18f9-442f-a985-235379b932e1": "WordPressCreatePostBlock",
+    "286380af-9529-4b55-8be0-1d7c854abdb5": "XMLParserBlock",
+}

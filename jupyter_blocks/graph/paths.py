@@ -1,0 +1,63 @@
+"""Relative paths in a flow that has a file. They are stored as they were given, and mean "from the file's folder"."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePath
+from typing import Any, TypeAlias
+
+from ..core.annotations import class_of, members
+from ..core.block import Block
+from ..core.conversion import MAPPINGS, SEQUENCES
+from ..core.fitting import item_type
+
+Rebase: TypeAlias = Callable[[str], str]
+
+
+def anchored(block: Block, values: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+    """`values` with the relative paths of Path pins, their defaults too, starting from `folder`."""
+    if folder is None or not block.path_pins:
+        return values
+    defaults = {spec.name: default for spec in block.path_pins if isinstance(default := spec.default(), PurePath)}
+    return map_paths(block, defaults | values, lambda text: str(folder / text))
+
+
+def moving(old: Path | None, new: Path) -> Rebase | None:
+    """What keeps a path on its file when the flow moves from `old` to `new`, unless the file is there as well."""
+    start = old or Path.cwd()
+
+    def rebase(text: str) -> str:
+        if os.path.lexists(new / text) or not os.path.lexists(start / text):
+            return text
+        try:
+            return Path(os.path.relpath(start / text, new)).as_posix()
+        except ValueError:  # on another drive
+            return str(start / text)
+
+    return None if start == new else rebase
+
+
+def map_paths(block: Block, values: Mapping[str, Any], change: Rebase) -> dict[str, Any]:
+    """`values` with `change` applied to each relative path. Text stays text, and a path a path."""
+    pins = [spec for spec in block.path_pins if spec.name in values]
+    return {**values, **{spec.name: _mapped(values[spec.name], spec.annotation, change) for spec in pins}}
+
+
+def _mapped(value: Any, annotation: Any, change: Rebase) -> Any:
+    options = {class_of(option): option for option in members(annotation)}
+    if isinstance(value, str | PurePath):
+        is_path = any(issubclass(cls, PurePath) for cls in options)
+        text = str(value)
+        if not is_path or not text or text.startswith(("~", "data:")) or "://" in text or Path(text).is_absolute():
+            return value
+        if isinstance(value, str):  # a pin that also takes text may have been given text
+            changed = change(text)
+            return value if str in options and not os.path.lexists(changed) and Path(changed).is_absolute() else changed
+        return type(value)(change(text))
+    for cls, option in options.items():
+        if cls in SEQUENCES and type(value) in (list, tuple, set, frozenset):
+            return type(value)(_mapped(item, item_type(option, index), change) for index, item in enumerate(value))
+        if cls in MAPPINGS and isinstance(value, dict):
+            return {key: _mapped(item, item_type(option, key), change) for key, item in value.items()}
+    return value
