@@ -20,8 +20,8 @@ def _examples() -> Path:
     return shipped if shipped.is_dir() else _PACKAGE.parent / "examples"
 
 
-def demo(folder: Path, lab_arguments: list[str] | None) -> int:
-    """Copy the examples that `folder` lacks. Unless `lab_arguments` is None, then become JupyterLab."""
+def demo(folder: Path, lab_arguments: list[str], *, no_open: bool) -> int:
+    """Copy the examples that `folder` lacks, and then become JupyterLab."""
     examples = _examples()
     for source in sorted(examples.rglob("*")):
         relative = source.relative_to(examples)
@@ -30,11 +30,11 @@ def demo(folder: Path, lab_arguments: list[str] | None) -> int:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)  # without the mode, since installed files may be read-only
     print(tr("The examples are in {folder}. Start with {notebook}.", folder=folder, notebook=TOUR), flush=True)
-    if lab_arguments is None:
+    if no_open:
         return 0
     os.chdir(folder)
     # Given as an address rather than a file, so that the link that JupyterLab prints also leads to the tour.
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{TOUR}", *lab_arguments]
-    if sys.platform == "win32":  # where exec would hand the console back at once
-        return subprocess.call(command)
-    os.execv(sys.executable, command)
+    if os.name == "posix":  # on Windows, exec would hand the console back at once
+        os.execv(sys.executable, command)
+    return subprocess.call(command)

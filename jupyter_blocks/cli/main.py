@@ -3,22 +3,108 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import BlocksError
+from ..core.language import tr
+from ..core.registry import registry
+from ..core.secrets import redact
+from . import blocks, flows
 from .demo import demo
+from .printing import output_to_stderr
+from .running import run
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="jupyter blocks", description=tr("Run flows and inspect blocks."))
+    parser.add_argument("--version", action="version", version=version("jupyter_blocks"))
+    commands = parser.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, action: Callable[..., int], summary: str, *shared: str) -> Callable[..., Any]:
+        each = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        each.set_defaults(action=action)
+        add = each.add_argument
+        if "flow" in shared:
+            add("path", metavar="FLOW", type=Path, help=tr("a flow file, an AutoGPT export or a step list"))
+        if "input" in shared:
+            about = tr("a value for an input node; may be repeated")
+            add("-i", "--input", dest="inputs", metavar="NAME=VALUE", action="append", default=[], help=about)
+        if "blocks" in shared:
+            about = tr("Python that defines blocks; may be repeated")
+            add("--blocks", metavar="FILE_OR_FOLDER", type=Path, action="append", default=[], help=about)
+        if "json" in shared:
+            add("--json", dest="as_json", action="store_true", help=tr("print JSON"))
+        return add
+
+    add = command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks")
+    add("--approve", action="store_true", help=tr("approve every review"))
+    add("-q", "--quiet", action="store_true", help=tr("show no progress"))
+    command("check", flows.check, tr("List what keeps a flow from running."), "flow", "input", "blocks")
+    add = command("convert", flows.convert, tr("Write a flow as a flow file, Python or SVG."), "flow", "blocks")
+    add("target", metavar="OUTPUT", nargs="?", type=Path, help=tr("standard output if it is not given"))
+    add("-o", "--output", type=Path, help=tr("the same as OUTPUT"))
+    add("--to", choices=flows.FORMATS.values(), help=tr("told from the output's name if it is not given"))
+    add("--force", action="store_true", help=tr("replace the output if it exists"))
+    add = command("history", flows.history, tr("List a flow's recorded runs, newest first."), "flow", "json")
+    add("-n", "--limit", type=int, default=20, help=tr("how many runs at most"))
+    add = command("list", blocks.list_blocks, tr("List the known blocks."), "blocks", "json")
+    add("words", metavar="WORD", nargs="*", help=tr("only the blocks that mention every word"))
+    add("--refresh", action="store_true", help=tr("import every package and record its blocks again"))
+    add = command("show", blocks.show, tr("Describe a block and its pins."), "blocks", "json")
+    add("name", metavar="BLOCK", help=tr("its name or id"))
+    add = command("test", blocks.test, tr("Run blocks' own examples."), "blocks")
+    add("names", metavar="BLOCK", nargs="*", help=tr("names, ids or files; by default those of --blocks, or else all"))
+    add = command("demo", demo, tr("Copy the examples and open the tour. Other options go to JupyterLab."))
+    add("folder", metavar="FOLDER", nargs="?", type=Path, default=Path("jupyter-blocks-examples"))
+    add("--no-open", action="store_true", help=tr("only copy"))
+    return parser
+
+
+def _arguments(parser: argparse.ArgumentParser, argv: list[str]) -> dict[str, Any]:
+    if argv[:1] != ["demo"]:
+        return vars(parser.parse_args(argv))
+    # From the first option that is not ours on, all is JupyterLab's: in `--port 9000` the number is no folder.
+    ours = ("--no-open", "-h", "--help")
+    cut = next((index for index, word in enumerate(argv) if word.startswith("-") and word not in ours), len(argv))
+    options = vars(parser.parse_args([*argv[:cut], *(word for word in argv[cut:] if word in ours)]))
+    return options | {"lab_arguments": [word for word in argv[cut:] if word not in (*ours, "--")]}
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    for line in redact(str(message)).splitlines():
+        print(tr("Warning: {message}", message=line), file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="jupyter blocks", allow_abbrev=False)
-    command = parser.add_subparsers(required=True).add_parser("demo", allow_abbrev=False)
-    command.add_argument("folder", nargs="?", type=Path, default=Path("jupyter-blocks-examples"))
-    command.add_argument("--no-open", action="store_true")
-    arguments, rest = parser.parse_known_args(argv)
-    try:
-        return demo(arguments.folder, None if arguments.no_open else rest)
-    except (BlocksError, OSError) as error:
-        print(error, file=sys.stderr)
-        return 1
+    parser = _parser()
+    options = _arguments(parser, list(sys.argv[1:] if argv is None else argv))
+    if "action" not in options:
+        parser.print_help(sys.stderr)
+        return 2
+    action: Callable[..., int] = options.pop("action")
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", UserWarning)
+        warnings.showwarning = _show_warning
+        try:
+            with output_to_stderr():
+                found = [block for path in options.pop("blocks", ()) for block in registry.discover(path)]
+            status = action(**options, **({"found": found} if action is blocks.test else {}))
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            print(tr("Interrupted."), file=sys.stderr)
+            return INTERRUPTED
+        except BrokenPipeError:  # as in `| head`; Python would complain again when it flushes at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return FAILED
+        except (BlocksError, OSError) as error:
+            print(redact(str(error)), file=sys.stderr)
+            return FAILED
+    return status

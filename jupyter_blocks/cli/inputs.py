@@ -1,0 +1,55 @@
+"""`--input name=value`: text from a shell as the value that an input node wants."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path, PurePath
+from typing import Any
+
+from ..core.annotations import NoneType, class_of, members
+from ..core.errors import BlockInputError, suggest
+from ..core.language import tr
+from ..core.secrets import remember
+from ..engine.plan import Step
+from ..flow import Flow
+from ..graph.problems import input_default
+
+
+def read_inputs(flow: Flow, pairs: list[str]) -> dict[str, Any]:
+    steps = {step.input_name: step for step in flow._runner.plan().input_steps}
+    inputs = {}
+    for number, pair in enumerate(pairs, 1):
+        name, equals, text = pair.partition("=")
+        if not equals:  # not repeated here, since it may be a secret
+            raise BlockInputError(tr("Input {number} has no name. Write --input name=value.", number=number))
+        if name not in steps:
+            raise BlockInputError(f"{tr('The flow has no input {name}.', name=repr(name))} {suggest(name, steps)}")
+        if name in inputs:
+            raise BlockInputError(tr("The input {name} is given twice.", name=repr(name)))
+        if steps[name].stored.get("secret"):
+            remember([text])
+        inputs[name] = _value(steps[name], text)
+    return inputs
+
+
+def _classes(annotation: Any) -> set[type]:
+    return {class_of(option) for option in members(annotation)} - {NoneType, object}
+
+
+def _value(step: Step, text: str) -> Any:
+    """Text where the node or what it feeds takes text; otherwise JSON, if it is that."""
+    spec = step.block.input_pins.get("value")
+    own = _classes(spec.annotation) if spec else set()
+    routes = [route for route in step.outbound if route.slot and not route.link.source.path + route.link.target.path]
+    fed = {cls for route in routes if route.slot for cls in _classes(route.slot.spec.annotation)}
+    if any(issubclass(cls, PurePath) for cls in own | fed):
+        # A name typed in a shell means the file in the shell's folder.
+        return text if "://" in text or not text else str(Path(os.path.expanduser(text)).absolute())  # noqa: PTH111
+    takes_text = str in (own or fed) or (not own and not fed and isinstance(input_default(step.data), str))
+    if takes_text or step.stored.get("secret"):
+        return text
+    try:
+        return json.loads(text, parse_constant=int)  # which refuses them: NaN and Infinity are words here
+    except (ValueError, RecursionError):
+        return text

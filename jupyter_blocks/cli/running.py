@@ -1,0 +1,83 @@
+"""`jupyter blocks run`"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import FlowError
+from ..core.language import tr, translate
+from ..core.secrets import MASK, redact
+from ..engine.records import NodeRecord
+from ..engine.run import Run
+from ..flow import Flow
+from .inputs import read_inputs
+from .printing import output_to_stderr, print_json
+
+
+class _Progress:
+    """A line on standard error for each thing that a node reports, and one when it ends."""
+
+    def __init__(self, run: Run) -> None:
+        self._open = [record for record in run._own_records() if not record.step.is_note]
+        self._total, self._done = len(self._open), 0
+        self._said: dict[str, str] = {}
+        self._logged: dict[str, int] = {}
+
+    def tick(self) -> None:
+        ended = sorted((record for record in self._open if record.ended is not None), key=lambda each: each.ended or 0)
+        for record in ended:
+            self._pass_on_log(record, is_last=True)
+            self._done += 1
+            took = f" ({(record.ended or 0) - record.started:.2f} s)" if record.started else ""
+            self._say(record, f"{translate(record.status)}{took} {record.note}".rstrip())
+        reported = set(ended)
+        self._open = [record for record in self._open if record not in reported]
+        for record in self._open:
+            if record.status == "running":
+                self._pass_on_log(record, is_last=False)
+                fraction, message = record.progress or (None, "")
+                self._say(record, f"{'' if fraction is None else f'{fraction:.0%}'} {message}".strip() or tr("running"))
+
+    def _say(self, record: NodeRecord, text: str) -> None:
+        if self._said.get(record.step.id) != text:
+            self._said[record.step.id] = text
+            print(redact(f"[{self._done}/{self._total}] {record.step.id}: {text}"), file=sys.stderr, flush=True)
+
+    def _pass_on_log(self, record: NodeRecord, *, is_last: bool) -> None:
+        """Whole lines only, so that a secret printed in pieces is masked."""
+        if record.logged:
+            log, seen = record.log, self._logged.get(record.step.id, 0)
+            if record.logged > len(log) and log.startswith("…") and not is_last:
+                return  # its start was dropped, so what is new cannot be told until the end
+            seen = 0 if log.startswith("…") else seen
+            end = self._logged[record.step.id] = len(log) if is_last else log.rfind("\n") + 1
+            for line in log[seen:end].splitlines():
+                print(f"{record.step.id} | {line}", file=sys.stderr)
+
+
+def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool) -> int:
+    with output_to_stderr():
+        flow = Flow.load(path)
+        runner = flow._runner
+        steps = runner.plan().steps.values()
+        if not approve and (waiting := [step.id for step in steps if step.block.may_need_review]):
+            raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))
+        started = flow.start(read_inputs(flow, inputs), approve=approve or None)
+        tick: Callable[[], None] = (lambda: None) if quiet else _Progress(started).tick
+        try:
+            started._wait(None, tick)
+        finally:
+            tick()
+            runner.conclude(started, check=False)
+    outputs: dict[str, list[Any]] = dict(started.outputs)
+    for step in steps:
+        if step.output_name in outputs and step.stored.get("secret"):
+            outputs[step.output_name] = [MASK for _ in outputs[step.output_name]]
+    print_json(outputs)
+    if not quiet and all(step.output_name is None for step in steps):
+        print(tr("The flow has no output nodes, so there is nothing to print."), file=sys.stderr)
+    started._raise_if_failed()
+    return 0 if started.status == "completed" else 1
