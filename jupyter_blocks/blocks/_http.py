@@ -7,10 +7,12 @@ import contextlib
 import datetime
 import email.utils
 import functools
+import logging
 import random
 import re
 import ssl
 from collections.abc import Mapping
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import httpx
@@ -50,6 +52,17 @@ class Reply(NamedTuple):
 def shown(url: httpx.URL) -> str:
     """The address without the parts that may hold a secret."""
     return str(url.copy_with(username=None, password=None, query=None, fragment=None))
+
+
+def _keep_secrets_out(record: logging.LogRecord) -> bool:
+    """httpx logs each address whole, with its password and query. Requests that are not ours are left alone."""
+    if _is_ours.get() and isinstance(record.args, tuple):
+        record.args = tuple(shown(each) if isinstance(each, httpx.URL) else each for each in record.args)
+    return True
+
+
+_is_ours = ContextVar("jupyter_blocks_request", default=False)
+logging.getLogger("httpx").addFilter(_keep_secrets_out)
 
 
 def parse_url(text: str) -> httpx.URL:
@@ -133,7 +146,12 @@ async def _follow(client: httpx.AsyncClient, request: httpx.Request, private: se
     """Follow redirects. httpx would take only `Authorization` off, and leave a header such as `X-Api-Key` on."""
     first = request.url
     for _ in range(MOST_REDIRECTS + 1):
-        async with contextlib.aclosing(await client.send(request, stream=True)) as response:
+        mark = _is_ours.set(True)
+        try:
+            response = await client.send(request, stream=True)
+        finally:
+            _is_ours.reset(mark)
+        async with contextlib.aclosing(response):
             if (following := response.next_request) is None:
                 content = await _read(response, most_bytes)
                 return Reply(request.url, response.status_code, response.headers, content, response.charset_encoding)

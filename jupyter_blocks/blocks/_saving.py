@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import shutil
 import uuid
@@ -33,6 +34,8 @@ def save(options: SavingInput, context: Context, write: Callable[[BinaryIO], obj
             raise BlockExecutionError(tr("{path} is a folder or a device: enter the name of a file.", path=shown))
         if path.exists() and not options.overwrite:
             raise FileExistsError
+        if path.exists() and not os.access(path, os.W_OK):  # renaming would not ask
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         if not path.parent.is_dir():
             raise BlockExecutionError(tr("There is no folder {path}.", path=repr(str(options.path.parent))))
         with draft.open("xb") as file:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
 _DAY_FIRST = {"day first": True, "month first": False}
+_LINES = (".jsonl", ".ndjson")
 _JSON = re.compile(r'\s*(\[?\s*\{\s*["}]|\[\s*[\[\]])')
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 
@@ -46,8 +47,8 @@ def read_table(content: Content, options: ReadTableBlock.Input, context: Context
     text = decode(data, options.encoding.strip() or content.charset or "utf-8")
     if _MARKUP.match(text):
         raise BlockExecutionError(tr("{path} is a web page or XML, not a table.", path=name))
-    if _JSON.match(text) or PurePath(content.name).suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return _with_options(table_of(_json_rows(text, context)), options)
+    if (suffix := PurePath(content.name).suffix.lower()) in (".json", *_LINES) or _JSON.match(text):
+        return _with_options(table_of(_json_rows(text, suffix, context)), options)
     data = as_utf8(text, data)
     del text  # as large as the file
     names, columns, separator = _cells(data, _SEPARATORS.get(options.separator), options, context)
@@ -77,14 +78,17 @@ def _sheet(data: bytes, options: ReadTableBlock.Input, context: Context) -> pd.D
     return _typed(names, columns, options, plain=sheet.decimal_mark == ".")
 
 
-def _json_rows(text: str, context: Context) -> list[dict[Any, Any]]:
-    if re.match(r"\s*\{.*\}[ \t\r]*\n\s*\S", text):  # JSON Lines
+def _json_rows(text: str, suffix: str, context: Context) -> list[dict[Any, Any]]:
+    if suffix in _LINES or re.match(r"\s*\{.*\}[ \t\r]*\n\s*\{", text):
         lines = enumerate(text.split("\n"), 1)
         found = [from_json(line, first_line=number, allow_nan=True) for number, line in lines if line.strip()]
     else:
         found = from_json(text, allow_nan=True)
     if isinstance(found, dict):
-        found = _rows_in(found, context)
+        is_split = found.keys() - {"index"} == {"columns", "data"} and all(
+            type(each) is list for each in found.values()
+        )
+        found = [found["columns"], *found["data"]] if is_split else _rows_in(found, context)
     if isinstance(found, list) and all(isinstance(row, dict) for row in found):
         return found
     if isinstance(found, list) and all(isinstance(row, list) and len(row) == len(found[0]) for row in found):

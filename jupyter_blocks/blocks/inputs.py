@@ -5,9 +5,9 @@ from __future__ import annotations
 import datetime
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..core.errors import suggest
 from ..core.kinds import Effect
@@ -105,6 +105,9 @@ class AgentLongTextInputBlock(_InputBase):
     def __init__(self) -> None:
         super().__init__("90a56ffb-7024-4b2b-ab50-e26c5e5ab8ba", example="Dear Ada,\nthank you.")
 
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return Annotated[str, Field(json_schema_extra={"format": "long-text"})]
+
 
 class AgentNumberInputBlock(_InputBase):
     """A named input of the flow: a whole number."""
@@ -178,6 +181,10 @@ class AgentDropdownInputBlock(_InputBase):
         given = {"name": "city", "value": "Oslo", "options": ["Oslo", "Lima"]}
         super().__init__("655d6fdf-a334-421c-b733-520549c07cd1", example="Oslo", test_input=given)
 
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        options = values.get("options")
+        return Literal[*map(str, options)] if options and isinstance(options, list) else str
+
 
 class AgentTableInputBlock(_InputBase):
     """A named input of the flow: rows, each a dictionary by column name."""
@@ -224,6 +231,9 @@ class AgentFileInputBlock(_InputBase):
             test_input={"name": "letter", "value": "data:text/plain,Hi", "base_64": True},
             effects={"network"},
         )
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return FileOrUrl
 
     def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
         return effects_of_reading(values, "value") if values.get("base_64", True) else frozenset()

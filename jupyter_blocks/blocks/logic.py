@@ -148,7 +148,7 @@ class IfInputMatchesBlock(Block):
         given, wanted = input_data.input, input_data.value
         with contextlib.suppress(Misfit):  # what cannot become the input's type is not equal to it
             wanted = converter_to(type(given))(wanted)
-        matches = equal(given, wanted)
+        matches = equal(given, wanted) and isinstance(given, bool) == isinstance(wanted, bool)
         yield "result", matches
         yield ("yes_output", input_data.yes_value) if matches else ("no_output", input_data.no_value)
 

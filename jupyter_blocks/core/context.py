@@ -25,6 +25,11 @@ class Host:
     secrets: Mapping[str, Any] = MappingProxyType({})
     """Stand-ins for credentials, by field name."""
 
+    @property
+    def flow_key(self) -> str:
+        """What tells the flow from others, also after a restart."""
+        return ""
+
     def log(self, text: str) -> None:
         print(text, end="")
 

@@ -1,0 +1,76 @@
+"""Read, filter and group in a flow, beside the same pandas code.
+
+python -m tests.benchmarks.tables [ROWS]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+import jupyter_blocks as jb
+from jupyter_blocks import blocks
+from tests.benchmarks.timing import machine, medians, ready
+
+PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.csv"
+
+
+def penguins(rows: int) -> pd.DataFrame:
+    """Few distinct values in each column, as in most survey data."""
+    return pd.read_csv(PENGUINS).sample(rows, replace=True, random_state=0)
+
+
+def measurements(rows: int) -> pd.DataFrame:
+    """Hardly a value twice, which is the reader's worst case."""
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "id": np.arange(rows),
+            "species": random.choice([f"kind {number}" for number in range(100)], rows),
+            "body_mass_g": random.normal(4200, 800, rows).round(4),
+            "share": random.random(rows),
+        }
+    )
+
+
+def in_pandas(path: Path, **options: str) -> pd.DataFrame:
+    table = pd.read_csv(path, **options)
+    return table[table["body_mass_g"] > 4000].groupby("species", as_index=False)["body_mass_g"].mean()
+
+
+def in_a_flow(path: Path) -> pd.DataFrame:
+    flow = jb.Flow()
+    read = flow.add(blocks.ReadTableBlock, path=path)
+    heavy = flow.add(blocks.FilterRowsBlock, table=read.outputs.table, column="body_mass_g", operator=">", value=4000)
+    mean = flow.add(blocks.GroupRowsBlock, table=heavy.outputs.table, by=["species"], column="body_mass_g")
+    return flow.run()[mean.outputs.table]
+
+
+def compare(name: str, path: Path) -> None:
+    pd.testing.assert_frame_equal(in_a_flow(path), in_pandas(path))
+    cases = {
+        "flow": ready(lambda: in_a_flow(path)),
+        "pandas": ready(lambda: in_pandas(path)),
+        'pandas with engine="pyarrow"': ready(lambda: in_pandas(path, engine="pyarrow")),
+    }
+    seconds = medians(cases, rounds=5)
+    print(f"\n{name}, {path.stat().st_size / 1e6:.0f} MB")
+    for case, time in seconds.items():
+        print(f"  {case}: {time:.2f} s; the flow takes {seconds['flow'] / time:.2f} times that")
+
+
+if __name__ == "__main__":
+    rows = int(sys.argv[1]) if sys.argv[1:] else 5_000_000
+    print(f"{machine()}; pandas {pd.__version__}; pyarrow {pa.__version__}; {rows:,} rows")
+    with tempfile.TemporaryDirectory() as folder:
+        for make in (penguins, measurements):
+            table = pa.Table.from_pandas(make(rows), preserve_index=False)
+            pyarrow.csv.write_csv(
+                table, path := Path(folder, "table.csv"), pyarrow.csv.WriteOptions(quoting_style="none")
+            )
+            del table
+            compare(make.__name__, path)

@@ -1,0 +1,261 @@
+"""The blocks that reshape tables."""
+
+import datetime
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import jupyter_blocks as jb
+from jupyter_blocks import blocks as b
+from tests.blocks.helpers import cells, failure, result
+
+LONG = 12345678901234567
+
+
+@pytest.fixture
+def birds():
+    """A test fails if a block edits it."""
+    table = pd.DataFrame(
+        {
+            "name": ["ada", "Bo", "Cy (2)", None],
+            "kind": ["Gentoo", "gentoo", "Adelie", "Gentoo"],
+            "id": ["007", "010", "9", "7"],
+            "kg": [5.0, 4.0, None, 3.0],
+            "seen": pd.to_datetime(["2026-01-31 14:30", "2026-02-01 00:00", None, "2026-01-01 00:00"]),
+            "adult": [True, False, True, True],
+        }
+    )
+    before = table.copy()
+    yield table
+    pd.testing.assert_frame_equal(table, before)
+
+
+@pytest.mark.parametrize(
+    ("column", "operator", "value", "rows"),
+    [
+        ("kg", ">", 3, [0, 1]),
+        ("KG ", "<=", "4", [1, 3]),
+        ("kg", "!=", 5, [1, 2, 3]),
+        ("kg", "is missing", None, [2]),
+        ("kind", "==", "GENTOO", [0, 1, 3]),
+        ("name", "contains", "(2", [2]),
+        ("name", "does not contain", ".", [0, 1, 2, 3]),
+        ("name", "starts with", "b", [1]),
+        ("id", "==", "007", [0]),
+        ("id", ">", 8, [1, 2]),
+        ("seen", "==", "2026-01-31", [0]),
+        ("seen", ">", datetime.date(2026, 1, 31), [1]),
+        ("adult", "==", "no", [1]),
+    ],
+)
+def test_filter(birds, column, operator, value, rows):
+    assert result(b.FilterRowsBlock, table=birds, column=column, operator=operator, value=value).index.tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("block", "inputs", "expected"),
+    [
+        (
+            b.GroupRowsBlock,
+            {"by": ["kind"], "column": "kg", "aggregate": "sum"},
+            {"kind": ["Adelie", "Gentoo"], "kg": [None, 12]},
+        ),
+        (
+            b.GroupRowsBlock,
+            {"by": ["kind"], "column": "kg", "aggregate": "count", "match_case": True},
+            {"kg": [0, 2, 1]},
+        ),
+        (b.GroupRowsBlock, {"by": ["name"], "column": "name", "aggregate": "count rows"}, {"name count rows": [1] * 4}),
+        (b.GroupRowsBlock, {"by": [], "column": "kg"}, {"kg": [4]}),
+        (b.SortRowsBlock, {"by": ["name"]}, {"name": ["ada", "Bo", "Cy (2)", None]}),
+        (b.SortRowsBlock, {"by": ["kind", "kg"], "descending": True}, {"kg": [5, 4, 3, None]}),
+        (b.DropMissingBlock, {}, {"name": ["ada", "Bo"]}),
+        (b.DropMissingBlock, {"columns": ["name", "kg"], "how": "all"}, {"id": ["007", "010", "9", "7"]}),
+        (b.FillMissingBlock, {"method": "mean"}, {"kg": [5, 4, 4, 3], "name": ["ada", "Bo", "Cy (2)", None]}),
+        (b.FillMissingBlock, {"method": "next"}, {"kg": [5, 4, 3, 3]}),
+        (
+            b.FillMissingBlock,
+            {"columns": ["name", "kg"], "value": 0},
+            {"kg": [5, 4, 0, 3], "name": ["ada", "Bo", "Cy (2)", "0"]},
+        ),
+        (
+            b.PivotTableBlock,
+            {"rows": ["kind"], "columns": "adult", "column": "kg", "aggregate": "count rows"},
+            {"kind": ["Adelie", "Gentoo"], "False": [0, 1], "True": [1, 2]},
+        ),
+        (
+            b.PivotTableBlock,
+            {"rows": ["kind"], "columns": "name", "column": "kg"},
+            {"(missing)": [None, 3], "ada": [None, 5]},
+        ),
+        (b.DescribeTableBlock, {}, {"missing": [1, 0, 0, 1, 1, 0], "max": [None, None, None, 5, None, None]}),
+        (b.QueryTablesBlock, {"query": "select 0.3 as a, sum(adult::int) as n from data;"}, {"a": [0.3], "n": [3]}),
+        (b.QueryTablesBlock, {"query": "pivot (select adult, kg from data) on adult using sum(kg)"}, {"true": [8]}),
+        (
+            b.QueryTablesBlock,
+            {"query": "from data where name = $n", "parameters": {"n": "' or 1=1 --", "spare": 1}},
+            {"kg": []},
+        ),
+    ],
+)
+def test_results(birds, block, inputs, expected):
+    got = cells(result(block, table=birds, **inputs))
+    assert {name: got.get(name) for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("block", "inputs", "cause"),
+    [
+        (b.FilterRowsBlock, {"column": "knid", "value": "x"}, "no column 'knid'. Did you mean 'kind'?"),
+        (b.FilterRowsBlock, {"column": "kg", "value": "heavy"}, "holds numbers"),
+        (b.FilterRowsBlock, {"column": "kg"}, "Enter a value"),
+        (b.FilterRowsBlock, {"column": "seen", "value": "01/02/2026"}, "such as 2026-01-31"),
+        (b.GroupRowsBlock, {"by": ["adult"], "column": "kind"}, "holds text such as 'Gentoo'"),
+        (b.SelectColumnsBlock, {"rename": {"name": "kind"}}, "More than one column is called 'kind'"),
+        (b.SelectColumnsBlock, {"rename": {"nmae": "x"}}, "Did you mean 'name'"),
+        (b.SortRowsBlock, {"by": ["kgs"]}, "Did you mean 'kg'"),
+        (b.FillMissingBlock, {"value": "unknown"}, "'unknown' does not fit column 'kg'"),
+        (b.FillMissingBlock, {"columns": ["name"], "method": "mean"}, "must hold numbers"),
+        (b.PivotTableBlock, {"rows": ["kind"], "columns": "kind", "column": "kg"}, "both down and across"),
+        (b.QueryTablesBlock, {"query": "select 1,\n knid from data"}, '"knid" not found'),
+        (b.QueryTablesBlock, {"query": "select 1\nfrom from"}, "line 2"),
+        (b.QueryTablesBlock, {"query": "from date"}, "Did you mean 'data'"),
+        (b.QueryTablesBlock, {"query": "select $least"}, "$least"),
+        (b.QueryTablesBlock, {"query": "select name::int from data"}, "Could not convert"),
+    ],
+)
+def test_failures(birds, block, inputs, cause):
+    assert cause in failure(block, table=birds, **inputs)
+
+
+EVERY_BLOCK = {
+    b.FilterRowsBlock: {"column": "kg", "operator": ">", "value": 1},
+    b.GroupRowsBlock: {"by": ["kind"], "column": "kg"},
+    b.SelectColumnsBlock: {"drop": ["id"]},
+    b.SortRowsBlock: {"by": ["kind", "seen"]},
+    b.DropMissingBlock: {"columns": ["kg"]},
+    b.FillMissingBlock: {"columns": ["seen"], "value": "2026-03-01"},
+    b.PivotTableBlock: {"rows": ["kind"], "columns": "adult", "column": "kg"},
+    b.QueryTablesBlock: {"query": "select kind, kg from data"},
+}
+
+
+@pytest.mark.parametrize("block", EVERY_BLOCK)
+def test_a_table_made_in_python_gives_the_same_and_an_empty_one_gives_no_rows(birds, block):
+    inputs = EVERY_BLOCK[block]
+    expected = cells(result(block, table=birds, **inputs))
+    for other in (
+        birds.convert_dtypes(),
+        birds.astype(object),
+        birds.convert_dtypes(dtype_backend="pyarrow"),
+        birds.set_axis([0, 0, 1, 1]),
+    ):
+        assert cells(result(block, table=other, **inputs)) == expected
+    assert len(result(block, table=birds.iloc[:0], **inputs)) == 0
+
+
+def test_every_field_that_names_a_column_says_so():
+    for block in (*EVERY_BLOCK, b.PlotBlock, b.JoinTablesBlock):
+        for name, pin in jb.registry.get(block.__name__).input_pins.items():
+            assert (pin.format == "column") == (
+                name in ("column", "columns", "by", "rows", "drop", "on", "right_on", "x", "y", "color")
+            )
+
+
+def test_the_main_flow_agrees_with_pandas(penguins):
+    penguins.to_csv("penguins.csv", index=False)
+    flow = jb.Flow()
+    read = flow.add(b.ReadTableBlock, path="penguins.csv")
+    heavy = flow.add(b.FilterRowsBlock, table=read.outputs.table, column="body_mass_g", operator=">", value=4000)
+    mean = flow.add(b.GroupRowsBlock, table=heavy.outputs.table, by=["species"], column="body_mass_g", aggregate="mean")
+    expected = penguins[penguins.body_mass_g > 4000].groupby("species", as_index=False).body_mass_g.mean()
+    pd.testing.assert_frame_equal(flow.run()[mean.outputs.table], expected)
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [
+        ("left", {"id": ["b", None, "a"], "n": [1, 2, 3], "n (right)": [LONG, None, None]}),
+        ("inner", {"id": ["b"], "n": [1], "n (right)": [LONG]}),
+        ("right", {"id": ["c", None, "b"], "n": [None, None, 1], "n (right)": [4, 5, LONG]}),
+        (
+            "outer",
+            {"id": ["b", "a", "c", None, None], "n": [1, 3, None, 2, None], "n (right)": [LONG, None, 4, None, 5]},
+        ),
+    ],
+)
+def test_join_matches_no_empty_keys_and_rounds_no_ids(how, expected):
+    left = pd.DataFrame({"id": ["b", None, "a"], "n": [1, 2, 3]})
+    right = pd.DataFrame({"code": ["c", None, "b"], "n": [4, 5, LONG]})
+    assert cells(result(b.JoinTablesBlock, left=left, right=right, on=["id"], right_on=["code"], how=how)) == expected
+
+
+def test_join_says_what_did_not_match(birds, capsys):
+    right = pd.DataFrame({"kg": [5, 5, 4], "size": ["L", "XL", "M"]})
+    assert cells(result(b.JoinTablesBlock, left=birds, right=right, on=["kg"]))["size"] == ["L", "XL", "M", None, None]
+    assert [line[-1] for line in capsys.readouterr().out.splitlines()] == ["2", "1"]
+    assert len(result(b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": []}), on=["id"])) == 4
+    assert "'007' on the left and 7 on the right" in failure(
+        b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": [7]}), on=["id"]
+    )
+    assert failure(b.JoinTablesBlock, left=birds, right=right, on=["id"]).startswith("Right table:")
+    alike = pd.DataFrame({"a": [1] * 100_000})
+    assert "would have over" in failure(b.JoinTablesBlock, left=alike, right=alike, on=["a"])
+
+
+def test_stack_gathers_its_wires_and_keeps_types():
+    tables = [
+        pd.DataFrame({"id": ["007"], "big": [LONG], "note": [float("nan")]}),
+        pd.DataFrame({"note": ["x"], "id": [12]}),
+    ]
+    flow = jb.Flow()
+    stack = flow.add(b.StackTablesBlock)
+    for table in tables:
+        flow.connect(flow.add(b.SelectColumnsBlock, table=table).outputs.table, stack.inputs.tables)
+    stacked = flow.run()[stack.outputs.table]
+    assert cells(stacked) == {"id": ["007", "12"], "big": [LONG, None], "note": [None, "x"]}
+    assert stacked["note"].dtype == "str"
+
+
+def test_a_table_goes_through_a_stream_and_back(birds):
+    flow = jb.Flow()
+    rows = flow.add(b.TableToRowsBlock, table=birds)
+    tagged = flow.add(b.AddToDictionaryBlock, dictionary=rows.outputs.row, key="tag", value=1)
+    back = flow.add(b.RowsToTableBlock, rows=tagged.outputs.updated_dictionary)
+    pd.testing.assert_frame_equal(flow.run()[back.outputs.table], birds.assign(tag=1))
+
+
+def test_sql_joins_tables_wired_by_name(birds):
+    flow = jb.Flow()
+    query = flow.add(b.QueryTablesBlock, table=birds, query='select name, size from data join "my sizes" using (kg)')
+    sizes = flow.add(b.RowsToTableBlock, rows=[{"kg": 5, "size": "L"}])
+    flow.connect(sizes.outputs.table, query.inputs.tables["my sizes"])
+    assert cells(flow.run()[query.outputs.table]) == {"name": ["ada"], "size": ["L"]}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from 'kept.csv'",
+        "from read_text('kept.csv')",
+        "from glob('*')",
+        "from read_csv('{url}')",
+        "copy data to 'made.csv'",
+        "attach 'made.db'",
+        "set enable_external_access = true; from 'kept.csv'",
+        "copy (pivot data on kind) to 'made.csv'",
+        "from tables",
+    ],
+)
+def test_sql_reaches_nothing_but_its_tables(birds, server, query):
+    Path("kept.csv").write_text("a\n1\n")
+    assert "query" in failure(b.QueryTablesBlock, table=birds, query=query.format(url=server.serve("/a.csv", "a\n1\n")))
+    assert ([path.name for path in Path().iterdir()], server.requests) == (["kept.csv"], [])
+
+
+def test_a_timeout_interrupts_a_query():
+    result(b.QueryTablesBlock, query="select 1")  # so that loading DuckDB does not use up the time
+    flow = jb.Flow()
+    flow.add(b.QueryTablesBlock, query="select sum(hash(range)) from range(1000000000000000)").configure(timeout=0.3)
+    assert flow.run(check=False).errors[0].message == "Timed out after 0.3 s."  # and nothing of being abandoned

@@ -1,0 +1,163 @@
+"""Writing tables, files and reports."""
+
+import csv
+import json
+import threading
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from PIL import Image
+
+import jupyter_blocks as jb
+from jupyter_blocks.blocks import PlotBlock, ReadTableBlock, WriteFileBlock, WriteReportBlock, WriteTableBlock
+from tests.blocks.helpers import failure, result
+
+SMALL = pd.DataFrame({"kg": [3]})
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", "a\r=1"]
+
+
+def files():
+    return sorted(path.name for path in Path().iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet"])
+def test_what_is_written_reads_back(suffix, penguins):
+    table = penguins.head(20).assign(
+        id=["007", "12345678901234567890"] * 10,
+        day=pd.to_datetime(["2026-01-31 14:30", None] * 10),
+        note=['say "企鹅",\nplease', None] * 10,
+        seen=[True, False] * 10,
+        share=[1 / 3, -0.125] * 10,
+    )
+    path = result(WriteTableBlock, table=table, path=f"out{suffix}")
+    pd.testing.assert_frame_equal(result(ReadTableBlock, path=path), table)
+    assert files() == [f"out{suffix}"]
+
+
+def test_text_in_a_workbook_stays_text():
+    table = pd.DataFrame({"=A1": FORMULAS[:5], "id": [12345678901234567] * 5})
+    result(WriteTableBlock, table=table, path="out.xlsx", sheet="Mine")
+    texts, ids = openpyxl.load_workbook("out.xlsx")["Mine"].columns
+    assert [(cell.data_type, cell.value) for cell in texts] == [("s", text) for text in ["=A1", *FORMULAS[:5]]]
+    assert ids[1].value == "12345678901234567"
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+def test_text_in_a_csv_file_stays_text(dtype):
+    table = pd.DataFrame({"=A1": pd.Series([*FORMULAS, "-5"], dtype=dtype), "n": -1.5})
+    result(WriteTableBlock, table=table, path="out.csv")
+    with Path("out.csv").open(newline="") as file:
+        texts, numbers = zip(*csv.reader(file), strict=True)
+    assert texts == ("'=A1", *(f"'{text}" for text in FORMULAS[:5]), "a\r=1", "-5")
+    assert set(numbers[1:]) == {"-1.5"}
+
+
+def test_a_named_index_is_written_and_a_plain_one_is_not(penguins):
+    result(WriteTableBlock, table=penguins.groupby("species")[["year"]].max(), path="a.json")
+    assert json.loads(Path("a.json").read_text())[0] == {"species": "Adelie", "year": 2009}
+    result(WriteTableBlock, table=penguins.iloc[2:4, 4:6], path="b.csv", byte_order_mark=True)
+    assert Path("b.csv").read_text("utf-8") == "\ufeffflipper_length_mm,body_mass_g\n195,3250\n,\n"
+
+
+def test_overwriting_is_asked_for_and_keeps_mode_and_links():
+    (path := Path("out.csv")).write_text("old")
+    path.chmod(0o600)
+    Path("link.csv").symlink_to(path)
+    assert "tick 'Overwrite'" in failure(WriteTableBlock, table=SMALL, path=path)
+    assert path.read_text() == "old"
+    result(WriteTableBlock, table=SMALL, path="link.csv", overwrite=True)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("kg\n3\n", 0o600)
+
+
+def test_a_write_that_fails_halfway_leaves_the_old_file():
+    Path("out.jsonl").write_text("old")
+    table = pd.DataFrame({"a": [1.0] * 5000 + [float("inf")]})
+    assert "infinity" in failure(WriteTableBlock, table=table, path="out.jsonl", overwrite=True)
+    assert (files(), Path("out.jsonl").read_text()) == (["out.jsonl"], "old")
+
+
+class Cell:
+    """Does something while the file is being written."""
+
+    def __init__(self, action):
+        self.action = action
+
+    def __str__(self):
+        self.action()
+        return "cell"
+
+
+def test_a_file_that_appears_meanwhile_is_not_overwritten():
+    table = pd.DataFrame({"a": [Cell(lambda: Path("out.csv").write_text("theirs"))]})
+    assert "exists already" in failure(WriteTableBlock, table=table, path="out.csv")
+    assert (files(), Path("out.csv").read_text()) == (["out.csv"], "theirs")
+
+
+def test_a_stopped_write_leaves_the_old_file():
+    Path("out.csv").write_text("old")
+    writing, go_on = threading.Event(), threading.Event()
+    flow = jb.Flow()
+    table = pd.DataFrame({"a": [Cell(lambda: (writing.set(), go_on.wait(20)))]})
+    flow.add(WriteTableBlock, table=table, path="out.csv", overwrite=True)
+    run = flow.start()
+    assert writing.wait(20)
+    run.cancel()
+    run.wait()
+    go_on.set()
+    for _ in range(2000):
+        if files() == ["out.csv"] or threading.Event().wait(0.01):
+            break
+    assert (files(), Path("out.csv").read_text()) == (["out.csv"], "old")
+
+
+def test_writing_does_not_make_its_own_node_stale():
+    flow = jb.Flow()
+    flow.add(WriteTableBlock, table=SMALL, path="out.csv")
+    flow.run()
+    assert flow.update().fired == {}
+
+
+@pytest.mark.parametrize(
+    ("block", "inputs", "cause"),
+    [
+        (WriteTableBlock, {"table": SMALL, "path": "a.docx"}, ".csv, .tsv"),
+        (WriteTableBlock, {"table": SMALL, "path": "gone/a.csv"}, "no folder 'gone'"),
+        (WriteTableBlock, {"table": SMALL, "path": "a.xlsx", "sheet": "a/b"}, "31 characters"),
+        (WriteTableBlock, {"table": pd.DataFrame({"a": ["x" * 40_000]}), "path": "a.xlsx"}, "Row 2 of column 'a'"),
+        (WriteTableBlock, {"table": pd.DataFrame({"a": range(2**20)}), "path": "a.xlsx"}, "1,048,575 rows"),
+        (WriteTableBlock, {"table": pd.DataFrame({"a": [1, "x"]}), "path": "a.parquet"}, "column a"),
+        (WriteFileBlock, {"content": SMALL, "path": "a.txt"}, "Write table"),
+        (WriteFileBlock, {"content": "x", "path": ".", "overwrite": True}, "folder"),
+        (WriteReportBlock, {"title": "T", "parts": [], "path": "a.pdf"}, ".html"),
+    ],
+)
+def test_refusals_leave_no_file(block, inputs, cause):
+    assert cause in failure(block, **inputs)
+    assert files() == []
+
+
+def test_other_files(penguins):
+    assert result(WriteFileBlock, content="企鹅", path="a.txt").read_text("utf-8") == "企鹅"
+    assert json.loads(result(WriteFileBlock, content={"a": [1]}, path="a.json").read_text()) == {"a": [1]}
+    with Image.open(
+        result(WriteFileBlock, content=result(PlotBlock, table=penguins, x="species"), path="a.png")
+    ) as image:
+        assert image.size == (1200, 720)
+
+
+def test_a_report_holds_its_parts_in_order_and_their_text_stays_text():
+    nasty = "<img src=x onerror=alert(1)>"
+    flow = jb.Flow()
+    table = flow.add(jb.blocks.StoreValueBlock, input=pd.DataFrame({nasty: [nasty, None], "kg": [1 / 3, 20]}))
+    text = flow.add(jb.blocks.FillTextTemplateBlock, format=f"*Fine* {nasty}")
+    plot = flow.add(PlotBlock, table=table.outputs.output, x=nasty, y="kg")
+    report = flow.add(WriteReportBlock, title=nasty, path="report.html")
+    for pin in (text.outputs.output, plot.outputs.figure, table.outputs.output):
+        flow.connect(pin, report.inputs.parts)
+    page = BeautifulSoup(flow.run()[report.outputs.path].read_text("utf-8"), "html.parser")
+    assert [each.name for each in page.select("h1, em, img, table")] == ["h1", "em", "img", "table"]
+    assert page.h1.text == nasty and page.img["src"].startswith("data:image/png")
+    assert [cell.text for cell in page.select("td")] == [nasty, "0.33", "", "20.00"]
