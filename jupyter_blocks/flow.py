@@ -131,7 +131,9 @@ class Flow:
     __iter__ = None
 
     def __contains__(self, node: object) -> bool:
-        return node in self.nodes
+        node_id = node.id if isinstance(node, Node) and node._graph is self._graph else node
+        data = self._graph.nodes.get(node_id) if isinstance(node_id, str) else None
+        return data is not None and not is_hidden(data)
 
     @property
     def nodes(self) -> Collection[Node]:

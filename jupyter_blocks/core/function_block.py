@@ -6,7 +6,7 @@ import contextlib
 import functools
 import inspect
 import sys
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 from .block import Block, given
@@ -45,6 +45,8 @@ class FunctionBlock(Block):
         parameters = inspect.signature(function).parameters
         self._positional_only = [name for name, each in parameters.items() if each.kind is each.POSITIONAL_ONLY]
         self._attributes = [(name, spec.attribute) for name, spec in self.input_pins.items()]
+        is_renamed = any(name != attribute for name, attribute in self._attributes)
+        self._takes_only_fields = not (is_renamed or self._positional_only or self._context_parameter)
         functools.update_wrapper(self, function, updated=())
 
     @property
@@ -54,19 +56,24 @@ class FunctionBlock(Block):
     def author_functions(self) -> Iterable[Any]:
         return [self._function]
 
-    def start_function(self, data: Any, secrets: dict[str, Any], host: Host) -> Any:
+    def start_function(self, data: Any, secrets: dict[str, Any] | None, host: Host) -> Any:
         """The function's result as an awaitable, or its items as an async generator."""
-        fields = data.__dict__
-        keywords = {name: fields[attribute] for name, attribute in self._attributes}
-        keywords.update(secrets)
-        if self._context_parameter:
-            keywords[self._context_parameter] = Context(host)
-        positional = [keywords.pop(name) for name in self._positional_only] if self._positional_only else ()
+        if self._takes_only_fields and not secrets:
+            positional: Sequence[Any] = ()
+            keywords = data.__dict__
+        else:
+            positional, keywords = self._arguments(data.__dict__, secrets or {}, host)
         if self._is_async:
             return self._function(*positional, **keywords)
         if self.is_generator:
             return host.iterate(self._function(*positional, **keywords))
         return host.call(functools.partial(self._function, *positional, **keywords))
+
+    def _arguments(self, fields: dict[str, Any], secrets: dict[str, Any], host: Host) -> tuple[list[Any], Any]:
+        keywords = {name: fields[attribute] for name, attribute in self._attributes} | secrets
+        if self._context_parameter:
+            keywords[self._context_parameter] = Context(host)
+        return [keywords.pop(name) for name in self._positional_only], keywords
 
     async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
         started = self.start_function(data, secrets, host)

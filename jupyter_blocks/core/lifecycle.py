@@ -27,12 +27,14 @@ if TYPE_CHECKING:
 async def fire(block: Block, values: Mapping[str, Any], host: Host) -> BlockOutput:
     """Run `block` once and yield its outputs. Any failure is raised as a `BlockExecutionError`."""
     try:
-        data, secrets = await _prepare(block, values, host)
+        data, secrets = await _prepare(block, values, _validate(block, values), host)
         sent: set[str] | None = None if block.streams else set()
         results = block.start_firing(data, secrets, host)
         try:
             async for entry in results:
-                yield _check_output(block, entry, sent)
+                if not isinstance(entry, tuple) or len(entry) != 2 or not isinstance(entry[0], str):
+                    raise BlockExecutionError(tr('run() must yield pairs, as in `yield "pin", value`.'))
+                yield entry[0], _check_output(block, entry[0], entry[1], sent)
         finally:
             await results.aclose()
             if block.has_after_run:
@@ -49,9 +51,11 @@ async def fire_at_once(
 ) -> None:
     """`fire` for a function that returns its outputs, which go to `send`. It spares a flow two generators a firing."""
     try:
-        data, secrets = await _prepare(block, values, host)
-        for entry in block.entries_of(await block.start_function(data, secrets, host), host):
-            send(*_check_output(block, entry, None))
+        data, secrets = _validate(block, values), None
+        if block.is_sensitive_action or block.credential_pins or block.path_pins or not block.is_set_up:
+            data, secrets = await _prepare(block, values, data, host)
+        for pin, value in block.entries_of(await block.start_function(data, secrets, host), host):
+            send(pin, _check_output(block, pin, value, None))
     except (Exception, SystemExit) as error:
         failure = as_execution_error(error)
     else:
@@ -59,9 +63,8 @@ async def fire_at_once(
     raise failure
 
 
-async def _prepare(block: Block, values: Mapping[str, Any], host: Host) -> tuple[Any, dict[str, Any]]:
-    """All that comes before the block's own code. Gives the validated inputs and the secrets."""
-    data = _validate(block, values)
+async def _prepare(block: Block, values: Mapping[str, Any], data: Any, host: Host) -> tuple[Any, dict[str, Any]]:
+    """All that comes between validation and the block's own code. Gives the final inputs and the secrets."""
     if block.is_sensitive_action and (changes := await host.review(block, values)):
         data = _validate(block, {**values, **changes})
     secrets = await _look_up_credentials(block, data, host) if block.credential_pins else {}
@@ -127,10 +130,7 @@ async def _call_hook(hook: Callable[[], Any], host: Host) -> None:
     await (hook() if inspect.iscoroutinefunction(hook) else host.call(hook))
 
 
-def _check_output(block: Block, entry: Any, sent: set[str] | None) -> tuple[str, Any]:
-    if not isinstance(entry, tuple) or len(entry) != 2 or not isinstance(entry[0], str):
-        raise BlockExecutionError(tr('run() must yield pairs, as in `yield "pin", value`.'))
-    pin, value = entry
+def _check_output(block: Block, pin: str, value: Any, sent: set[str] | None) -> Any:
     if pin == ERROR_PIN:
         raise BlockExecutionError(str(value) or tr("The block failed without saying why."))
     spec = block.output_pins.get(pin)
@@ -144,7 +144,7 @@ def _check_output(block: Block, entry: Any, sent: set[str] | None) -> tuple[str,
     if spec.holds_secret:
         remember(list(secrets_in(value, spec)))
     try:
-        return pin, spec.adapter.validator.validate_python(value, by_name=True)
+        return spec.adapter.validator.validate_python(value, by_name=True)
     except ValidationError as error:
         reason = joined(complaints_of(error))
     raise BlockExecutionError(

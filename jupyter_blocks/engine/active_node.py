@@ -54,7 +54,7 @@ class ActiveNode:
         self.running = self._reviews = 0
         self._is_queued = False
         self._is_spent = step.is_note
-        self._concurrency = 1 if self.tap else step.data.options.concurrency
+        self._concurrency = 1 if self.tap else step.data.options.concurrency or step.block.concurrency
         self._order: deque[Firing] | None = deque() if self._concurrency > 1 else None
         self._waiters: list[asyncio.Future[None]] | None = None
 
@@ -83,7 +83,8 @@ class ActiveNode:
         if not self._is_spent:
             self.ready.append(row)
             self.unit.unfinished += 1
-            self._offer()
+            if not self._is_queued:
+                self._offer()
 
     def _offer(self) -> None:
         if self._is_queued or not self.ready or self.running >= self._concurrency:
@@ -187,18 +188,25 @@ class ActiveNode:
             return
         step, scheduler = self.step, self.scheduler
         kept = self.record.kept.get(pin)
+        tags = {(step.id, pin): kept.count if kept else 0} if step.block.streams else firing.tags
         if kept is None:
-            keeps_all = not step.block.auto_run or (step.output_name is not None and pin == "output")
-            limit = 1 if scheduler.parent else None if keeps_all else scheduler.kept_values
-            kept = self.record.kept[pin] = Kept(limit)
-        tags = {(step.id, pin): kept.count} if step.block.streams else firing.tags
-        kept.entries.append((value, tags))
-        kept.count += 1
+            self.record.kept[pin] = Kept((value, tags))
+        else:
+            if kept.count == 1:
+                kept.entries = deque(kept.entries, self._values_to_keep(pin))
+            kept.entries.append((value, tags))
+            kept.count += 1
         for route in step.routes_by_pin.get(pin, ()):
             if (consumer := scheduler.nodes.get(route.target.id)) is not None:
                 consumer.receive(route, value, tags)
                 if len(consumer.ready) >= BACKLOG and not route.within_loop:
                     self.must_wait = True
+
+    def _values_to_keep(self, pin: str) -> int | None:
+        if self.scheduler.parent:
+            return 1
+        keeps_all = not self.step.block.auto_run or (self.step.output_name is not None and pin == "output")
+        return None if keeps_all else self.scheduler.kept_values
 
     def _release_in_order(self, firing: Firing, order: deque[Firing]) -> None:
         firing.has_ended = True

@@ -19,8 +19,9 @@ def pairing_streams(one: frozenset[Stream], other: frozenset[Stream]) -> tuple[l
     """
     if common := sorted(one & other):
         return common, common
-    siblings = sorted((mine, theirs) for mine in one for theirs in other if mine[0] == theirs[0])
-    return ([siblings[0][0]], [siblings[0][1]]) if siblings else ([], [])
+    if origin := min({stream[0] for stream in one} & {stream[0] for stream in other}, default=None):
+        return [min(each for each in one if each[0] == origin)], [min(each for each in other if each[0] == origin)]
+    return [], []
 
 
 def key_of(tags: Tags, streams: Sequence[Stream]) -> Key:
@@ -82,26 +83,29 @@ class Pairer:
         return values, ({**tags, **row[1]} if tags and row[1] else tags or row[1])
 
 
+_Group: TypeAlias = tuple[frozenset[Stream], Slot | Pairer]
+
+
 class Join:
     """Pairs the values of a node's ordinary pins: by item where they share a stream, then first in, first out."""
 
     def __init__(self, slots: list[Slot]) -> None:
         self.pairers: list[Pairer] = []
         self._entries: dict[Slot, tuple[Pairer, int]] = {}
-        groups: list[tuple[frozenset[Stream], Slot | Pairer]] = []
-        for slot in slots:
-            group: tuple[frozenset[Stream], Slot | Pairer] = (slot.streams, slot)
-            if slot.streams:
-                for related in [each for each in groups if pairing_streams(each[0], slot.streams)[0]]:
-                    groups.remove(related)
-                    group = self._pair(related, group)
-            groups.append(group)
-        whole = groups[0]
-        for group in groups[1:]:
-            whole = self._pair(whole, group)
-        self.streams = whole[0]
+        groups: dict[int, _Group] = {}
+        by_origin: dict[str, int] = {}
+        for index, slot in enumerate(slots):
+            group: _Group = (slot.streams, slot)
+            for related in sorted({by_origin[origin] for origin, _ in slot.streams if origin in by_origin}):
+                group = self._pair(groups.pop(related), group)
+            groups[index] = group
+            by_origin.update((origin, index) for origin, _ in group[0])
+        unrelated = deque(groups.values())
+        while len(unrelated) > 1:  # as a balanced tree, which keeps a node with many pins cheap
+            unrelated.append(self._pair(unrelated.popleft(), unrelated.popleft()))
+        self.streams = unrelated[0][0]
 
-    def _pair(self, *sides: tuple[frozenset[Stream], Slot | Pairer]) -> tuple[frozenset[Stream], Pairer]:
+    def _pair(self, *sides: _Group) -> _Group:
         pairer = Pairer(sides[0][0], sides[1][0])
         self.pairers.append(pairer)
         for side, (_, feeder) in enumerate(sides):

@@ -23,6 +23,7 @@ Tags: TypeAlias = Mapping[Stream, int] | None
 """Which item of each stream a value descends from."""
 
 NO_STREAMS: frozenset[Stream] = frozenset()
+_STANDARD = BlockType.STANDARD  # looking up an enum's member is slow
 _SCALAR_TYPES = {id(kind): kind for kind in SCALARS}  # by id, since an annotation may not be hashable
 
 
@@ -68,8 +69,8 @@ class Step:
         "in_loop",
         "inbound",
         "input_name",
-        "is_checked",
         "is_note",
+        "is_sound",
         "needs_inbox",
         "numbers_firings",
         "once",
@@ -99,7 +100,8 @@ class Step:
         self.streams = NO_STREAMS
         self.numbers_firings = False
         self.structural_problems: Sequence[Problem] = ()
-        self.is_checked = False
+        self.is_sound = False
+        """Known to have no problems, whatever the run's inputs."""
         self.needs_inbox = False
         """False where each arrival simply is a firing."""
         self.is_note = False
@@ -108,7 +110,7 @@ class Step:
         self.function: FunctionBlock | None = None
         """The block, if it is a function that gives all its outputs at its end."""
         block = data.block
-        if block.block_type is not BlockType.STANDARD:
+        if block.block_type is not _STANDARD:
             self.is_note = block.block_type is BlockType.NOTE
             self.input_name = input_name(data)
             if block.block_type is BlockType.OUTPUT:
@@ -138,18 +140,16 @@ class Step:
     def streams_of(self, pin: str) -> frozenset[Stream]:
         return frozenset({(self.id, pin)}) if self.block.streams else self.streams
 
-    def problems(self, run_inputs: Mapping[str, Any]) -> Sequence[Problem]:
+    def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
         """What keeps this node from running. Values that passed once are not checked again."""
-        if self.is_note:
+        if self.is_note or self.is_sound:
             return []
-        found = self.structural_problems
-        if not self.is_checked:
-            complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots}, self.folder)
-            self.is_checked = not complaints
-            found = [*found, *(Problem.of(self.id, complaint) for complaint in complaints)]
-        if self.input_name is not None and self.needs_run_input and self.input_name not in run_inputs:
-            message = tr("The input {name} has no value.", name=repr(self.input_name))
-            found = [*found, Problem(self.id, "value", message)]
+        complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots}, self.folder)
+        found = [*self.structural_problems, *(Problem.of(self.id, complaint) for complaint in complaints)]
+        if not self.needs_run_input:
+            self.is_sound = not found
+        elif self.input_name not in run_inputs:
+            found.append(Problem(self.id, "value", tr("The input {name} has no value.", name=repr(self.input_name))))
         return found
 
 
@@ -158,7 +158,7 @@ class Plan:
         """Call it with the graph's lock held."""
         self.version = graph.version
         self.flow_identity = graph.identity
-        self.flow_key = graph.name
+        self.flow_key = f"{graph.folder or Path.cwd()}/{graph.name}"
         self.units: list[list[Step]] = []
         """Each after the units that feed it."""
         self.steps: dict[str, Step] = {}
@@ -238,8 +238,8 @@ class Plan:
                 is_once = is_once and slot.once
         if values := step.data.values:
             step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
-        elif len(slots) == len(pins) and not is_doubtful:
-            step.is_checked = True  # every pin is wired, so there is no value to check
+        elif len(slots) == len(pins) and not is_doubtful and not block.disabled:
+            step.is_sound = True  # every pin is wired, so there is no value to check
         if not step.in_loop and not block.streams:
             step.once = is_once
             if not is_once:

@@ -50,9 +50,10 @@ class Kept:
 
     __slots__ = ("count", "entries")
 
-    def __init__(self, limit: int | None) -> None:
-        self.entries: deque[tuple[Any, Tags]] = deque(maxlen=limit)
-        self.count = 0
+    def __init__(self, first: tuple[Any, Tags]) -> None:
+        self.entries: list[tuple[Any, Tags]] | deque[tuple[Any, Tags]] = [first]
+        """A deque from the second value on. Most pins have one, and a deque takes 600 bytes."""
+        self.count = 1
 
     @property
     def is_whole(self) -> bool:
@@ -122,11 +123,10 @@ class NodeRecord(_Logged):
     globals: GlobalsWatch | None = None
     run_input: Any = ...
 
-    def __init__(self, step: Step, stamp: int, source_stamps: tuple[int, ...]) -> None:
+    def __init__(self, step: Step, stamp: int = 0) -> None:
         self.step = step
         self.stamp = stamp
-        """Identifies these results; running again only to recover dropped values keeps it."""
-        self.source_stamps = source_stamps
+        """Higher for newer results. Running again only to recover dropped values keeps it."""
         self.kept: dict[str, Kept] = {}
         self.firings: list[FiringRecord] = []
 

@@ -24,7 +24,7 @@ from .scheduler import Scheduler
 
 RunStatus: TypeAlias = Literal["running", "review", "completed", "failed", "cancelled"]
 
-STOP_DEADLINE = 0.7  # seconds after which a stopped run ends without the blocks that ignore the stop
+STOP_DEADLINE = 0.6  # seconds after which a stopped run ends without the blocks that ignore the stop
 POLL_SECONDS = 0.1  # waits are short, so that an interrupt is noticed
 MOST_ERRORS_NAMED = 5
 
@@ -59,6 +59,8 @@ class Run:
 
     def _own_records(self) -> list[NodeRecord]:
         scheduler = self._scheduler
+        if len(scheduler.to_run) == len(scheduler.records):
+            return list(scheduler.records.values())
         return [record for node_id, record in scheduler.records.items() if node_id in scheduler.to_run]
 
     @property
@@ -109,7 +111,7 @@ class Run:
 
     def __getitem__(self, pin: Pin) -> Any:
         kept = self._kept(pin)
-        if kept and kept.entries and not pin.end.path:
+        if kept and not pin.end.path:
             return kept.entries[-1][0]
         if found := _selected(kept, pin):
             return found[-1]

@@ -185,7 +185,7 @@ class Runner:
 
     def _refuse_unless_ready(self, plan: Plan, to_run: set[str], inputs: Mapping[str, Any], can_review: bool) -> None:
         steps = [step for step in plan.steps.values() if step.id in to_run]
-        problems = [problem for step in steps for problem in step.problems(inputs)]
+        problems = [problem for step in steps if not step.is_sound for problem in step.problems(inputs)]
         names = [step.input_name for step in plan.input_steps]
         lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]
         if not can_review and any(block.may_need_review for block in {step.block for step in steps}):
@@ -202,15 +202,14 @@ class Runner:
         self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver
     ) -> Run:
         records: dict[str, NodeRecord] = {}
-        stamps = {id: next(_stamps) if id in stale else self.records[id].stamp for id in plan.steps}
+        stamp = next(_stamps)
         per_block: dict[Block, tuple[GlobalsWatch | None, bool]] = {}
         for node_id, step in plan.steps.items():
             if node_id not in to_run:
                 if node_id not in stale:
                     records[node_id] = self.records[node_id]
                 continue
-            source_stamps = tuple([stamps[route.source.id] for route in step.inbound])
-            record = records[node_id] = NodeRecord(step, stamps[node_id], source_stamps)
+            record = records[node_id] = NodeRecord(step, stamp if node_id in stale else self.records[node_id].stamp)
             block = step.block
             if block not in per_block:
                 per_block[block] = GlobalsWatch(block) or None, bool(block.path_pins) or isinstance(block, SubFlowBlock)

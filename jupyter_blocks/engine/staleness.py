@@ -23,8 +23,9 @@ def changed_nodes(plan: Plan, records: Records, inputs: Mapping[str, Any], moved
             return True
         if step.input_name is not None and not same(record.run_input, inputs.get(step.input_name, UNSET)):
             return True
-        if record.source_stamps != tuple([getattr(records.get(r.source.id), "stamp", None) for r in step.inbound]):
-            return True
+        for route in step.inbound:
+            if (source := records.get(route.source.id)) is None or source.stamp > record.stamp:
+                return True
         if record.failed and record.step.handles_errors != step.handles_errors:
             return True
         return record.step is not step and not _same_definition(record.step, step)

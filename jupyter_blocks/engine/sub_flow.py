@@ -74,7 +74,7 @@ class SubFlowBlock(Block):
         steps = self._plan.steps
         if problems := [problem for step in steps.values() for problem in step.problems(inputs)]:
             raise BlockInputError(" ".join(f"{prefix}{problem}" for problem in problems))
-        records = {node_id: NodeRecord(step, 0, ()) for node_id, step in steps.items()}
+        records = {node_id: NodeRecord(step) for node_id, step in steps.items()}
         outputs: asyncio.Queue[tuple[str, Any] | None] = asyncio.Queue()
         room = asyncio.Semaphore(BACKLOG)
 
@@ -113,8 +113,7 @@ def _field(step: Step, **options: Any) -> Any:
 
 
 def _input_field(step: Step) -> tuple[Any, Any]:
-    result = step.block.output_pins.get("result")
-    annotation = result.annotation if result else Any
+    annotation = step.block.run_input_type(step.stored)
     if step.needs_run_input:
         return annotation, _field(step)
     default = input_default(step.data)

@@ -18,10 +18,6 @@ def components(sources: Mapping[str, Sequence[str]]) -> list[list[str]]:
     for root in sources:
         if root in placed:
             continue
-        if placed.issuperset(sources[root]):  # the usual case: nodes are added after their feeders
-            placed.add(root)
-            found.append([root])
-            continue
         path: list[tuple[str, Iterator[str]]] = [(root, iter(sources[root]))]
         depth[root] = lowest[root] = len(unplaced)
         unplaced.append(root)

@@ -1,6 +1,6 @@
 """The engine's overhead beside its peers', its scaling and its memory.
 
-python -m tests.benchmarks.engine [chain] [stream] [scaling] [memory] [table]
+python -m tests.benchmarks.engine [scaling] [chain] [stream] [memory] [table] [stop]
 """
 
 import asyncio
@@ -8,6 +8,7 @@ import operator
 import resource
 import subprocess
 import sys
+import time
 import tracemalloc
 import types
 from collections.abc import AsyncIterator
@@ -17,6 +18,7 @@ from typing import Annotated, Any, TypedDict
 
 import jupyter_blocks as jb
 from tests.benchmarks.timing import Case, machine, medians, ready
+from tests.kernel import Kernel
 
 NODES, ITEMS, ROWS = 200, 1_000, 5_000_000
 
@@ -131,10 +133,10 @@ def langgraph_fan_out(*, is_async: bool) -> Any:
 
 
 def ours(name: str, build: Any, last: str, expected: int) -> dict[str, Case]:
-    """A first run also analyses the flow and checks its links; later ones reuse that."""
+    """A first run also analyses the flow, which the peers do untimed, when they compile or build theirs."""
     return {
+        name: ready(giving(expected, result, build(), last)),
         f"{name}, first run": lambda: giving(expected, result, build(), last),
-        f"{name}, repeat run": ready(giving(expected, result, build(), last)),
     }
 
 
@@ -157,24 +159,24 @@ def chain() -> None:
         "LangGraph, invoke": langgraph_chain(is_async=False),
         "LangGraph, ainvoke": langgraph_chain(is_async=True),
     }
-    seconds = medians(cases | {name: ready(giving(NODES, call)) for name, call in peers.items()}, rounds=15)
+    seconds = medians(cases | {name: ready(giving(NODES, call)) for name, call in peers.items()}, rounds=41)
     show(f"Chain of {NODES} nodes: microseconds a node", seconds, NODES)
     langgraph = min(seconds["LangGraph, invoke"], seconds["LangGraph, ainvoke"])
-    for run in ("first run", "repeat run"):
-        judge(f"async, {run} / faster LangGraph", seconds[f"async, {run}"] / langgraph, 0.1)
-        judge(f"async, {run} / Hamilton", seconds[f"async, {run}"] / seconds["Hamilton"], 4)
-        judge(f"plain, {run} / Dask", seconds[f"plain, {run}"] / seconds["Dask, threaded"], 1.5)
+    for run in ("", ", first run"):
+        judge(f"async{run} / faster LangGraph", seconds[f"async{run}"] / langgraph, 0.1)
+        judge(f"async{run} / Hamilton", seconds[f"async{run}"] / seconds["Hamilton"], 4)
+        judge(f"plain{run} / Dask", seconds[f"plain{run}"] / seconds["Dask, threaded"], 1.5)
 
 
 def stream() -> None:
     cases = ours("async", partial(stream_flow, ITEMS), "last", ITEMS)
     cases["LangGraph, invoke"] = ready(giving(ITEMS, langgraph_fan_out(is_async=False)))
     cases["LangGraph, ainvoke"] = ready(giving(ITEMS, langgraph_fan_out(is_async=True)))
-    seconds = medians(cases, rounds=7)
+    seconds = medians(cases, rounds=11)
     show(f"{ITEMS:,} items made, mapped and gathered: microseconds an item", seconds, ITEMS)
     langgraph = min(seconds["LangGraph, invoke"], seconds["LangGraph, ainvoke"])
-    for run in ("first run", "repeat run"):
-        judge(f"async, {run} / faster LangGraph", seconds[f"async, {run}"] / langgraph, 0.1)
+    for name in ("async", "async, first run"):
+        judge(f"{name} / faster LangGraph", seconds[name] / langgraph, 0.1)
 
 
 def scaling() -> None:
@@ -185,7 +187,7 @@ def scaling() -> None:
     }
     print("\nBuilding and running ten times as much: ratio of times")
     for name, (size, job) in jobs.items():
-        seconds = medians({str(each): ready(giving(each, job, each)) for each in (size, 10 * size)}, rounds=15)
+        seconds = medians({str(each): ready(giving(each, job, each)) for each in (size, 10 * size)}, rounds=21)
         small, large = seconds.values()
         judge(f"{name}, {small * 1e3:.1f} to {large * 1e3:.1f} ms", large / small, 12)
 
@@ -241,8 +243,69 @@ def table() -> None:
     print(f"  the update fired {fired} and allocated at most {peak / 1e3:.0f} KB")
 
 
+STOPPED_BLOCKS = """
+import asyncio, itertools, pathlib, time
+import ipywidgets
+import jupyter_blocks as jb
+
+@jb.block
+async def awaiting():
+    pathlib.Path("started").touch()
+    await asyncio.sleep(60)
+
+@jb.block
+async def streaming():
+    pathlib.Path("started").touch()
+    for i in itertools.count():
+        yield i
+
+@jb.block
+def blocking():
+    pathlib.Path("started").touch()
+    time.sleep(60)
+
+@jb.block
+async def blocking_the_loop():
+    pathlib.Path("started").touch()
+    time.sleep(60)
+
+stop = ipywidgets.Button()
+stop.on_click(lambda _: flow.last_run.cancel())
+"""
+
+
+def seconds_to_stop(kernel: Kernel, block: str, way: str) -> float:
+    """From outside the kernel: the time from the click, the interrupt or the timeout until a cell sees the end."""
+    (started := kernel.folder / "started").unlink(missing_ok=True)
+    timeout, button = 0.2 if way == "timeout" else None, kernel.value("stop.model_id")
+    kernel.run(f"flow = jb.Flow(); flow.add({block}).configure(timeout={timeout});")
+    cell = kernel.start("flow.start();" if way == "button" else "flow.run(check=False);")
+    while not started.exists():
+        time.sleep(0.001)
+    asked = time.perf_counter() + (timeout or 0)
+    if way == "button":
+        kernel.click(button)
+        cell = kernel.start("flow.last_run.wait();")
+    elif way == "interrupt":
+        kernel.interrupt()
+    kernel.wait_until(lambda: cell.has_ended)
+    seconds = time.perf_counter() - asked
+    assert kernel.value("flow.last_run.status") == ("failed" if timeout else "cancelled")
+    return seconds
+
+
+def stop() -> None:
+    print("\nEnding a run in a kernel: the longest of five tries, in seconds")
+    with Kernel() as kernel:
+        kernel.run(STOPPED_BLOCKS)
+        for block in ("awaiting", "streaming", "blocking", "blocking_the_loop"):
+            for way in ("button", "interrupt", "timeout"):
+                if (block, way) != ("blocking_the_loop", "timeout"):  # the timeout's clock is on that loop
+                    judge(f"{block}, {way}", max(seconds_to_stop(kernel, block, way) for _ in range(5)), 1)
+
+
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (scaling, chain, stream, memory, table)}
+    sections = {each.__name__: each for each in (scaling, chain, stream, memory, table, stop)}
     print(machine(), *(f"{name} {version(name)}" for name in ("sf-hamilton", "dask", "langgraph")), sep="; ")
     for section in sys.argv[1:] or sections:
         sections[section]()
