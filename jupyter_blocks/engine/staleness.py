@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from ..core.fields import UNSET
@@ -38,6 +39,7 @@ def _same_definition(before: Step, now: Step) -> bool:
         before.block is now.block
         and before.data.revision == now.data.revision
         and before.wiring == now.wiring
+        and (not now.block.path_pins or (before.folder or Path.cwd()) == (now.folder or Path.cwd()))
         and before.stored.keys() == now.stored.keys()
         and all(same(value, now.stored[name]) for name, value in before.stored.items())
     )

@@ -96,6 +96,8 @@ class SubFlowBlock(Block):
             if not scheduler.ended.done():
                 scheduler.stop()
                 await asyncio.wrap_future(scheduler.ended)
+        if scheduler.is_stopping:
+            raise BlockExecutionError(tr("The flow {name} was stopped before its end.", name=self.name))
         for record in records.values():
             if record.waiting and isinstance(host, Attempt):
                 pass_on_leftovers(record, host.node.record)

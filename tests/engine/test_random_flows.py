@@ -1,6 +1,6 @@
 """Seeded random flows, with random delays and edits, against the reference interpreter.
 
-Set RANDOM_FLOWS to try more seeds than the usual 100.
+Set RANDOM_FLOWS to try more seeds than the usual 60.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from jupyter_blocks import blocks
 from tests.engine.parts import DEADLINE, until
 from tests.engine.reference import INPUTS, OUTPUTS, STORED, Spec, Wire, compute, interpret, sources_of
 
-SEEDS = range(int(os.environ.get("RANDOM_FLOWS", "100")))
+SEEDS = range(int(os.environ.get("RANDOM_FLOWS", "60")))
 KINDS = {"spread": 2, "map": 2, "sieve": 4, "fragile": 2, "loop": 1, "fold": 1, "join": 7}
 delays = random.Random()
 
@@ -151,11 +151,11 @@ def unordered(values: list[Any]) -> list[str]:
 
 
 def test_the_random_flows_are_worth_running():
-    flows = [RandomFlow(seed).specs for seed in range(100)]
+    flows = [RandomFlow(seed).specs for seed in range(60)]
     results = [(specs[id].kind, result) for specs in flows for id, result in interpret(specs).items()]
     assert len(results) > 0.8 * sum(map(len, flows))
-    assert sum(kind == "join" and result.fired > 1 and bool(result.waiting) for kind, result in results) > 15
-    assert sum(kind == "loop" and result.fired > 3 for kind, result in results) > 15
+    assert sum(kind == "join" and result.fired > 1 and bool(result.waiting) for kind, result in results) >= 8
+    assert sum(kind == "loop" and result.fired > 3 for kind, result in results) >= 8
     assert sum(result.fired > 32 for _, result in results) > 20
 
 

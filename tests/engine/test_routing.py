@@ -118,6 +118,13 @@ def test_two_pins_of_one_streaming_block_pair_by_item(flow):
     assert flow.run().values(both) == [(0, 1), (2, 3)]
 
 
+def test_many_pins_pair_by_item_within_each_stream_and_in_order_across_them(flow):
+    first, second = add(flow, each, items=[1, 9, 3]), add(flow, each, items=[9, 2, 4])
+    small = [flow.add(BelowBlock, x=item, limit=5).outputs.yes for item in (first, second)]
+    row = add(flow, same, x=[first, second, add(flow, count, n=5), *small])
+    assert flow.run().values(row) == [[1, 2, 0, 1, 2], [3, 4, 1, 3, 4]]
+
+
 def test_other_pins_pair_in_order_and_leftovers_are_reported_with_the_fix(flow, capsys):
     both = add(flow, pair, "both", a=add(flow, each, items=[1, 2, 3]), b=add(flow, each, "rate", items=["x"]))
     run = flow.run()

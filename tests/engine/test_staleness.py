@@ -130,6 +130,19 @@ def test_a_path_that_arrives_on_a_link_is_watched_by_its_time_too(flow, tmp_path
     assert (run[text], run.fired) == ("new", {"read": 1})
 
 
+def test_saving_a_flow_beside_another_file_of_the_same_name_makes_its_reader_stale(flow, tmp_path, monkeypatch):
+    for folder, text in ((tmp_path, "a\n1\n"), (tmp_path / "other", "a\n2\n")):
+        folder.mkdir(exist_ok=True)
+        (folder / "data.csv").write_text(text)
+    monkeypatch.chdir(tmp_path)
+    table = flow.add(blocks.ReadTableBlock, path="data.csv").outputs.table
+    flow.run()
+    flow.save("flow.json")
+    assert flow.update().fired == {}
+    flow.save("other/flow.json")
+    assert flow.update()[table]["a"].tolist() == [2]
+
+
 def test_rebinding_a_global_that_the_function_or_its_helper_names_makes_it_stale(flow):
     cell("RATE = 2\ndef helper(x): return x * RATE\n@jb.block\ndef scale(x: int): return helper(x)", notebook := {})
     scaled = add(flow, notebook["scale"], x=5)

@@ -185,10 +185,14 @@ def test_cancelling_the_task_that_awaits_a_run_stops_it(flow, gate):
     assert flow.last_run.wait(10).status == "cancelled"
 
 
-def test_a_block_that_cancels_the_engines_task_does_not_leave_a_run_that_passes_for_complete(flow, gate):
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_block_that_cancels_the_engines_task_does_not_leave_a_run_that_passes_for_complete(flow, is_nested):
     @jb.block
-    async def saboteur() -> None:
+    async def careless() -> None:
         asyncio.current_task().cancel()
 
-    flow.add(same, "below", x=add(flow, held, x=add(flow, saboteur), gate=gate))
-    assert flow.start().wait(10).status in ("failed", "cancelled")
+    flow.add(careless)
+    if is_nested:
+        inner, flow = flow, jb.Flow()
+        flow.add(inner)
+    assert flow.start().wait(10).status == ("failed" if is_nested else "cancelled")
