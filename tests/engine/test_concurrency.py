@@ -57,6 +57,18 @@ def test_a_node_runs_as_many_firings_at_once_as_configured(flow, concurrency):
     assert max(seen) == concurrency
 
 
+def test_a_block_may_ask_for_concurrency_itself(flow, gate):
+    @jb.block(concurrency=3)
+    async def fetch(x: int) -> None:
+        await gate.wait()
+
+    flow.add(fetch, x=add(flow, count, n=3))
+    run = flow.start()
+    gate.reached(3)
+    gate.open()
+    assert run.wait().status == "completed"
+
+
 def test_outputs_keep_firing_order_when_later_firings_end_first(flow):
     ended = [3]
 

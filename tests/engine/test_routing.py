@@ -111,6 +111,18 @@ def test_branches_that_rejoin_still_pair_by_item(flow, gate):
     assert run.wait().values(both) == [(9, 9), (1, 1)]
 
 
+@pytest.mark.parametrize("merges", ["two streams", "one stream with itself"])
+def test_arms_below_a_merge_pair_by_item(flow, merges):
+    first = add(flow, each, items=[9, 1])
+    second = add(flow, each, items=[8, 2]) if merges == "two streams" else add(flow, plus, x=first, y=5)
+    merged = flow.add(same, x=first)
+    flow.connect(second, merged.inputs.x)
+    large = flow.add(BelowBlock, x=merged.outputs.result, limit=5).outputs.no
+    both = add(flow, pair, a=large, b=merged.outputs.result)
+    expected = [8, 9] if merges == "two streams" else [6, 9, 14]
+    assert sorted(flow.run().values(both)) == [(x, x) for x in expected]
+
+
 def test_two_pins_of_one_streaming_block_pair_by_item(flow):
     step = flow.add(blocks.StepThroughItemsBlock, items=[1, 9, 3])
     small = flow.add(BelowBlock, x=step.outputs.item, limit=5).outputs.yes
@@ -297,6 +309,13 @@ def counting_loop(flow: jb.Flow, start: Any, limit: int) -> Any:
 def test_a_loop_ends_when_nothing_more_is_yielded_and_can_be_gathered(flow):
     gathered = add(flow, gather, items=counting_loop(flow, add(flow, count, n=100), limit=5))
     assert sorted(flow.run()[gathered]) == [5] * 5 + list(range(6, 101))
+
+
+def test_arms_below_a_loop_pair_by_item(flow):
+    counting_loop(flow, add(flow, same, x=0), limit=4)
+    turn = flow["step"].outputs.result
+    both = add(flow, pair, a=flow.add(BelowBlock, x=turn, limit=3).outputs.no, b=turn)
+    assert flow.run().values(both) == [(3, 3), (4, 4)]
 
 
 def test_a_node_in_a_loop_fails_at_the_limit_and_a_long_stream_does_not(flow):
