@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.lab import LAB_OPTIONS, Notebook, Server, launch_chromium, new_page, screenshot
 
@@ -18,22 +18,43 @@ def server(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="package")
+def lab_page(browser, server):
+    """JupyterLab is loaded once. Each test has a notebook, a folder and a kernel of its own."""
+    with new_page(browser) as page:
+        page.goto(f"{server.url}/lab?token={server.token}")
+        expect(page.locator(".jp-Launcher")).to_be_visible()
+        page.evaluate("async () => { await jupyterapp.restored }")
+        yield page
+
+
 @pytest.fixture
-def page(browser, request):
+def page(lab_page):
+    lab_page.set_viewport_size({"width": 1400, "height": 1000})
+    yield lab_page
+    faults, lab_page.faults[:] = list(lab_page.faults), []
+    assert faults == []
+
+
+@pytest.fixture
+def own_page(browser, request):
     with new_page(browser) as page:
         yield page
         screenshot(page, request.node.name)
 
 
 @pytest.fixture
-def notebook(page, server):
+def notebook(page, server, request):
     """Opens a notebook of these cells in JupyterLab, and runs them."""
     with contextlib.ExitStack() as opened:
 
         def open_notebook(*cells):
-            first = "import ipywidgets, jupyter_blocks as jb; from jupyter_blocks import blocks"
-            book = Notebook.in_lab(page, server, server.new_notebook(first, *cells))
-            opened.callback(book.shut_down)
+            path = server.new_notebook("import ipywidgets, jupyter_blocks as jb; from jupyter_blocks import blocks", *cells)
+            opening = "async path => { await jupyterapp.commands.execute('docmanager:open', {path}) }"
+            page.evaluate(opening, path.relative_to(server.folder).as_posix())
+            book = Notebook(page, path)
+            opened.callback(book.close)
+            opened.callback(screenshot, page, request.node.name)
             return book.run_all()
 
         yield open_notebook

@@ -109,15 +109,9 @@ def new_page(browser, width=1400, height=1000):
 class Notebook:
     """An open notebook in JupyterLab or Notebook 7."""
 
-    def __init__(self, page, path, url):
+    def __init__(self, page, path):
         self.page, self.path = page, path
-        page.goto(url)
         self.wait_for_kernel()
-
-    @classmethod
-    def in_lab(cls, page, server, path):
-        name = path.relative_to(server.folder).as_posix()
-        return cls(page, path, f"{server.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={server.token}")
 
     def wait_for_kernel(self):
         kernel = f"{PANEL}?.sessionContext?.session?.kernel"
@@ -189,8 +183,8 @@ class Notebook:
         expect(self.page.locator("body")).to_have_attribute("data-jp-theme-light", str(not is_dark).lower())
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
-    def shut_down(self):
-        self.page.evaluate(f"async () => {{ await {PANEL}?.sessionContext?.shutdown() }}")
+    def close(self):
+        self.page.evaluate(f"async () => {{ const panel = {PANEL}; await panel.sessionContext.shutdown(); panel.dispose() }}")
 
 
 def screenshot(target, name):

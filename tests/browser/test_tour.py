@@ -9,10 +9,11 @@ from tests.browser.lab import LAB_OPTIONS, Editor, Notebook, Server, centre_of, 
 SECRET = "marker-7c41e9"
 
 
-def test_the_tour(page, tmp_path):
+def test_the_tour(own_page, tmp_path):
     with Server(tmp_path, "jupyter", "blocks", "demo", *LAB_OPTIONS) as server:
         path = server.folder / "jupyter-blocks-examples" / "tour.ipynb"
-        book = Notebook(page, path, f"{server.url}/?token={server.token}")
+        own_page.goto(f"{server.url}/?token={server.token}")
+        book = Notebook(own_page, path)
         book.run_cell(1)
         fill_a_built_in_form(book)
         write_blocks(book)

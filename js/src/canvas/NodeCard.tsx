@@ -49,7 +49,7 @@ function Pin({ row, isLabelled }: { row: Row; isLabelled: boolean }) {
         >
           <span className="jb-pin-name">{row.label}</span>
           {!isError && <span className="jb-pin-type">{type}</span>}
-          {value !== undefined && <span className="jb-pin-value">{value}</span>}
+          {value && <span className="jb-pin-value">{value}</span>}
           {row.entries && (
             <button
               type="button"

@@ -59,7 +59,7 @@ function stepBack(desk: Desk, isOnCanvas: boolean) {
 export function listenToKeys(desk: Desk, signal: AbortSignal): void {
   const pressed = (event: KeyboardEvent) => {
     const target = event.target as Element;
-    if (event.defaultPrevented || event.isComposing || target.closest(".jb-popup, .jb-splitter")) return;
+    if (event.isComposing || target.closest(".jb-popup, .jb-splitter")) return;
     const isOnCanvas = !!target.closest(".jb-canvas-host");
     const chord = chordOf(event);
     if (chord === "Enter" && target.closest("button")) return;
@@ -80,6 +80,7 @@ export function listenToKeys(desk: Desk, signal: AbortSignal): void {
     event.stopPropagation();
     desk.send({ type: "paste", text: event.clipboardData?.getData("text/plain") || Desk.copied });
   };
-  desk.kernel.root.addEventListener("keydown", pressed, { signal });
+  // Captured, since ipywidgets' text boxes let no key through.
+  desk.kernel.root.addEventListener("keydown", pressed, { capture: true, signal });
   document.addEventListener("paste", pasted, { capture: true, signal });
 }

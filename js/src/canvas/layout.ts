@@ -69,14 +69,18 @@ export class Floor {
 function byDagre(pieces: Piece[], links: Pair[]): Map<string, Point> {
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: GAP.x, nodesep: GAP.y, edgesep: 4 });
   const numbers = new Map(pieces.map((piece, index) => [piece.id, `n${index}`])); // an id may be "constructor"
-  for (const { id, width, height } of pieces) graph.setNode(numbers.get(id) as string, { width, height });
+  const tallest = Math.max(...pieces.map((piece) => piece.height));
+  for (const { id, width, height } of pieces) {
+    // dagre lines up middles. Given one height, cards that are nearly alike get their title bars in line.
+    graph.setNode(numbers.get(id) as string, { width, height: height > 0.72 * tallest ? tallest : height });
+  }
   for (const [source, target] of links) {
     if (source !== target) graph.setEdge(numbers.get(source) as string, numbers.get(target) as string, {});
   }
   layout(graph);
   return new Map(
-    pieces.map(({ id, width, height }) => {
-      const { x, y } = graph.node(numbers.get(id) as string);
+    pieces.map(({ id }) => {
+      const { x, y, width, height } = graph.node(numbers.get(id) as string);
       return [id, { x: Math.round(x - width / 2), y: Math.round(y - height / 2) }];
     }),
   );

@@ -9,11 +9,13 @@ export function guardKeys(root: HTMLElement, signal: AbortSignal): void {
     // The canvas library listens on the window for the keys that add to a selection.
     if (isSave || MODIFIERS.includes(event.key) || (event.key === "Escape" && !isEditor)) return;
     event.stopPropagation();
-    // Running the cell again would lose what was typed, so the notebook's keys for that run the form.
-    if (!isEditor && event.key === "Enter" && (hasCommandKey || event.shiftKey)) {
-      event.preventDefault();
-      root.querySelector<HTMLElement>(":scope > .jb-actions > .jb-primary")?.click();
-    }
+  };
+  // Running the cell again would lose what was typed, so the notebook's keys for that run the form.
+  const run = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
+    event.preventDefault();
+    root.querySelector<HTMLElement>(":scope > .jb-actions > .jb-primary")?.click();
   };
   root.addEventListener("keydown", guard, { signal });
+  if (!isEditor) root.addEventListener("keydown", run, { capture: true, signal });
 }

@@ -130,7 +130,7 @@ def blocks_at_hand() -> list[Block]:
 
 def palette() -> list[PaletteEntry]:
     recorded = [_recorded_entry(each) for each in package_entries()]
-    blocks = sorted(blocks_at_hand(), key=lambda block: _heading(block.categories))
+    blocks = sorted(blocks_at_hand(), key=lambda block: (_heading(block.categories), block.name))
     return [entry for _, entry in sorted([*map(_entry, blocks), *recorded], key=lambda ranked: ranked[0])]
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...core.errors import EditError, FlowError
@@ -12,17 +14,20 @@ from ...engine.runner import Runner, runner_of
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow
 from ...formats.fragments import copy_nodes, paste_nodes
+from ...formats.notices import FlowFileWarning
 from ...graph import edits, wiring
 from ...graph.data import End, Link
 from ...graph.graph import Graph
 from ...graph.undo import history_of
 from ...graph.widget_nodes import is_hidden
+from ..markup import clip
 from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
 from . import editing, filing
 from .drawing import end_of, link_view
 from .grouping import group
 
 COPY_OFFSET = (40, 40)
+LONGEST_NOTICE = 1_000
 
 
 class Commands:
@@ -96,7 +101,9 @@ class Commands:
             edits.change_node(self.graph, node, title=title)
 
     def on_replace(self, node: str, text: str) -> None:
-        if dropped := editing.replace_block(self.graph, node, registry.get(text)):
+        with _noting():  # that the pins differ from the file's is no news here
+            dropped = editing.replace_block(self.graph, node, registry.get(text))
+        if dropped:
             names = ", ".join(
                 f"{link.source} → {link.target}" for link in dropped if link.source.node_id in self.graph.nodes
             )
@@ -107,7 +114,7 @@ class Commands:
 
     def on_paste(self, text: str) -> None:
         graph = self.graph
-        with graph.edit():
+        with _noting(self._say), graph.edit():
             taken = {node.position for node in graph.nodes.values()} - {None}
             self.selected = paste_nodes(graph, text, COPY_OFFSET)
             while True:  # a second paste must not hide the first
@@ -211,15 +218,26 @@ class Commands:
         self.flow._file.attach(filing.path_for(name, self.flow))
 
     def on_open(self, text: str) -> None:
-        self.flow._file.replace_with(text.strip())
+        with _noting(self._say):
+            self.flow._file.replace_with(text.strip())
         self.on_leave(1)
 
     def on_overwrite(self) -> None:
         self.flow._file.overwrite()
 
     def on_reload(self) -> None:
-        self.flow._file.reload()
+        with _noting(self._say):
+            self.flow._file.reload()
         self.on_leave(1)
+
+
+@contextlib.contextmanager
+def _noting(say: Callable[..., None] | None = None) -> Iterator[None]:
+    """Warnings about a flow file would otherwise go to no cell."""
+    with warnings.catch_warnings(record=True, action="always", category=FlowFileWarning) as caught:
+        yield
+    if say and (notes := [str(each.message) for each in caught if each.category is FlowFileWarning]):
+        say(clip(" ".join(notes), LONGEST_NOTICE), is_error=True)
 
 
 def _offer_undo() -> Offer:

@@ -76,10 +76,13 @@ class Drawing:
     def _node(self, node: NodeData) -> NodeView:
         secret = {*node.block.secret_inputs(node.values)}
         longest = LONGEST_NOTE if node.block.block_type is BlockType.NOTE else LONGEST_VALUE
+        pins = node.block.input_pins
+        defaults = {name: spec.info.default for name, spec in pins.items() if not spec.advanced and name not in secret}
+        given = {name: value for name, value in defaults.items() if isinstance(value, str | int | float)} | {**node.values}
         values = {
             name: MASK if name in secret else clip(_value_text(value), longest)
-            for name, value in node.values.items()
-            if value is not None and name in node.block.input_pins
+            for name, value in given.items()
+            if value is not None and name in pins
         }
         title = node.title and clip(node.title, LONGEST_MESSAGE)
         return NodeView(

@@ -14,10 +14,10 @@ from ..live import Follower
 from ..markup import clip
 from ..messages import Command, Notice, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
-from ..parts import Stack, shared
+from ..parts import Stack, set_class, shared
 from . import filing
 from .canvas import Assets, Canvas
-from .commands import Commands
+from .commands import LONGEST_NOTICE, Commands
 from .drawing import LONGEST_MESSAGE, Drawing
 from .earlier_runs import EarlierRuns
 from .inspector import NodeInspector
@@ -56,7 +56,7 @@ class FlowEditor(Stack):
         try:
             self._commands.perform(command, reply)
         except (BlocksError, OSError) as error:
-            reply["notice"] = Notice(text=clip(str(error), 4 * LONGEST_MESSAGE), is_error=True, offers=[])
+            reply["notice"] = Notice(text=clip(str(error), LONGEST_NOTICE), is_error=True, offers=[])
         with self._follower.lock:
             self._asking_view = view if command["type"] == "select" else ""
             self._follower.draw_now()
@@ -76,6 +76,7 @@ class FlowEditor(Stack):
             canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
+        set_class(self, "jb-unrun", commands.runner.last_run is None)
         self._inspect(selected[0] if len(selected) == 1 else None)
 
     def _toolbar(self) -> Toolbar:

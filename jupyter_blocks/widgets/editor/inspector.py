@@ -1,4 +1,4 @@
-"""Beside the canvas: the selected node's form and outputs."""
+"""The selected node's form, beside the canvas, and its outputs, under it."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ class NodeInspector(Stack):
         self.fields: NodeFields | None = None
         block = runner.graph.node(node_id).block
         parts: list[Any] = [self._title]
+        outputs = []
         if isinstance(block, WidgetBlock):
             parts.append(viewer := WidgetViewer())
             if viewer.takes(block.widget):
@@ -39,8 +40,10 @@ class NodeInspector(Stack):
             actions = [run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
-            parts += [Stack(actions, "jb-actions"), NodeOutputs(runner, node_id)]
-        super().__init__(parts, "jb-form")
+            parts.append(Stack(actions, "jb-actions"))
+            not_yet = Panel("jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help"))
+            outputs = [NodeOutputs(runner, node_id), not_yet]
+        super().__init__([Stack(parts, "jb-form", "jb-side"), Stack(outputs, "jb-bottom")], "jb-panes")
 
     def draw(self) -> None:
         if (node := self._runner.graph.nodes.get(self._node_id)) is None:

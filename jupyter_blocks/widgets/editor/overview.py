@@ -1,4 +1,4 @@
-"""Beside the canvas while no one node is selected: the flow's inputs, and the results meant for its user."""
+"""Around the canvas while no one node is selected: the flow's inputs, and the results meant for its user."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ class Overview(Stack):
         self._inputs, self._results = Stack([], "jb-fields"), Stack([], "jb-results")
         self._parts: dict[object, Any] = {}
         self._footers = footers
-        super().__init__([self._title, self._inputs, self._results, *footers], "jb-form")
+        vacant = Panel("jb-vacant", value=tag("div", tr("Plots and output nodes show here."), class_="jb-help"))
+        side = Stack([self._title, self._inputs, *footers], "jb-form", "jb-side")
+        super().__init__([side, Stack([self._results, vacant], "jb-bottom")], "jb-panes")
 
     def draw(self) -> None:
         runner, steps = self._runner, self._runner.plan().steps.values()

@@ -79,10 +79,7 @@ class NodeFields(Stack):
     def _build(self, node: NodeData) -> None:
         block = node.block
         secret = set(block.secret_inputs(node.values))
-        texts = self._as_flow_input and (
-            node.values.get("title") or node.values.get("name"),
-            node.values.get("description"),
-        )
+        texts = self._as_flow_input and [repr(value) for name, value in node.values.items() if name != "value"]
         if self._built_for == (block, secret, texts):
             return
         self._built_for = (block, secret, texts)
@@ -91,7 +88,7 @@ class NodeFields(Stack):
             for name, spec in block.input_pins.items()
         }
         if texts:
-            specs = {name: _retitled(spec, *texts) for name, spec in specs.items() if name == "value"}
+            specs = {name: _as_flow_input(spec, node) for name, spec in specs.items() if name == "value"}
         self._scope = Scope(block.in_language)
         self._defaults = {name: spec.default() for name, spec in specs.items()}
         self._wires = {}
@@ -167,7 +164,8 @@ class NodeFields(Stack):
         super().close()
 
 
-def _retitled(spec: FieldSpec, title: object, description: object) -> FieldSpec:
-    info = copy.copy(spec.info)
-    info.title, info.description = str(title or ""), str(description or "")
+def _as_flow_input(spec: FieldSpec, node: NodeData) -> FieldSpec:
+    info, values = copy.copy(spec.info), node.values
+    info.title, info.description = str(values.get("title") or values.get("name")), str(values.get("description") or "")
+    info.annotation = wanted if (wanted := node.block.run_input_type(values)) is Any else wanted | None
     return dataclasses.replace(spec.altered(advanced=False), info=info)

@@ -96,6 +96,8 @@ def reading_of(control: Any) -> str:
         return ""
     if isinstance(control.value, str):
         return tr("This is not valid JSON, so it is read as text.") if control.value.startswith(("{", "[")) else ""
+    if type(control.value) in (int, float) and control.typed.strip() in ("", repr(control.value)):
+        return ""
     return tr("Read as {type}. Put it in double quotes for text.", type=type_name(type(control.value)))
 
 

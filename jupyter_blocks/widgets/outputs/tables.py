@@ -78,9 +78,9 @@ class TableViewer(Viewer):
         rows = [tag("tr", *map(_cell, row, alignments)) for row in frame.rows(self._start, PAGE_ROWS, columns)]
         empty = tr("No row matches the search.") if frame.total else tr("The table has no rows.")
         self._panel.value = join(
+            self._bar(frame, len(rows), columns),
             tag("div", tag("table", tag("thead", *head), tag("tbody", *rows)), class_="jb-scroll", tabindex=0),
             not rows and tag("div", empty, class_="jb-help"),
-            self._footer(frame, len(rows), columns),
         )
 
     def _header(self, frame: Frame, column: int, alignment: str | None) -> Markup:
@@ -95,7 +95,7 @@ class TableViewer(Viewer):
             self._summaries[column] = tag("td", *(tag("div", tag("span", name), " ", fact) for name, fact in facts))
         return self._summaries[column]
 
-    def _footer(self, frame: Frame, shown: int, columns: range) -> Markup:
+    def _bar(self, frame: Frame, shown: int, columns: range) -> Markup:
         panel, start, width = self._panel, self._start, len(frame.labels)
         shape = tr("{rows} rows × {columns} columns", rows=f"{frame.total:,}", columns=f"{width:,}")
         place = tr(
