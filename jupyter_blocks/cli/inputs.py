@@ -13,6 +13,7 @@ from ..core.language import tr
 from ..core.secrets import remember
 from ..engine.plan import Step
 from ..flow import Flow
+from ..graph.paths import is_address
 from ..graph.problems import input_default
 
 
@@ -45,7 +46,7 @@ def _value(step: Step, text: str) -> Any:
     fed = {cls for route in routes if route.slot for cls in _classes(route.slot.spec.annotation)}
     if any(issubclass(cls, PurePath) for cls in own | fed):
         # A name typed in a shell means the file in the shell's folder.
-        return text if "://" in text or not text else str(Path(os.path.expanduser(text)).absolute())  # noqa: PTH111
+        return text if is_address(text) or not text else str(Path(os.path.expanduser(text)).absolute())  # noqa: PTH111
     takes_text = str in (own or fed) or (not own and not fed and isinstance(input_default(step.data), str))
     if takes_text or step.stored.get("secret"):
         return text

@@ -124,6 +124,11 @@ class Registry:
         if self._scanning_thread != threading.get_ident() and not cls.__module__.startswith("jupyter_blocks."):
             self._new_classes.append(cls)
 
+    def defined(self) -> dict[str, Block]:
+        """By id, the blocks from cells, files and imported modules. They shadow the installed ones."""
+        self.settle()
+        return dict(self._defined)
+
     def at_hand(self) -> dict[str, Block]:
         """By id, the blocks that are known without importing another package, disabled ones too."""
         self.settle()

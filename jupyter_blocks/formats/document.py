@@ -62,8 +62,8 @@ class NodeEntry(_Entry):
     description: str = ""
     values: dict[str, Any] = Field(default={}, description='By pin. Other types than JSON\'s are as {"$date": ...}')
     left_out: dict[str, str] = Field(default={}, description="By pin, what could not be stored")
-    concurrency: int | None = Field(default=None, ge=1, strict=True)
-    retries: int | None = Field(default=None, ge=0, strict=True)
+    concurrency: int | None = Field(default=None, ge=1)
+    retries: int | None = Field(default=None, ge=0)
     timeout: FiniteFloat | None = Field(default=None, gt=0)
     from_code: list[str] = Field(default=[], description="The pins that still hold what flow.add last gave them")
     code_gave: dict[str, Any] = Field(default={}, description="What flow.add last gave the pins edited since")

@@ -20,6 +20,7 @@ from ..graph import edits
 from ..graph.data import NodeData
 from ..graph.graph import Change
 from ..graph.paths import map_paths, moving
+from ..graph.undo import UndoHistory
 from ..graph.widget_nodes import is_hidden
 from ..store.recording import Recorder
 from . import disk
@@ -163,8 +164,11 @@ class FlowFile:
                 self.is_unconfirmed, self._runner.auto_run = True, False
         finally:
             self._is_loading = False
-        if earlier:
-            self._runner.stop()
+        self._runner.stop()
+        for companion in graph.companions:  # undoing would put parts of what was here before into the file
+            if isinstance(companion, UndoHistory):
+                companion.done.clear()
+                companion.undone.clear()
         for each in graphs_in(graph):
             each.on_change.add(self._graph_changed)
         return source.is_foreign, [*source.notes, *reader.notes]

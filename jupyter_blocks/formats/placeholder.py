@@ -18,8 +18,8 @@ from ..core.secrets import remember
 from ..graph.data import NodeData
 from ..graph.graph import Change, Graph
 from .document import BlockEntry
+from .masking import secret_texts
 from .notices import orphans_of, pin_differences, warn
-from .storable import secret_texts
 from .values import Decoder, Encoder, Unread, Unstorable
 
 
@@ -108,7 +108,7 @@ class Reviver:
             if not isinstance(before, NodeData) or not isinstance(after, NodeData) or before.block is after.block:
                 continue
             if before.block.may_hold_secrets:  # they stay secret, also if the new block has no such pin
-                remember(secret_texts(before))
+                remember(secret_texts(before) - secret_texts(after))
             if isinstance(before.block, MissingBlock) and (node := self._graph.nodes.get(after.id)):
                 if _holds_unread([node.values, node.passed]):  # the block came by `flow.add`
                     with self._graph.edit(by_user=False, starts_runs=False):

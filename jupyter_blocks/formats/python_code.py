@@ -11,19 +11,19 @@ from ..core.errors import EditError
 from ..core.kernel import shell
 from ..core.language import tr
 from ..core.registry import registry
-from ..core.secrets import redact
 from ..engine.sub_flow import SubFlowBlock
 from ..graph.data import End, Link, NodeData, Options
 from ..graph.graph import Graph
 from ..graph.topology import components
 from ..graph.widget_nodes import WidgetBlock, is_hidden
 from ..graph.wiring import check_link
+from .masking import masked, masking
 from .notices import WIDGET, Omission, warn
 from .placeholder import MissingBlock
 from .python_values import Names, Speller, comment, is_name, keywords, quoted, wrapped
 from .storable import storable
 from .values import SECRET, tag_of
-from .writing import graphs_in, remember_secrets, visible_links
+from .writing import graphs_in, visible_links
 
 _MACHINE_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 
@@ -31,12 +31,12 @@ _MACHINE_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 def to_python(graph: Graph) -> str:
     """A script that leaves an equal flow in `flow`. What it cannot say is in a comment, and in a warning."""
     graphs = graphs_in(graph)
-    remember_secrets(graphs)
-    script = _Script(graphs)
     paragraphs = []
-    for each in graphs:
-        with each.lock:
-            paragraphs.append(_FlowCode(script, each).lines())
+    with masking(graphs):
+        script = _Script(graphs)
+        for each in graphs:
+            with each.lock:
+                paragraphs.append(_FlowCode(script, each).lines())
     head = [
         script.names.import_lines(standard=True),
         ["import jupyter_blocks as jb", *script.names.import_lines(standard=False)],
@@ -54,7 +54,7 @@ class _Script:
         things = [thing for node in nodes for thing in (getattr(node.block, "widget", None), *node.values.values())]
         used = [self._variables.get(id(thing), "") for thing in (*things, *(node.block for node in nodes))]
         self.names = Names(["flow", "jb", *used])
-        self.flows = {each: self.names.fresh(f"{redact(each.name).lower()}_flow") for each in graphs[:-1]}
+        self.flows = {each: self.names.fresh(f"{masked(each.name).lower()}_flow") for each in graphs[:-1]}
         self.flows[graphs[-1]] = "flow"
 
     def variable_of(self, value: Any) -> str | None:
@@ -93,7 +93,7 @@ class _Script:
 class _FlowCode:
     def __init__(self, script: _Script, graph: Graph) -> None:
         self._script, self._graph, self._flow = script, graph, script.flows[graph]
-        self._lines = [f"{self._flow} = jb.Flow({quoted(redact(graph.name))})"]
+        self._lines = [f"{self._flow} = jb.Flow({quoted(masked(graph.name))})"]
         self._names: dict[str, str] = {}
         """The variable of each node that was added so far, and of each wired widget that has one."""
         for node in graph.nodes.values():
@@ -121,7 +121,7 @@ class _FlowCode:
         return self._lines
 
     def _leave_out(self, note: object) -> None:
-        self._script.notes.append(redact(str(note)))
+        self._script.notes.append(masked(str(note)))
         self._lines.append(comment(tr("Left out: {note}", note=self._script.notes[-1])))
 
     def _add(self, node: NodeData) -> None:
@@ -131,9 +131,9 @@ class _FlowCode:
         target = ""
         if settings or self._graph.is_linked(node.id):
             wish = (node.title or node.block.info("en").name) if _MACHINE_ID.fullmatch(node.id) else node.id
-            self._names[node.id] = self._script.names.fresh(wish if wish == node.id else redact(wish).lower())
+            self._names[node.id] = self._script.names.fresh(wish if wish == node.id else masked(wish).lower())
             target = f"{self._names[node.id]} = "
-        remarks = (redact(text) for text in (node.title, node.description) if text)
+        remarks = (masked(text) for text in (node.title, node.description) if text)
         self._lines += [comment(text) for text in remarks]
         self._lines.append(wrapped(f"{target}{self._flow}.add(", [block, quoted(node.id), *keywords(arguments)], ")"))
         if settings:

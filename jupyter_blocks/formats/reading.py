@@ -8,7 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import SchemaError
+
+from .. import blocks as built_in
 from ..core.block import Block
+from ..core.discovery import as_block
 from ..core.errors import BlockDefinitionError, suggest
 from ..core.fields import UNSET
 from ..core.language import tr
@@ -24,10 +28,17 @@ from .values import Decoder
 from .writing import keyword_for
 
 Place = tuple[str | int, ...]
+_BAD_PIN = (BlockDefinitionError, NameError, SchemaError, TypeError, ValueError)  # what pydantic makes of odd names
 
 
 def find_block(entry: BlockEntry, name: str) -> Block | None:
     """The known block that `entry` names. Packages are loaded only if it is not at hand without them."""
+    if found := registry.defined().get(entry.id or ""):
+        return found
+    if entry.id and name in built_in.__all__:  # spares a small flow the import of pandas and matplotlib
+        block = as_block(getattr(built_in, name))
+        if block.id == entry.id:
+            return block
     for blocks_by_id in (registry.at_hand, registry.everything):
         known = blocks_by_id()
         if entry.id in known:
@@ -98,7 +109,7 @@ class Reader:
                 entry = entry.model_copy(update={"secret_inputs": sorted({*entry.secret_inputs, *known.secret_inputs})})
             try:
                 blocks[key] = MissingBlock(name, entry.id, [*pins[0], *inputs[key]], [*pins[1], *outputs[key]], entry)
-            except (BlockDefinitionError, NameError, TypeError, ValueError) as error:
+            except _BAD_PIN as error:
                 raise fault_at(("blocks", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
         return blocks
 
@@ -182,7 +193,7 @@ class Reader:
             Reviver(graph)
             try:
                 self._sub_flows[key] = SubFlowBlock(graph)
-            except (BlockDefinitionError, NameError, TypeError, ValueError) as error:
+            except _BAD_PIN as error:
                 raise fault_at(("flows", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
         return self._sub_flows[key]
 

@@ -7,13 +7,12 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from ..core.conversion import Misfit
-from ..core.kinds import BlockType
-from ..core.secrets import secrets_in
 from ..graph.data import NodeData
 from ..graph.graph import Graph
 from ..graph.parts import place
 from ..graph.paths import Rebase, map_paths
 from ..graph.widget_nodes import VALUE, WidgetBlock, is_hidden
+from .masking import is_all_secret
 from .notices import WIDGET
 from .values import SECRET, Encoder, Unstorable
 
@@ -24,31 +23,12 @@ class Storable(NamedTuple):
     left_out: dict[str, str]
 
 
-def _is_all_secret(node: NodeData, name: str) -> bool:
-    block = node.block
-    has_switch = block.block_type in (BlockType.INPUT, BlockType.OUTPUT) or block.disabled
-    if name == "value" and has_switch and node.values.get("secret"):
-        return True
-    spec = block.input_pins.get(name)
-    return spec is not None and (spec.secret or spec.has_secret_items)
-
-
-def secret_texts(node: NodeData) -> list[str]:
-    pins = node.block.input_pins
-    return [
-        text
-        for name, value in node.values.items()
-        if (whole := _is_all_secret(node, name)) or (name in pins and pins[name].holds_secret)
-        for text in secrets_in(value, pins.get(name), whole=whole)
-    ]
-
-
 def encode_all(node: NodeData, values: Mapping[str, Any]) -> Storable:
     stored = Storable({}, {})
     for name, value in sorted(values.items()):
         encoder = Encoder(node.block.input_pins.get(name))
         try:
-            if _is_all_secret(node, name) and value is not None and not (type(value) is str and not value):
+            if is_all_secret(node, name) and value is not None and not (type(value) is str and not value):
                 raise Unstorable(SECRET)
             stored.values[name] = encoder.encode(value)
         except Unstorable as error:

@@ -9,13 +9,12 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ..core.kinds import BlockType
 from ..core.language import tr
-from ..core.secrets import redact
 from ..graph.data import End, Link, NodeData
 from ..graph.graph import Graph
 from ..graph.topology import components
 from ..graph.widget_nodes import WidgetBlock
+from .masking import masked, masking
 from .placeholder import MissingBlock
-from .writing import remember_secrets
 
 WIDTH, HEAD, ROW, PADDING = 190, 44, 18, 10
 GAP_X, GAP_Y, MARGIN = 70, 26, 50
@@ -45,7 +44,11 @@ class _Card:
 
 def to_svg(graph: Graph) -> str:
     """Nodes are where the canvas has them; those that it never placed are laid out from left to right."""
-    remember_secrets([graph])
+    with masking([graph]):
+        return tostring(_picture(graph), encoding="unicode")
+
+
+def _picture(graph: Graph) -> Element:
     with graph.lock:
         cards = {node.id: _Card(node) for node in graph.nodes.values()}
         links = sorted(graph.links.values(), key=lambda link: link.serial)
@@ -71,7 +74,7 @@ def to_svg(graph: Graph) -> str:
         _wire(svg, link, cards[link.source.node_id], cards[link.target.node_id])
     for card in cards.values():
         _card(SubElement(svg, "g"), card)
-    return tostring(svg, encoding="unicode")
+    return svg
 
 
 def _place(cards: dict[str, _Card], links: list[Link]) -> None:
@@ -108,13 +111,15 @@ def _add(parent: Element, tag: str, **attributes: str | float) -> Element:
 
 def _clean(text: str) -> str:
     """XML has no way to write control characters."""
-    return "".join(each if each.isprintable() else " " for each in redact(text)[:500])
+    return "".join(each if each.isprintable() else " " for each in masked(text)[:500])
 
 
 def _text(parent: Element, text: str, x: float, y: float, room: float, size: int, **attributes: str) -> None:
     text, used = _clean(text), 0.0
     for index, character in enumerate(text):
-        used += size * (1 if unicodedata.east_asian_width(character) in "WF" else 0.56)
+        used += size * (
+            1 if unicodedata.east_asian_width(character) in "WF" else 0.7 if "font_weight" in attributes else 0.6
+        )
         if used > room:
             text = text[: index - 1] + "…"
             break

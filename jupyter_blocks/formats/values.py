@@ -26,15 +26,17 @@ from ..core.annotations import adapter_for, is_instance, is_literal, is_record, 
 from ..core.credentials import CredentialsMetaInput
 from ..core.fields import SECRET_TYPES, FieldSpec, specs_of
 from ..core.language import tr
-from ..core.secrets import SecretText, redact
+from ..core.secrets import MASK, SecretText
 from ..graph.data import End
 from ..graph.pins import Pin
 from .document import DEEPEST_VALUE
+from .masking import masked
 
 SECRET = "secret"
 Classes = Mapping[str, type]
 _COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
 _adapter: Callable[[Any], Any] = lru_cache(maxsize=256)(adapter_for)
+_EXAMPLES = {"$date": "2024-12-31", "$datetime": "2024-12-31T13:30:00", "$time": "13:30:00", "$timedelta": "P1DT2H"}
 _LONGEST_INT = 14_000  # bits; Python refuses to write or read more digits
 
 
@@ -160,9 +162,9 @@ class Encoder:
         return self._object(value, depth + 1)
 
     def _text(self, text: str) -> str:
-        masked = redact(text)
-        self.had_secret |= masked != text
-        return masked
+        safe = masked(text)
+        self.had_secret |= safe != text or f":{MASK}@" in text  # or it was masked by an earlier save
+        return safe
 
     def _entries(self, entries: Iterable[tuple[Any, Any]], secret: Collection[str], depth: int) -> dict[Any, Any]:
         encoded = {}
@@ -175,7 +177,7 @@ class Encoder:
 
     def _mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
         entries = self._entries(value.items(), self._secret_names, depth)
-        if all(type(key) is str for key in entries) and not (entries and next(iter(entries)) in _TAGS):
+        if all(type(key) is str for key in entries) and _TAGS.isdisjoint(entries):
             return {self._text(key): item for key, item in entries.items()}
         return {"$dict": [[self.encode(key, depth), item] for key, item in entries.items()]}
 
@@ -189,7 +191,7 @@ class Encoder:
             return self.encode(value.item(), depth)
         if is_instance(value, "numpy", "str_"):
             return self._text(str(value))
-        if isinstance(value, bytes) and redact(text := value.decode("latin-1")) != text:
+        if isinstance(value, bytes) and masked(text := value.decode("latin-1")) != text:
             raise Unstorable(SECRET)
         for tag, spelled in SPELLED.items():
             if isinstance(value, spelled.cls) and not isinstance(value, enum.Enum):
@@ -228,7 +230,7 @@ _TAGS = frozenset({*SPELLED, *_COLLECTIONS, *CLASS_TAGS, "$dict", "$pin"})
 
 
 def tag_of(encoded: Any) -> str | None:
-    return tag if isinstance(encoded, dict) and (tag := next(iter(encoded), None)) in _TAGS else None
+    return min(_TAGS.intersection(encoded), default=None) if isinstance(encoded, dict) else None
 
 
 def escaped(plain: Any, depth: int = 0) -> Any:
@@ -263,7 +265,8 @@ class Decoder:
         try:
             return self._tagged(tag, encoded, depth + 1)
         except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError):
-            raise ValueError(tr("The value is not a valid {tag}.", tag=tag)) from None
+            example = f" {tr('Write it as in {example}.', example=_EXAMPLES[tag])}" if tag in _EXAMPLES else ""
+            raise ValueError(tr("The value is not a valid {tag}.", tag=tag) + example) from None
 
     def _tagged(self, tag: str, encoded: dict[str, Any], depth: int) -> Any:
         content = encoded[tag]

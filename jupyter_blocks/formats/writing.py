@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from ..core.block import Block
 from ..core.fields import UNSET
-from ..core.secrets import redact, remember
 from ..core.values import same
 from ..engine.sub_flow import SubFlowBlock
 from ..graph.data import End, Link, NodeData, Options
@@ -18,9 +17,10 @@ from ..graph.paths import moving
 from ..graph.pins import Pin
 from ..graph.widget_nodes import is_hidden
 from .document import FORMAT, VERSION
+from .masking import masked, masking
 from .notices import Omission, pin_types
 from .placeholder import MissingBlock
-from .storable import encode_all, secret_texts, storable
+from .storable import encode_all, storable
 
 
 def graphs_in(graph: Graph) -> list[Graph]:
@@ -35,11 +35,6 @@ def graphs_in(graph: Graph) -> list[Graph]:
 
     visit(graph)
     return list(found)
-
-
-def remember_secrets(graphs: Iterable[Graph]) -> None:
-    """Have the secrets of these graphs masked also where they were copied into other fields."""
-    remember([text for graph in graphs for node in list(graph.nodes.values()) for text in secret_texts(node)])
 
 
 def visible_links(graph: Graph, node_ids: Collection[str]) -> list[Link]:
@@ -86,11 +81,11 @@ class Writer:
     def document(self, graph: Graph, only: Collection[str] | None = None) -> dict[str, Any]:
         """With `only`, it holds just those nodes, and nothing of what code gave them."""
         graphs = graphs_in(graph)
-        remember_secrets(graphs)
         functions = {node.block for each in graphs for node in list(each.nodes.values())}
         counts = Counter(block.id for block in functions if not isinstance(block.defined_by, type))
         self._shared_ids = {id for id, count in counts.items() if count > 1}  # closures from one factory
-        flow = self._flow(graph, "", only)
+        with masking(graphs):
+            flow = self._flow(graph, "", only)
         positions = flow.pop("positions", None)
         rest = _present(blocks=dict(sorted(self._blocks.items())), flows=self._flows, positions=positions)
         return {"format": FORMAT, "version": VERSION, **flow, **rest}
@@ -101,8 +96,8 @@ class Writer:
             entries = {id: self._node(node, graph, prefix, with_code=only is None) for id, node in nodes.items()}
             links = visible_links(graph, nodes)
         return {
-            "name": redact(graph.name),
-            **_present(description=redact(graph.description)),
+            "name": masked(graph.name),
+            **_present(description=masked(graph.description)),
             "nodes": entries,
             "links": [
                 {"from": _end(source), "to": _end(target), **({} if static is None else {"static": static})}
@@ -119,11 +114,11 @@ class Writer:
             entry: dict[str, Any] = {"flow": self._flow_key(node.block.graph, f"{prefix}{node.id}/")}
         else:
             entry = {"block": self._block_key(node.block)}
-        texts = {"title": redact(node.title or ""), "description": redact(node.description)}
+        texts = {"title": masked(node.title or ""), "description": masked(node.description)}
         entry |= _present(**texts, values=values, left_out=left_out)
         for name, value, default in zip(Options._fields, node.options, Options(), strict=True):
-            if value != default and value != float("inf"):
-                entry[name] = value
+            if value is not None and value not in (default, float("inf")):
+                entry[name] = _number(value)
         return entry | self._from_code(node, graph, left_out) if with_code and node.passed else entry
 
     def _from_code(self, node: NodeData, graph: Graph, left_out: Collection[str]) -> dict[str, Any]:
@@ -140,7 +135,7 @@ class Writer:
 
     def _flow_key(self, graph: Graph, prefix: str) -> str:
         if graph not in self._flow_keys:
-            key = self._flow_keys[graph] = _free_key(redact(graph.name), self._flows)
+            key = self._flow_keys[graph] = _free_key(masked(graph.name), self._flows)
             self._flows[key] = {}  # takes the key before a flow further in can
             self._flows[key] = self._flow(graph, prefix)
         return self._flow_keys[graph]

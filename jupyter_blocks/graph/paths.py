@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
@@ -13,6 +14,11 @@ from ..core.conversion import MAPPINGS, SEQUENCES
 from ..core.fitting import item_type
 
 Rebase: TypeAlias = Callable[[str], str]
+
+
+def is_address(text: str) -> bool:
+    """Whether it is a URL or a data URI, which some Path pins take too."""
+    return re.match(r"\s*([a-z][a-z0-9+.-]+://|data:[^,]*,)", text, re.IGNORECASE) is not None
 
 
 def anchored(block: Block, values: dict[str, Any], folder: Path | None) -> dict[str, Any]:
@@ -49,12 +55,13 @@ def _mapped(value: Any, annotation: Any, change: Rebase) -> Any:
     if isinstance(value, str | PurePath):
         is_path = any(issubclass(cls, PurePath) for cls in options)
         text = str(value)
-        if not is_path or not text or text.startswith(("~", "data:")) or "://" in text or Path(text).is_absolute():
+        if not is_path or not text.strip() or text.startswith("~") or is_address(text) or Path(text).is_absolute():
             return value
-        if isinstance(value, str):  # a pin that also takes text may have been given text
-            changed = change(text)
-            return value if str in options and not os.path.lexists(changed) and Path(changed).is_absolute() else changed
-        return type(value)(change(text))
+        changed = change(text)
+        if isinstance(value, PurePath):
+            return type(value)(changed)
+        # On a pin that also takes text, text is a path only if there is such a file.
+        return value if str in options and Path(changed).is_absolute() and not os.path.lexists(changed) else changed
     for cls, option in options.items():
         if cls in SEQUENCES and type(value) in (list, tuple, set, frozenset):
             return type(value)(_mapped(item, item_type(option, index), change) for index, item in enumerate(value))

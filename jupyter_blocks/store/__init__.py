@@ -1,1 +1,1 @@
-"""What outlives a kernel but belongs to no flow file, in SQLite: the block catalogue and run history."""
+"""What outlives a kernel but belongs to no flow file, in SQLite: the block catalogue, run history and kept values."""

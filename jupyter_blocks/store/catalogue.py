@@ -16,6 +16,7 @@ from ..core.fields import FieldSpec
 from ..core.kinds import BlockCategory
 from ..core.registry import BUILT_IN, packages, registry
 from ..core.schema import BlockSchema
+from ..core.secrets import redact
 from . import database
 
 
@@ -75,7 +76,7 @@ def _entry(details: str) -> CatalogueEntry:
 
 def _schema_text(schema: type[BlockSchema]) -> str:
     try:
-        return json.dumps(schema.jsonschema(), default=lambda value: type(value).__name__)
+        return redact(json.dumps(schema.jsonschema(), default=lambda value: type(value).__name__))
     except Exception:  # an author's own schema hook; the pins are recorded all the same
         return "{}"
 
