@@ -19,8 +19,8 @@ from ._spellings import Ambiguous, Habits, first, matches, may_be_date, may_be_n
 SAMPLE_CELLS = 2000
 MOST_STRAYS = 0.02  # with a greater share of other cells, a column is text that often happens to be digits
 
-_MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null")
-_MISSING_UNLESS_TEXT = (*_MISSING, "na", "n.a.", "nan", "NaT", "<NA>", "None", "-", "–", "—", ".", "?")
+MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null")
+MISSING_UNLESS_TEXT = (*MISSING, "na", "n.a.", "nan", "NaT", "<NA>", "None", "-", "–", "—", ".", "?")
 
 
 def typed_table(
@@ -29,9 +29,11 @@ def typed_table(
     habits: Habits,
     text_columns: Collection[str],
     missing_values: Collection[str],
+    *,
+    keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without the GIL
-        columns = list(pool.map(_Column, _unique_names(header), cells, itertools.repeat(missing_values)))
+        columns = list(pool.map(_Column, unique_names(header), cells, itertools.repeat(missing_values)))
         names = [column.name for column in columns]
         as_text = {names[position_of(names, name)] for name in text_columns}
         # A separator at the end of each line makes a column with no name and no values.
@@ -47,14 +49,14 @@ def typed_table(
     table = pa.table(
         {each.name: each.spread(each.typed(habits)) if got is None else got for each, got in typed.items()}
     )
-    if kept and all(column.values.null_count for column in kept):
+    if kept and not keep_empty_rows and all(column.values.null_count for column in kept):
         table = table.filter(functools.reduce(pc.or_, (column.spread(column.values.is_valid()) for column in kept)))
-    frame: pd.DataFrame = table.to_pandas()
+    frame: pd.DataFrame = table.to_pandas(use_threads=False)
     gapped = [name for name in table.column_names if table[name].type == pa.bool_() and table[name].null_count]
     return frame.astype(dict.fromkeys(gapped, "boolean")) if gapped else frame
 
 
-def _unique_names(header: Sequence[str]) -> list[str]:
+def unique_names(header: Sequence[str]) -> list[str]:
     """Flows refer to these names, so they are the same in every language."""
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
@@ -70,24 +72,28 @@ class _Column:
     """A column's cells. Where they repeat, each distinct one is read once."""
 
     def __init__(self, name: str, cells: pa.ChunkedArray, missing_values: Collection[str]) -> None:
-        self.name, self.positions = name, None
+        self.name, self._cells = name, cells
         head = cells[: SAMPLE_CELLS * 10]
-        if len(pc.unique(head)) * 2 < len(head):
-            encoded = cells.dictionary_encode().combine_chunks()
-            values, self.positions = encoded.dictionary.cast(pa.large_string()), encoded.indices
-        else:
-            values = cells.cast(pa.large_string()).combine_chunks()
-        self.values = _without(pc.utf8_trim_whitespace(values), ["", *missing_values])
+        self._distinct = pc.unique(cells) if len(pc.unique(head)) * 2 < len(head) else None
+        self._positions = None
+        values = cells.cast(pa.large_string()).combine_chunks() if self._distinct is None else self._distinct
+        self.values = _without(pc.utf8_trim_whitespace(values.cast(pa.large_string())), ["", *missing_values])
         self.is_empty = self.values.null_count == len(self.values)
 
     def spread(self, values: pa.Array) -> pa.Array:
         """A cell for each row, from one for each of `self.values`."""
-        return values if self.positions is None else values.take(self.positions)
+        if self._distinct is None:
+            return values
+        if values.equals(self._distinct.cast(pa.large_string())):
+            return self._cells
+        if self._positions is None:
+            self._positions = pc.index_in(self._cells, self._distinct)
+        return values.take(self._positions)
 
     def typed(self, habits: Habits) -> pa.Array:
         if self.is_empty:
             return self.values.cast(pa.float64())
-        cells = _without(self.values, _MISSING_UNLESS_TEXT)
+        cells = _without(self.values, MISSING_UNLESS_TEXT)
         present = cells.drop_null()
         sample = present.take(pa.array(range(0, len(present), len(present) // SAMPLE_CELLS + 1), pa.int64()))
         if len(sample) and pc.all(matches(sample, "(?i)^(true|false)$")).as_py():
@@ -100,7 +106,7 @@ class _Column:
                 if converted is not None and self._accepts(cells, converted):
                     return converted
         is_code = len(sample) and pc.all(matches(sample, "^[A-Z]{2}$")).as_py()  # NA is Namibia, or North America
-        return _without(self.values, [mark for mark in _MISSING if not (is_code and mark == "NA")])
+        return _without(self.values, [mark for mark in MISSING if not (is_code and mark == "NA")])
 
     def _accepts(self, cells: pa.Array, converted: pa.Array) -> bool:
         """Whether every cell was read. A few that were not are a mistake in the file, and many make it text."""

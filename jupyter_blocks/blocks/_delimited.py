@@ -37,17 +37,17 @@ def as_utf8(text: str, source: bytes = b"") -> bytes:
 def split(data: bytes, layout: Layout, footer_lines: int | None, fill_short_rows: bool) -> list[pa.ChunkedArray]:
     """The cells below the header, a column at a time."""
     start = offset_of_line(data, layout.lines_before_rows)
-    body = memoryview(data)[start : _end_of_rows(data, start, footer_lines)]
+    body = memoryview(data)[start : end_of_rows(data, start, footer_lines)]
     has_quotes = data.find(b'"', start) >= 0
     # Arrow cannot take a run of spaces as one, lets an unclosed quote swallow the rows below it, and does not say on
     # which line a row is uneven.
-    if layout.separator != " " and (not has_quotes or _quotes_wrap_cells(body, layout.separator)):
+    if layout.separator != " " and (not has_quotes or quotes_wrap_cells(body, layout.separator)):
         with contextlib.suppress(pa.ArrowInvalid):
             return _split_regular(body, layout, has_quotes)
     return _split_by_line(str(body, "utf-8"), layout, fill_short_rows)
 
 
-def _end_of_rows(data: bytes, start: int, footer_lines: int | None) -> int:
+def end_of_rows(data: bytes, start: int, footer_lines: int | None) -> int:
     end, to_drop = len(data), footer_lines or 0
     while end > start:
         line_start = data.rfind(b"\n", 0, end - 1) + 1
@@ -70,10 +70,10 @@ def _end_of_rows(data: bytes, start: int, footer_lines: int | None) -> int:
     return len(data) if not footer_lines and b'"' in data[end:] else end
 
 
-def _quotes_wrap_cells(body: memoryview, separator: str) -> bool:
+def quotes_wrap_cells(body: memoryview, separator: str) -> bool:
     """Whether each quotation mark starts a cell, ends one, or is doubled inside one."""
     codes = np.frombuffer(body, np.uint8)
-    is_edge = np.isin(np.arange(256), list(f'"\n{separator}'.encode()))
+    is_edge = np.isin(np.arange(256), list(f'"\r\n{separator}'.encode()))
     is_open = 0
     for start in range(0, len(codes), _PIECE):
         quotes = np.flatnonzero(codes[start : start + _PIECE] == ord('"')) + start

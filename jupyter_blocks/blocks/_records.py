@@ -39,7 +39,7 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
     return frame
 
 
-def table_of(rows: Iterable[Mapping[Any, Any]]) -> pd.DataFrame:
+def table_of(rows: Iterable[Mapping[Any, Any]], *, dates: bool = True) -> pd.DataFrame:
     """A column for each key, and `address.city` for a key of an inner dictionary."""
     flattened = [dict(_entries(row, "")) for row in rows]
     names = dict.fromkeys(name for row in flattened for name in row)
@@ -47,7 +47,7 @@ def table_of(rows: Iterable[Mapping[Any, Any]]) -> pd.DataFrame:
     parents = {name[:at] for name in names for at, letter in enumerate(name) if letter == "."}
     columns = {name: pd.Series([row.get(name) for row in flattened], dtype=object) for name in names}
     return pd.DataFrame(
-        {name: _typed(cells) for name, cells in columns.items() if name not in parents or cells.notna().any()}
+        {name: _typed(cells, dates) for name, cells in columns.items() if name not in parents or cells.notna().any()}
     )
 
 
@@ -59,7 +59,7 @@ def _entries(row: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:
             yield f"{prefix}{key}", value
 
 
-def _typed(cells: pd.Series[Any]) -> pd.Series[Any]:
+def _typed(cells: pd.Series[Any], dates: bool) -> pd.Series[Any]:
     """The types that the same cells get in a CSV file. pandas' own choice would round long ids beside a gap."""
     present = cells.dropna()
     match infer_dtype(present):
@@ -73,7 +73,7 @@ def _typed(cells: pd.Series[Any]) -> pd.Series[Any]:
             return cells.astype("bool" if len(present) == len(cells) else "boolean")
         case "string":
             texts = cells.astype("str")
-            if texts.dropna().str.fullmatch(_ISO_DATE).all():
+            if dates and texts.dropna().str.fullmatch(_ISO_DATE).all():
                 is_zoned = texts.dropna().str.contains(r":\d\d.*(?:Z|[-+]\d\d:?\d\d)$").all()
                 with contextlib.suppress(ValueError):
                     return pd.to_datetime(texts, format="ISO8601", utc=bool(is_zoned))

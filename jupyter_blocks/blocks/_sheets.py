@@ -82,6 +82,11 @@ def _values(data: bytes, name: str, context: Context) -> list[list[Any]]:
                 blanks |= {c.coordinate for c in cells if c.value is None and c.data_type == "n" and hasattr(c, "row")}
             if number % 1000 == 999:
                 context.progress(0, 0, tr("{count} rows", count=f"{number + 1:,}"))
+        if not name and width < 2 and len(book.worksheets) > 1:  # a cover sheet, or one of notes
+            names = ", ".join(each.title for each in book.worksheets)
+            raise BlockExecutionError(
+                tr("The first sheet holds no table: under Advanced, enter one of {names}.", names=names)
+            )
     if blanks:
         _refuse_formulas(data, sheet.title, blanks)
     while rows and not rows[-1]:

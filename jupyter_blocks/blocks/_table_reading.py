@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,7 +16,8 @@ from ._authoring import BlockExecutionError, tr
 from ._cells import typed_table
 from ._columns import labels_of
 from ._delimited import as_utf8, split
-from ._layout import check_size, find_layout
+from ._large_files import LEAST_BYTES, read_large
+from ._layout import Layout, check_size, find_layout
 from ._plain import from_json
 from ._records import from_arrow, table_of
 from ._sources import Content, decode
@@ -32,6 +34,16 @@ _JSON = re.compile(r'\s*(\[?\s*\{\s*["}]|\[\s*[\[\]])')
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 
 
+def read_if_large(path: Path, most_bytes: int, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame | None:
+    """The table, if the file is one that the short cut for large ones can read."""
+    if not os.path.isfile(path) or not LEAST_BYTES <= path.stat().st_size <= most_bytes:  # noqa: PTH113 - never raises
+        return None
+    if (found := read_large(path, _SEPARATORS.get(options.separator), _habits(options), options)) is None:
+        return None
+    _mention_title(found[1], options, context)
+    return found[0]
+
+
 def read_table(content: Content, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
     """The content decides the format, since downloads and exports are often named wrongly."""
     data, name = content.data, repr(content.name)
@@ -45,10 +57,12 @@ def read_table(content: Content, options: ReadTableBlock.Input, context: Context
     if data.startswith(b"PK\x03\x04"):
         return _sheet(data, options, context)
     text = decode(data, options.encoding.strip() or content.charset or "utf-8")
+    if not text or text.isspace():
+        raise BlockExecutionError(tr("The file is empty."))
     if _MARKUP.match(text):
         raise BlockExecutionError(tr("{path} is a web page or XML, not a table.", path=name))
     if (suffix := PurePath(content.name).suffix.lower()) in (".json", *_LINES) or _JSON.match(text):
-        return _with_options(table_of(_json_rows(text, suffix, context)), options)
+        return _from_json(_json_rows(text, suffix, context), options)
     data = as_utf8(text, data)
     del text  # as large as the file
     names, columns, separator = _cells(data, _SEPARATORS.get(options.separator), options, context)
@@ -59,14 +73,37 @@ def _cells(
     data: bytes, separator: str | None, options: ReadTableBlock.Input, context: Context
 ) -> tuple[list[str], list[pa.ChunkedArray], str]:
     layout = find_layout(data, separator, options.header_line)
-    if options.header_line is None and layout.header_line > 1:
-        context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
+    _mention_title(layout, options, context)
     return layout.names, split(data, layout, options.footer_lines, options.fill_short_rows), layout.separator
 
 
+def _mention_title(layout: Layout, options: ReadTableBlock.Input, context: Context) -> None:
+    if options.header_line is None and layout.header_line > 1:
+        context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
+
+
+def _habits(options: ReadTableBlock.Input, *, plain: bool = False) -> Habits:
+    return Habits(_DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), plain)
+
+
 def _typed(names: list[str], columns: list[Any], options: ReadTableBlock.Input, *, plain: bool) -> pd.DataFrame:
-    habits = Habits(_DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), plain)
-    return typed_table(names, columns, habits, options.text_columns, options.missing_values)
+    return typed_table(names, columns, _habits(options, plain=plain), options.text_columns, options.missing_values)
+
+
+def _from_json(rows: list[dict[Any, Any]], options: ReadTableBlock.Input) -> pd.DataFrame:
+    """Programs put numbers and dates into JSON as text, too, and that is read as it is in a CSV file."""
+    table = _with_options(table_of(rows, dates=False), options)
+    kept = labels_of(table, options.text_columns)
+    names = [name for name, column in table.items() if name not in kept and _is_written(column)]
+    cells = [pa.chunked_array([pa.array(table[name].astype("str").fillna("").tolist(), pa.string())]) for name in names]
+    typed = typed_table(list(map(str, names)), cells, _habits(options, plain=True), (), (), keep_empty_rows=True)
+    for name, (_, column) in zip(names, typed.items(), strict=True):
+        table[name] = column
+    return table
+
+
+def _is_written(column: pd.Series[Any]) -> bool:
+    return column.dtype == "str" or (column.dtype == object and not {list, dict} & set(map(type, column)))
 
 
 def _sheet(data: bytes, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
@@ -79,8 +116,8 @@ def _sheet(data: bytes, options: ReadTableBlock.Input, context: Context) -> pd.D
 
 
 def _json_rows(text: str, suffix: str, context: Context) -> list[dict[Any, Any]]:
-    if suffix in _LINES or re.match(r"\s*\{.*\}[ \t\r]*\n\s*\{", text):
-        lines = enumerate(text.split("\n"), 1)
+    if re.match(r"\s*\{" if suffix in _LINES else r"\s*\{.*\}[ \t]*[\r\n]\s*\{", text):
+        lines = enumerate(re.split(r"\r\n?|\n", text), 1)
         found = [from_json(line, first_line=number, allow_nan=True) for number, line in lines if line.strip()]
     else:
         found = from_json(text, allow_nan=True)

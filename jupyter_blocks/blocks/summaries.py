@@ -143,12 +143,23 @@ def _summed_up(
     table, aggregate = options.table, options.aggregate
     keys, values = [table[label] for label in by], _ready_for(aggregate, column_of(table, options.column))
     keys = [plain(key) if key.dtype == object else key for key in keys]  # cells that are lists, or of mixed types
-    if not options.match_case:
-        keys = [_in_one_case(key, context) for key in keys]
-        values = _in_one_case(values, context) if aggregate == "count distinct" else values
-    groups = values.groupby(keys or np.zeros(len(table)), dropna=False, observed=True)
+    if aggregate == "count distinct" and not options.match_case:
+        values = _in_one_case(values, context)
+    result = _grouped(values, keys, aggregate)
+    levels = (result.index.unique(level).to_series() for level in range(len(keys)))  # far fewer than the rows
+    if not options.match_case and any(map(_varies_in_case, levels)):
+        return _grouped(values, [_in_one_case(key, context) for key in keys], aggregate)
+    return result
+
+
+def _grouped(values: pd.Series[Any], keys: list[pd.Series[Any]], aggregate: str) -> pd.Series[Any]:
+    groups = values.groupby(keys or np.zeros(len(values)), dropna=False, observed=True)
     # The sum of nothing but missing values is unknown, not 0.
     return groups.sum(min_count=1) if aggregate == "sum" else groups.agg(_METHODS.get(aggregate, aggregate))
+
+
+def _varies_in_case(distinct: pd.Series[Any]) -> bool:
+    return kind_of(distinct) == "text" and bool(distinct.dropna().astype("str").str.lower().duplicated().any())
 
 
 def _in_one_case(column: pd.Series[Any], context: Context) -> pd.Series[Any]:

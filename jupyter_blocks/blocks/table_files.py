@@ -23,7 +23,7 @@ from ._authoring import (
 )
 from ._saving import SavingInput, SavingOutput, save
 from ._sources import FileOrUrl, effects_of_reading, encoding_field, read_source
-from ._table_reading import read_table
+from ._table_reading import read_if_large, read_table
 from ._table_writing import SUFFIXES, write_table
 
 MOST_BYTES = 10**9  # reading takes several times the file's size in memory
@@ -77,8 +77,12 @@ class ReadTableBlock(Block):
         return effects_of_reading(values, "path")
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        content = await read_source(input_data.path, kwargs["context"], MOST_BYTES)
-        yield "table", await in_thread(read_table, content, input_data, kwargs["context"])
+        source, context, table = input_data.path, kwargs["context"], None
+        if isinstance(source, Path):
+            table = await in_thread(read_if_large, source, MOST_BYTES, input_data, context)
+        if table is None:
+            table = await in_thread(read_table, await read_source(source, context, MOST_BYTES), input_data, context)
+        yield "table", table
 
 
 class _TableInput(BlockSchemaInput):

@@ -181,6 +181,7 @@ def test_a_messy_sheet():
     book = workbook(Notes=[["Read me"]], Sales=rows)
     book["Sales"]["A4"].number_format = "00000"
     name = saved(packed(book), "a.xlsx")
+    assert "enter one of Notes, Sales" in failure(ReadTableBlock, path=name)
     assert "Did you mean 'Sales'" in failure(ReadTableBlock, path=name, sheet="Sails")
     assert "Line 7 starts with 'Total'" in failure(ReadTableBlock, path=name, sheet="sales")
     assert cells(result(ReadTableBlock, path=name, sheet="Sales", footer_lines=1)) == {
