@@ -18,6 +18,7 @@ from .annotations import NoneType, adapter_for, bare, class_of, is_instance, is_
 Converter = Callable[[Any], Any]
 SEQUENCES = (list, tuple, set, frozenset, abc.Sequence, abc.MutableSequence, abc.Set, abc.MutableSet, abc.Collection)
 MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
+_ITEM_HOLDERS = (list, tuple, set, frozenset, range)
 MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 
 
@@ -88,7 +89,7 @@ class _Target:
 
     def _to_sequence(self, value: Any) -> Any:
         items = _from_json(value) if isinstance(value, str) else value
-        if isinstance(items, list | tuple | set | frozenset | range):
+        if isinstance(items, _ITEM_HOLDERS):
             try:
                 return self._items(items)
             except Misfit:
@@ -103,7 +104,7 @@ class _Target:
                 raise Misfit
             return tuple(target.convert(item) for target, item in zip(self._inner, items, strict=True))
         converted = list(map(self._inner[0].convert, items) if self._inner else items)
-        if not issubclass(self.cls, abc.Set):
+        if self.cls is list or not issubclass(self.cls, abc.Set):
             return tuple(converted) if self.cls is tuple else converted
         try:
             distinct = frozenset(converted) if self.cls is frozenset else set(converted)

@@ -43,7 +43,8 @@ def isolate(value: Any, copies: dict[int, Any] | None = None) -> Any:
     if id(value) in copies:  # a list that holds itself, or is held twice
         return copies[id(value)]
     if kind is list:
-        items = copies[id(value)] = list[Any]()
+        items: list[Any] = []
+        copies[id(value)] = items
         items.extend([item if type(item) in SCALARS else isolate(item, copies) for item in value])
         return items
     if isinstance(value, dict):

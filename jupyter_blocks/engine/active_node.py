@@ -23,7 +23,7 @@ from .records import MOST_FIRINGS_KEPT, Failure, FiringRecord, Kept, NodeRecord
 if TYPE_CHECKING:
     from .scheduler import Scheduler, Unit
 
-BACKLOG = 32  # ready firings that a consumer may have before its sources wait
+BACKLOG = 64  # ready firings that a consumer may have before its sources wait
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
 
 
@@ -65,12 +65,13 @@ class ActiveNode:
         assert slot is not None
         if route.selector and (value := select(value, route.selector)) is None:
             return
+        if slot.gathers and self.inbox is not None:
+            self.inbox.gather(route, value)
+            return
         if tags and len(tags) != len(slot.streams):  # a merge keeps only the numbers that all of its links carry
             tags = {stream: number for stream, number in tags.items() if stream in slot.streams}
         if self.inbox is None:
             self.add_row(({slot: value}, tags))
-        elif slot.gathers:
-            self.inbox.gather(route, value)
         else:
             self.inbox.receive(slot, value, tags)
             self.take_from_inbox()
@@ -188,7 +189,7 @@ class ActiveNode:
             return
         step, scheduler = self.step, self.scheduler
         kept = self.record.kept.get(pin)
-        tags = {(step.id, pin): kept.count if kept else 0} if step.block.streams else firing.tags
+        tags = {(step.id, pin): 0 if kept is None else kept.count} if step.block.streams else firing.tags
         if kept is None:
             self.record.kept[pin] = Kept((value, tags))
         else:

@@ -12,9 +12,10 @@ from ..core.annotations import class_of, members, type_name
 from ..core.conversion import MAPPINGS, Misfit
 from ..core.errors import BlockInputError
 from ..core.fields import UNSET, FieldSpec
+from ..core.fitting import item_type
 from ..core.language import tr
 from ..core.secrets import MASK
-from ..core.values import brief, isolate
+from ..core.values import SCALARS, brief, isolate
 from ..graph.parts import place
 from .plan import Slot, Step
 
@@ -46,11 +47,18 @@ class Gathered:
         assert spec.reducer is not None
         if spec.reducer is list.append:  # each arrival is one item, even one that is a list itself
             return [_convert(spec, spec.name, [arrival])[0] for arrival in self._arrivals]
-        values = (isolate(_convert(spec, spec.name, arrival)) for arrival in self._arrivals)
         kind, reducer = class_of(spec.annotation), spec.reducer
+        if kind is list and reducer in (operator.add, operator.concat) and self._are_items_of(spec.annotation):
+            return self._arrivals
+        values = (isolate(_convert(spec, spec.name, arrival)) for arrival in self._arrivals)
         if kind is str and reducer in (operator.add, operator.concat):
             return "".join(values)
         return functools.reduce(_IN_PLACE.get(reducer, reducer) if kind in (list, dict, set) else reducer, values)
+
+    def _are_items_of(self, annotation: Any) -> bool:
+        """Whether each arrival would only be wrapped in a list. Text is left out, since it may be JSON."""
+        item, kinds = item_type(annotation), set(map(type, self._arrivals))
+        return kinds <= SCALARS - {str} and (item is Any or (len(kinds) == 1 and item is kinds.pop()))
 
 
 def _empty(spec: FieldSpec) -> Any:

@@ -35,7 +35,7 @@ def compute(kind: str, salt: int, x: Any, y: Any = None) -> list[tuple[str, Any]
     """What one firing yields."""
     mixed = mix(salt, sorted(x, key=repr) if kind == "fold" else x, y)
     if kind == "spread":
-        return [("out", mix(mixed, i)) for i in range((4, 6, 9, 12, 40)[salt % 5] if x == STORED else mixed % 3)]
+        return [("out", mix(mixed, i)) for i in range((4, 6, 9, 12, 70)[salt % 5] if x == STORED else mixed % 3)]
     if kind == "sieve":
         return [("out" if mixed % 3 else "rest", mixed)]
     if kind == "fragile" and mixed % 4 == 0:

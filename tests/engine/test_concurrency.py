@@ -106,7 +106,7 @@ def test_a_source_keeps_only_a_backlog_ahead_of_a_slow_consumer(flow, concurrenc
     flow.add(slow, x=add(flow, same, x=add(flow, source))).configure(concurrency=concurrency)
     flow.run()
     assert len(leads) == 2_000
-    assert max(leads) < 100
+    assert max(leads) < 200
 
 
 def test_an_endless_stream_leaves_other_runs_their_turn(flow):

@@ -156,7 +156,7 @@ def test_the_random_flows_are_worth_running():
     assert len(results) > 0.8 * sum(map(len, flows))
     assert sum(kind == "join" and result.fired > 1 and bool(result.waiting) for kind, result in results) >= 8
     assert sum(kind == "loop" and result.fired > 3 for kind, result in results) >= 8
-    assert sum(result.fired > 32 for _, result in results) > 20
+    assert sum(result.fired > 64 for _, result in results) > 20
 
 
 @pytest.mark.parametrize("seed", SEEDS)

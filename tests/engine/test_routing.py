@@ -230,6 +230,8 @@ def test_gathering_folds_link_by_link_in_the_order_made(flow, gate):
         (Annotated[int, max], [3, 9, 4], 9),
         (Annotated[str, operator.add], ["a", 1], "a1"),
         (Annotated[dict[str, int], operator.or_], [{"a": 1}, '{"b": 2}'], {"a": 1, "b": 2}),
+        (Annotated[list[str], operator.add], [1, 2], ["1", "2"]),
+        (Annotated[list[int], operator.add], [1, "[2, 3]", [4]], [1, 2, 3, 4]),
         (Annotated[list[str], operator.add], [], []),
         (Annotated[int, operator.add], [], 0),
     ],

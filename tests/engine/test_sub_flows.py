@@ -118,7 +118,7 @@ def test_a_stream_inside_waits_for_a_consumer_outside(flow, gate):
     gate.open()
     flow.add(held, x=add(flow, wrapping(source).as_block(), x=1_000), gate=gate)
     assert flow.run().fired["held"] == 1_000
-    assert max(i - consumed for i, consumed in enumerate(made)) < 150
+    assert max(i - consumed for i, consumed in enumerate(made)) < 300
 
 
 def test_a_flow_that_contains_itself_is_refused():
