@@ -11,6 +11,10 @@ export interface Download {
   filename: string;
 }
 
+export interface Echo {
+  echo: string;
+}
+
 export interface SecretTyped {
   view: string;
   text: string;

@@ -32,10 +32,10 @@ class SubFlowBlock(Block):
         refresh_sub_flows(graph)
         with graph.lock:
             self.graph, self._plan = graph, Plan(graph)
+            steps = [self._plan.steps[node_id] for node_id in graph.nodes]  # pins in the order that they were added
         self._newest = self
-        steps = self._plan.steps.values()
         outputs = [step for step in steps if step.output_name is not None]
-        input_fields = {step.input_name or "": _input_field(step) for step in self._plan.input_steps}
+        input_fields = {step.input_name or "": _input_field(step) for step in steps if step.input_name is not None}
         output_fields = {step.output_name or "": (Any, _field(step)) for step in outputs}
         super().__init__(
             id=str(uuid.uuid5(ID_NAMESPACE, f"flow:{graph.name}")),

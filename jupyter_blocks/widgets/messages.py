@@ -26,6 +26,12 @@ class Download(TypedDict):
     filename: str
 
 
+class Echo(TypedDict):
+    """Sent back as it came: see `js/src/typing.ts`."""
+
+    echo: str
+
+
 class SecretTyped(TypedDict):
     view: str
     text: str

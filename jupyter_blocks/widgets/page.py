@@ -54,6 +54,12 @@ class Scripted(anywidget.AnyWidget):
         own_id = uuid.uuid4().hex
         super().__init__(model_id=own_id, own_id=own_id, **looks(Scripted, *classes), **traits)
 
+    def _handle_custom_msg(self, content: Any, buffers: Any) -> None:
+        if "echo" in content:
+            self.send(content)
+        else:
+            super()._handle_custom_msg(content, buffers)
+
 
 class PageSupport(Scripted):
     """One model, shown invisibly in every form: use `shared(PageSupport)`."""

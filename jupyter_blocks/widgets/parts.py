@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import html
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -35,7 +37,16 @@ def looks(kind: Any, *classes: str) -> dict[str, Any]:
     return keywords
 
 
+def labelled(text: str) -> dict[str, Any]:
+    """Constructor keywords for a label. ipywidgets would typeset "$5 to $9" as a formula, but not across elements."""
+    if "$" not in text and "\\" not in text:
+        return {"description": text}
+    return {"description": re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text)), "description_allow_html": True}
+
+
 def make(kind: type[W], *classes: str, **traits: Any) -> W:
+    if hasattr(kind, "description_allow_html"):
+        traits |= labelled(traits.get("description", ""))
     made: W = kind(**looks(kind, *classes), **traits)
     return made
 

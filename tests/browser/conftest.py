@@ -3,7 +3,7 @@ import contextlib
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.lab import LAB_OPTIONS, Notebook, Server, launch_chromium, new_page, screenshot
+from tests.browser.lab import LAB_OPTIONS, Notebook, Server, close_notebook, launch_chromium, new_page, screenshot
 
 
 @pytest.fixture(scope="package")  # Playwright's event loop must be gone before other tests start their own
@@ -52,9 +52,8 @@ def notebook(page, server, request):
             path = server.new_notebook("import ipywidgets, jupyter_blocks as jb; from jupyter_blocks import blocks", *cells)
             opening = "async path => { await jupyterapp.commands.execute('docmanager:open', {path}) }"
             page.evaluate(opening, path.relative_to(server.folder).as_posix())
-            book = Notebook(page, path)
-            opened.callback(book.close)
+            opened.callback(close_notebook, page)
             opened.callback(screenshot, page, request.node.name)
-            return book.run_all()
+            return Notebook(page, path).run_all()
 
         yield open_notebook

@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import textwrap
@@ -42,6 +43,11 @@ def write_notebook(path, *cells):
     nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=kernel), path)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Server:
     """`python -m` these arguments, with throw-away settings, until the block ends."""
 
@@ -62,13 +68,13 @@ class Server:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
         self.log = self._private / "server.log"
-        command = [sys.executable, "-m", *self._arguments, "--no-browser", "--port=0"]
+        command = [sys.executable, "-m", *self._arguments, "--no-browser", f"--port={free_port()}"]
         with self.log.open("w") as log:
             self._process = subprocess.Popen(
                 command, env=env, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
         deadline = time.monotonic() + DEADLINE
-        while not (found := re.search(r"http://127\.0\.0\.1:[1-9]\d*", self.log.read_text())):
+        while not (found := re.search(r"http://127\.0\.0\.1:\d+(?=/)", self.log.read_text())):
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.__exit__()
                 raise AssertionError(f"The server did not start:\n{self.log.read_text()}")
@@ -183,8 +189,11 @@ class Notebook:
         expect(self.page.locator("body")).to_have_attribute("data-jp-theme-light", str(not is_dark).lower())
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
-    def close(self):
-        self.page.evaluate(f"async () => {{ const panel = {PANEL}; await panel.sessionContext.shutdown(); panel.dispose() }}")
+
+def close_notebook(page):
+    for button in page.locator(".jp-Dialog .jp-mod-accept").all():
+        button.click()
+    page.evaluate(f"async () => {{ const panel = {PANEL}; await panel.sessionContext.shutdown(); panel.dispose() }}")
 
 
 def screenshot(target, name):

@@ -12,7 +12,7 @@ from pydantic import field_validator, model_validator
 
 import jupyter_blocks as jb
 from jupyter_blocks import SchemaField, blocks
-from tests.widgets.helpers import alerts_in, block_of, command, form_of, labelled, press, text_in, type_into, wait_until, words_of
+from tests.widgets.helpers import act, alerts_in, block_of, command, form_of, labelled, press, text_in, type_into, wait_until, words_of
 
 
 @jb.block
@@ -175,3 +175,13 @@ def test_closing_frees_every_widget(view):
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, jupyter_blocks; print({'ipywidgets', 'pandas', 'matplotlib'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_picked_file_is_named_from_the_flow_files_folder(tmp_path):
+    (tmp_path / "data.csv").write_text("n\n1\n")
+    node = jb.Flow.open(tmp_path / "a.flow.json").add(blocks.ReadTableBlock)
+    form = jb.BlockForm(node)
+    press(form, "Browse")
+    act(form, "choose", "data.csv")
+    assert text_in(form, "File") == "data.csv"
+    assert list(form.run()[node.outputs.table].n) == [1]

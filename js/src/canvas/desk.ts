@@ -99,7 +99,8 @@ export class Desk {
     const unplaced = EDITS.has(command.type) ? this.state.cards.filter((card) => !card.data.view.position) : [];
     if (unplaced.length) this.move(new Map(unplaced.map((card) => [card.id, card.data.anchor])), "place");
     if (command.type !== "select" && this.state.notice) this.set({ notice: null });
-    this.kernel.model.send({ view: this.kernel.view, command } satisfies Request);
+    const { model, view, typing } = this.kernel;
+    typing.after(() => model.send({ view, command } satisfies Request));
   }
 
   move(positions: Map<string, Point>, type: "move" | "place" = "move"): void {

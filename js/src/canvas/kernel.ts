@@ -2,6 +2,7 @@
 import type { AnyModel } from "@anywidget/types";
 import { createContext, useCallback, useContext, useRef, useSyncExternalStore } from "react";
 import type { Catalogue, Glimpse, GraphView, Label, NodeState, Selection, Toolbar } from "../messages";
+import type { TypingBarrier } from "../typing";
 
 export type Labels = Record<Label, string>;
 export type AssetTraits = { code: string; css: string; digest: string; labels: Labels; catalogue: Catalogue };
@@ -27,6 +28,7 @@ export interface Kernel extends Models {
   view: string;
   /** The editor's box, which also holds the inspector. */
   root: HTMLElement;
+  typing: TypingBarrier;
 }
 
 export const KernelContext = createContext<Kernel | null>(null);

@@ -3,6 +3,7 @@ import type { RenderProps } from "@anywidget/types";
 import "../styles/support.css";
 import { rootOf } from "../dom";
 import { keepHearing, watchKernel } from "../lifeline";
+import { holdClicks, TypingBarrier } from "../typing";
 import { type SupportModel, type SupportTraits, sendActions } from "./actions";
 import { keepPlace } from "./continuity";
 import { guardKeys } from "./keys";
@@ -22,6 +23,7 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
   void rootOf(el, signal).then((root) => {
     if (!root) return;
     guardKeys(root, signal);
+    holdClicks(new TypingBarrier(model, root, signal), root, signal);
     sendActions(model, root, signal);
     keepPlace(root, signal);
     keepLabelled(root, signal);

@@ -23,6 +23,7 @@ function labelField(field: Element) {
 function label(root: Element) {
   const each = (selector: string, act: (element: Element) => void) => root.querySelectorAll(selector).forEach(act);
   each(".jb-field", labelField);
+  each('label[title="null"]', (title) => set(title, "title", false)); // how ipywidgets writes "no tooltip"
   each(".jb-toggle", (toggle) => set(toggle, "aria-expanded", String(toggle.classList.contains("jb-open"))));
   each(".jb-group > .jb-heading", (heading) => {
     set(heading.parentElement as Element, "role", "group");
@@ -38,9 +39,6 @@ function label(root: Element) {
       picker.closest(".jb-picker")?.getAttribute("title") ?? picker.getAttribute("title") ?? false,
     ),
   );
-  each(".widget-label, .widget-label-basic", (title) => {
-    if (!title.classList.contains("mathjax_ignore")) title.classList.add("mathjax_ignore"); // "$5 to $9" is no formula
-  });
 }
 
 export function keepLabelled(root: HTMLElement, signal: AbortSignal): void {

@@ -78,13 +78,16 @@ class Drawing:
         longest = LONGEST_NOTE if node.block.block_type is BlockType.NOTE else LONGEST_VALUE
         pins = node.block.input_pins
         defaults = {name: spec.info.default for name, spec in pins.items() if not spec.advanced and name not in secret}
-        given = {name: value for name, value in defaults.items() if isinstance(value, str | int | float)} | {**node.values}
+        given = {name: value for name, value in defaults.items() if isinstance(value, str | int | float)} | {
+            **node.values
+        }
         values = {
             name: MASK if name in secret else clip(_value_text(value), longest)
             for name, value in given.items()
             if value is not None and name in pins
         }
-        title = node.title and clip(node.title, LONGEST_MESSAGE)
+        is_named = node.block.block_type in (BlockType.INPUT, BlockType.OUTPUT)
+        title = clip(node.title, LONGEST_MESSAGE) if node.title else values.get("name") if is_named else None
         return NodeView(
             id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.language import tr
 from ...core.schema import ERROR_PIN
 from ...core.secrets import MASK
 from ...core.values import brief
@@ -52,5 +51,5 @@ def _of_table(frame: Frame) -> Glimpse:
     rows = [frame.labels[:COLUMNS], *([cell_text(cell) for cell in row] for row in frame.rows(0, ROWS, columns))]
     return Glimpse(
         rows=[[clip(cell, LONGEST_CELL) for cell in row] for row in rows],
-        text=tr("{rows} rows × {columns} columns", rows=f"{frame.total:,}", columns=f"{len(frame.labels):,}"),
+        text=frame.shape_text,
     )

@@ -41,7 +41,9 @@ class NodeInspector(Stack):
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
             parts.append(Stack(actions, "jb-actions"))
-            not_yet = Panel("jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help"))
+            not_yet = Panel(
+                "jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help")
+            )
             outputs = [NodeOutputs(runner, node_id), not_yet]
         super().__init__([Stack(parts, "jb-form", "jb-side"), Stack(outputs, "jb-bottom")], "jb-panes")
 

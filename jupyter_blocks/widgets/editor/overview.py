@@ -28,7 +28,8 @@ class Overview(Stack):
         super().__init__([side, Stack([self._results, vacant], "jb-bottom")], "jb-panes")
 
     def draw(self) -> None:
-        runner, steps = self._runner, self._runner.plan().steps.values()
+        runner, planned = self._runner, self._runner.plan().steps
+        steps = [planned[node_id] for node_id in list(runner.graph.nodes) if node_id in planned]
         inputs = [step.id for step in steps if step.input_name is not None][:MOST_SHOWN]
         in_review = {(review.node_id or "").split("/")[0] for run in list(runner.active) for review in run.reviews}
         shown = [step for step in steps if step.id in in_review]

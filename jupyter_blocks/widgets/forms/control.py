@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Final
 
 import traitlets
@@ -34,6 +35,8 @@ class Scope:
     """What the controls of one form share."""
 
     in_language: Callable[[str], str]
+    folder: Callable[[], Path | None] = lambda: None
+    """Where relative paths start, if not in the kernel's own folder."""
     columns: Sequence[str] = field(default_factory=list)
     """Of the table that last reached the node."""
 

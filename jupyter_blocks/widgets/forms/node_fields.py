@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.block import Block
 from ...core.complaints import Complaint
-from ...core.fields import UNSET, FieldSpec
+from ...core.fields import UNSET, FieldSpec, title_of
 from ...core.language import tr
 from ...core.values import snapshot
 from ...engine.runner import Runner
@@ -89,7 +89,7 @@ class NodeFields(Stack):
         }
         if texts:
             specs = {name: _as_flow_input(spec, node) for name, spec in specs.items() if name == "value"}
-        self._scope = Scope(block.in_language)
+        self._scope = Scope(block.in_language, lambda: self._graph.folder)
         self._defaults = {name: spec.default() for name, spec in specs.items()}
         self._wires = {}
         self.fields = Fields(specs, self._scope, self._edited, node.values)
@@ -166,6 +166,6 @@ class NodeFields(Stack):
 
 def _as_flow_input(spec: FieldSpec, node: NodeData) -> FieldSpec:
     info, values = copy.copy(spec.info), node.values
-    info.title, info.description = str(values.get("title") or values.get("name")), str(values.get("description") or "")
+    info.title, info.description = str(values.get("title") or title_of(str(values.get("name")))), str(values.get("description") or "")
     info.annotation = wanted if (wanted := node.block.run_input_type(values)) is Any else wanted | None
     return dataclasses.replace(spec.altered(advanced=False), info=info)

@@ -22,16 +22,21 @@ LARGEST_UPLOAD = 2**30
 
 class PathControl(Accompanied):
     def __init__(self, request: Request) -> None:
+        self._scope = request.scope
         super().__init__(spelled_control(request), button(tr("Browse"), self._toggle, "jb-toggle"), "jb-with-button")
+
+    @property
+    def _home(self) -> Path:
+        return self._scope.folder() or Path.cwd()
 
     def _toggle(self) -> None:
         is_opening = len(self.children) == 2
-        start = self.value.parent if isinstance(self.value, Path) else Path()
+        start = self._home / (self.value.parent if isinstance(self.value, Path) else "")
         self.replace([self.box, self.companion, *([FileBrowser(start, self._chosen)] if is_opening else [])])
         set_class(self.companion, "jb-open", is_opening)
 
     def _chosen(self, path: Path) -> None:
-        here = Path.cwd()
+        here = self._home
         self.fill(str(path.relative_to(here) if path.is_relative_to(here) else path))
         self._toggle()
 

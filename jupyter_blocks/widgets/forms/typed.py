@@ -13,7 +13,7 @@ from ...core.fields import UNSET
 from ...core.language import tr
 from ...core.secrets import redact
 from ...core.values import same
-from ..parts import Exact, looks, make, set_class
+from ..parts import Exact, labelled, looks, make, set_class
 from .control import Control, Request
 from .spelling import ANY, Spelling, text_spelling, typed_spelling
 
@@ -43,7 +43,7 @@ class _Spelled:
         default = request.spec.default()
         falls_back = spelling.blank != "" and not request.is_optional and default is not UNSET and default is not None
         placeholder = request.placeholder or (redact(spelling.write(default)) if falls_back else "\u200b")
-        keywords = {"description": request.label, "placeholder": placeholder, "value": spelling.blank}
+        keywords = {**labelled(request.label), "placeholder": placeholder, "value": spelling.blank}
         super().__init__(**looks(type(self), "jb-input"), **keywords, **traits)
 
     def read(self, text: str) -> Any:

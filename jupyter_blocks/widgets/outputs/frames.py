@@ -54,6 +54,13 @@ class Frame:
     def __len__(self) -> int:
         return self.total if self._order is None else len(self._order)
 
+    @property
+    def shape_text(self) -> str:
+        width = len(self.labels)
+        rows = tr("1 row") if self.total == 1 else tr("{count} rows", count=f"{self.total:,}")
+        columns = tr("1 column") if width == 1 else tr("{count} columns", count=f"{width:,}")
+        return f"{rows} × {columns}"
+
     def is_numeric(self, column: int) -> bool:
         return bool(self._frame[str(column)].dtype.is_numeric())
 

@@ -97,7 +97,6 @@ class TableViewer(Viewer):
 
     def _bar(self, frame: Frame, shown: int, columns: range) -> Markup:
         panel, start, width = self._panel, self._start, len(frame.labels)
-        shape = tr("{rows} rows × {columns} columns", rows=f"{frame.total:,}", columns=f"{width:,}")
         place = tr(
             "{first}–{last} of {count}", first=f"{start + 1:,}", last=f"{start + shown:,}", count=f"{len(frame):,}"
         )
@@ -123,7 +122,7 @@ class TableViewer(Viewer):
         is_pressed = str(self._shows_summary).lower()
         return tag(
             "div",
-            tag("span", shape),
+            tag("span", frame.shape_text),
             panel.button("summary", "", tr("Summary"), class_="jb-link", aria_pressed=is_pressed),
             width > PAGE_COLUMNS and sideways,
             bool(shown) and (len(frame) > PAGE_ROWS or len(frame) < frame.total) and pages,
