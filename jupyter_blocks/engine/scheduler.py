@@ -22,7 +22,7 @@ from ..graph.problems import input_default
 from .active_node import ActiveNode
 from .attempt import abandoned_note
 from .endings import write_ending
-from .plan import Plan, Route
+from .plan import Plan, Route, Step
 from .records import NodeRecord
 
 Tap = Callable[[Any, Any], Awaitable[None]]
@@ -31,10 +31,10 @@ Tap = Callable[[Any, Any], Awaitable[None]]
 class Unit:
     """The nodes that finish together: a whole loop, or one node."""
 
-    __slots__ = ("failed_node", "nodes", "unfinished")
+    __slots__ = ("failed_node", "steps", "unfinished")
 
-    def __init__(self) -> None:
-        self.nodes: list[ActiveNode] = []
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps  # not the nodes: with no cycle, a replaced table is freed at once
         self.unfinished = 0
         """Open inbound links plus firings that are ready or running; -1 once the unit has finished."""
         self.failed_node: str | None = None
@@ -84,17 +84,17 @@ class Scheduler:
         self._loop = asyncio.get_running_loop()
         self.slice_ends = perf_counter() + TIME_SLICE
         self._spawn()  # its end ends the run, should there be nothing to do
+        nodes, records, to_run = self.nodes, self.records, self.to_run
         units, reused = [], []
         for steps in self.plan.units:
-            if steps[0].id not in self.to_run:
+            if steps[0].id not in to_run:
                 continue
-            units.append(unit := Unit())
+            units.append(unit := Unit(steps))
             for step in steps:
-                self.nodes[step.id] = node = ActiveNode(self, step, self.records[step.id], unit)
-                unit.nodes.append(node)
+                nodes[step.id] = node = ActiveNode(self, step, records[step.id], unit)
                 for route in step.inbound:
                     unit.unfinished += not route.within_loop
-                    if route.source.id not in self.to_run:
+                    if route.source.id not in to_run:
                         reused.append(route)
                 if not step.inbound:
                     node.add_row(({}, None))
@@ -144,9 +144,10 @@ class Scheduler:
             if unit.unfinished:
                 continue
             unit.unfinished = -1
-            for node in unit.nodes:
+            for step in unit.steps:
+                node = self.nodes[step.id]
                 write_ending(node.record, node.inbox, unit.failed_node)
-                for route in node.step.outbound:
+                for route in step.outbound:
                     if not route.within_loop and route.target.id in self.nodes:
                         pending.append(self._close(route, unit.failed_node))
 
@@ -192,8 +193,6 @@ class Scheduler:
             self.stop()
         if not self._runners:
             self.end()
-            for node in self.nodes.values():  # with no cycle left, a replaced table is freed at once
-                node.unit.nodes.clear()
             self.nodes.clear()
             self.queue.clear()
 
