@@ -7,6 +7,7 @@ import datetime
 import enum
 import json
 import math
+import re
 import sys
 import uuid
 from collections.abc import Callable, Mapping
@@ -65,7 +66,7 @@ def _simpler(value: Any) -> Any:
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, enum.Enum):
         return value.value
-    return "".join(str(value)) if isinstance(value, str | PurePath | uuid.UUID | AnyUrl) else value
+    return str(value) if isinstance(value, str | PurePath | uuid.UUID | AnyUrl) else value
 
 
 def _key(key: Any, other: Callable[[Any], Any]) -> Any:
@@ -100,7 +101,8 @@ def from_json(text: str, *, first_line: int = 1, allow_nan: bool = False) -> Any
     try:
         return json.loads(text, parse_constant=float if allow_nan else _finite, parse_float=_finite)
     except json.JSONDecodeError as error:
-        place = {"line": error.lineno + first_line - 1, "column": error.colno, "reason": error.msg}
+        reason = re.sub(r"( starting)? at$", "", error.msg)
+        place = {"line": error.lineno + first_line - 1, "column": error.colno, "reason": reason}
         message = tr("The text is not valid JSON at line {line}, column {column}: {reason}.", **place)
     except ValueError:
         message = tr("The JSON text holds NaN, infinity or a number that is too large.")

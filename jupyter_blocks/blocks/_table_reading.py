@@ -26,7 +26,7 @@ from ._spellings import Habits
 if TYPE_CHECKING:
     from .table_files import ReadTableBlock
 
-_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
 _DAY_FIRST = {"day first": True, "month first": False}
 _LINES = (".jsonl", ".ndjson")

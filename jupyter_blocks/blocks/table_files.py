@@ -35,7 +35,7 @@ class ReadTableBlock(Block):
     class Input(BlockSchemaInput):
         path: FileOrUrl = SchemaField(title="File", description="A file or a web address", placeholder="penguins.csv")
         sheet: str = SchemaField(default="", description="The sheet of an Excel workbook; the first if left empty")
-        separator: Literal["auto", "comma", "semicolon", "tab", "bar", "space"] = SchemaField(
+        separator: Literal["auto", "comma", "semicolon", "tab", "pipe", "space"] = SchemaField(
             default="auto", description="What stands between the columns"
         )
         decimal_mark: Literal["auto", "point", "comma"] = SchemaField(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pandas as pd
+from pydantic import Field
 
 from ._authoring import (
     Block,
@@ -72,7 +73,7 @@ class SelectColumnsBlock(Block):
             format="column",
             advanced=False,
         )
-        rename: dict[str, str] = SchemaField(
+        rename: dict[Annotated[str, Field(json_schema_extra={"format": "column"})], str] = SchemaField(
             default_factory=dict, description="A new name for each old one", advanced=False
         )
         drop: list[str] = SchemaField(default_factory=list, description="The columns to leave out", format="column")

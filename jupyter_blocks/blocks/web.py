@@ -15,7 +15,6 @@ from ._authoring import (
     BlockSchemaOutput,
     SchemaField,
     in_thread,
-    tr,
 )
 from ._plain import as_text, from_json, to_json
 from ._sources import MOST_FILE_BYTES, FileOrUrl, decode, read_source
@@ -47,7 +46,7 @@ class _Request(BlockSchemaInput):
     query: dict[str, Any] = SchemaField(default_factory=dict, description="Values to add to the address, after its ?")
     headers: dict[str, str] = SchemaField(default_factory=dict, description="Headers to send; keep secrets out of them")
     json_format: bool = SchemaField(default=True, title="Send as JSON", description="Else the body goes as form fields")
-    body: dict[str, Any] | list[Any] | None = SchemaField(default=None, description="The data to send", advanced=False)
+    body: dict[str, Any] | None = SchemaField(default=None, description="The data to send", advanced=False)
     files_name: str = SchemaField(default="file", description="The name of the form field that holds the files")
     files: list[FileOrUrl] = SchemaField(default_factory=list, description="Files to upload")
     retry_unsafe: bool = SchemaField(
@@ -115,8 +114,6 @@ async def _body_of(request: _Request, context: Context) -> tuple[dict[str, str],
         if request.body is None:
             return {}, {}
         return {"Content-Type": "application/json"}, {"content": to_json(request.body).encode()}
-    if isinstance(request.body, list):
-        raise BlockExecutionError(tr("Form fields need names: make the body a dictionary."))
     contents = [await read_source(source, context, MOST_FILE_BYTES) for source in request.files]
     files = [(request.files_name, (each.name, each.data, each.best_media_type)) for each in contents]
     return {}, {"data": _fields(request.body or {}), "files": files}
