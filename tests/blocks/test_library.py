@@ -10,6 +10,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from tests.blocks import reference
 
 NAMES = blocks.__all__
 SPECIFIED = Path(__file__).parents[3] / "shared" / "autogpt" / "blocks.tsv"
@@ -96,3 +97,7 @@ def test_ids_and_pins_are_those_that_imported_flows_use():
         assert pins_in(row["inputs"]) - block.input_pins.keys() == lacking
         assert {name for name, pin in block.input_pins.items() if pin.required} <= pins_in(row["inputs"])
         assert pins_in(row["outputs"]) | {"error"} == block.output_pins.keys()
+
+
+def test_the_reference_is_current():
+    assert reference.PATH.read_text("utf-8") == reference.reference(), "Run python -m tests.blocks.reference"
