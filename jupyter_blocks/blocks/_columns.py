@@ -69,7 +69,7 @@ def kind_of(column: pd.Series[Any]) -> Kind:
 
 def plain(column: pd.Series[Any]) -> pd.Series[Any]:
     """The column in a type that pandas computes with, rather than as categories or Python objects."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.PeriodDtype):
         column = column.astype(object)
     if column.dtype != object:
         return column

@@ -51,7 +51,7 @@ class _Head(NamedTuple):
     """The columns of plain numbers or truths. The others are parsed as text, and given their types afterwards."""
     look_alikes: list[int]
     """Those of the others that pandas would not take for text by itself. Telling it so costs time."""
-    missing: dict[int, list[str]]
+    missing: dict[Any, list[str]]
 
 
 def read_large(
@@ -80,7 +80,7 @@ def _pieces(path: Path, start: int) -> Iterator[bytes]:
     with path.open("rb") as file:
         file.seek(start)
         while piece := file.read(PIECE_BYTES) + file.readline(PIECE_BYTES):
-            is_open = b'"' in piece and np.count_nonzero(np.frombuffer(piece, np.uint8) == _QUOTE) % 2
+            is_open = b'"' in piece and bool(np.count_nonzero(np.frombuffer(piece, np.uint8) == _QUOTE) % 2)
             while is_open:
                 _require((line := file.readline(PIECE_BYTES)) and len(piece) < 2 * PIECE_BYTES)
                 piece, is_open = piece + line, line.count(b'"') % 2 == 0
@@ -140,13 +140,13 @@ def _count_regular_rows(path: Path, head: _Head, footer_lines: int | None) -> in
         if b"\r" in piece:
             _require(not ((codes[:-1] == ord("\r")) > ends[1:]).any())
         # pandas refuses a row that is too long, so none can make up for one that is too short.
-        rows += (count := np.count_nonzero(ends))
+        rows += (count := int(np.count_nonzero(ends)))
         _require(np.count_nonzero(between) == count * (width - 1))
         if len(suspects := _id_starts(piece, codes, head)):
             columns = np.searchsorted(np.flatnonzero(ends | between), suspects) % width
             _require(not np.isin(columns, head.numbers).any())
     end_of_rows(as_utf8(last.decode()), 0, footer_lines)  # raises for a row of totals
-    return int(rows)
+    return rows
 
 
 def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.ndarray[Any, Any]:
@@ -162,7 +162,7 @@ def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.nda
         found = np.append(found, np.flatnonzero(codes == ord("+")))
     one, two = (codes.take(found - back, mode="wrap") for back in (1, 2))
     is_exponent = (np.where((one == ord("-")) | (one == ord("+")), two, one) | 0x20) == ord("e")
-    return found[~is_exponent & (one != ord(head.decimal_mark))]
+    return found.compress(~is_exponent & (one != ord(head.decimal_mark)))
 
 
 def _parse(path: Path, head: _Head) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from ._columns import flat
+from ._columns import flat, require_distinct
 from ._layout import check_size
 
 _ROWS_AT_ONCE = 10_000
@@ -41,7 +41,7 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
 
 def table_of(rows: Iterable[Mapping[Any, Any]], *, dates: bool = True) -> pd.DataFrame:
     """A column for each key, and `address.city` for a key of an inner dictionary."""
-    flattened = [dict(_entries(row, "")) for row in rows]
+    flattened = [_flattened(row) for row in rows]
     names = dict.fromkeys(name for row in flattened for name in row)
     check_size(len(flattened), len(names))
     parents = {name[:at] for name in names for at, letter in enumerate(name) if letter == "."}
@@ -49,6 +49,13 @@ def table_of(rows: Iterable[Mapping[Any, Any]], *, dates: bool = True) -> pd.Dat
     return pd.DataFrame(
         {name: _typed(cells, dates) for name, cells in columns.items() if name not in parents or cells.notna().any()}
     )
+
+
+def _flattened(row: Mapping[Any, Any]) -> dict[str, Any]:
+    entries = list(_entries(row, ""))
+    if len(flattened := dict(entries)) < len(entries):  # the key "a.b" beside an "a" that holds a "b"
+        require_distinct([name for name, _ in entries])
+    return flattened
 
 
 def _entries(row: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -1,4 +1,7 @@
-"""Excel workbooks. A sheet is read by way of CSV, so that title rows, totals and spellings are dealt with once."""
+"""Reading an Excel sheet, by way of CSV, so that title rows, totals and spellings are dealt with once.
+
+Calamine, which is far faster, reads it unless it would lose something. Then openpyxl does.
+"""
 
 from __future__ import annotations
 
@@ -6,34 +9,29 @@ import contextlib
 import csv
 import datetime
 import io
-import math
 import re
 import zipfile
 from collections.abc import Iterator
-from decimal import Decimal
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import openpyxl
-import pandas as pd
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import column_index_from_string
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..core.context import Context
 from ..core.errors import BlocksError, suggest
 from ._authoring import BlockExecutionError, tr
 from ._layout import check_size
-from ._plain import as_text
-from ._records import rows_of
-from ._spellings import MOST_DIGITS
 
 LINE_BREAK = "\u2028"  # stands in for one inside a cell, so that a line's number is its row's
 MOST_CELLS = 10_000_000
 MOST_UNPACKED_BYTES = 500_000_000
-MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767  # Excel's own limits
+MOST_ROWS = 2**20
 
 _COMMA_DECIMAL = re.compile(r"\W*\d[\d. ]*,(\d\d?|\d{4,})\W*")
 _MAYBE_NO_RESULT = re.compile(rb"(</f>|<f [^<>]*/>)(<v ?/>|<v></v>)?</c>")
+_ERROR_OR_LONG_ID = re.compile(rb""" t=["']e["']|<v>-?\d{16,}<""")
+_LEADING_ZEROS = re.compile(rb"""formatCode=["']00+["']""")
 
 
 class SheetText(NamedTuple):
@@ -61,36 +59,68 @@ def read_sheet(data: bytes, name: str, decimal_mark: str | None, context: Contex
 
 
 def _values(data: bytes, name: str, context: Context) -> list[list[Any]]:
+    is_plain, may_lack_results = True, False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise _too_large()
-        sheets = (part for part in archive.namelist() if "worksheets/" in part)
-        may_lack_results = any(_MAYBE_NO_RESULT.search(archive.read(part)) for part in sheets)
+        for xml in (archive.read(part) for part in archive.namelist() if part.endswith(".xml")):
+            if xml.count(b"</c>") > MOST_CELLS:  # parsing that many would take minutes
+                raise _too_large()
+            may_lack_results |= b"<f" in xml and bool(_MAYBE_NO_RESULT.search(xml))
+            is_plain = is_plain and not may_lack_results and _is_plain(xml)
+    rows = _quickly(data, name, context) if is_plain else _cell_by_cell(data, name, may_lack_results, context)
+    while rows and not rows[-1]:
+        rows.pop()
+    return rows
+
+
+def _is_plain(xml: bytes) -> bool:
+    if b"<!DOCTYPE" in xml or _ERROR_OR_LONG_ID.search(xml) or _LEADING_ZEROS.search(xml):
+        return False
+    # Calamine makes room for the whole rectangle at once, however few cells are in it.
+    columns = set(re.findall(rb"""\sr=["']([A-Za-z]+)""", xml))
+    height = max(map(int, set(re.findall(rb"""\sr=["'][A-Za-z]*(\d+)""", xml))), default=0)
+    return height * max((column_index_from_string(each.decode()) for each in columns), default=1) <= MOST_CELLS
+
+
+def _quickly(data: bytes, name: str, context: Context) -> list[list[Any]]:
+    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        titles = {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
+        rows = book.get_sheet_by_name(_chosen(titles, name, context)).to_python(skip_empty_area=False)
+    return _require_table([_trimmed(row) for row in rows], titles, name)
+
+
+def _cell_by_cell(data: bytes, name: str, may_lack_results: bool, context: Context) -> list[list[Any]]:
     rows: list[list[Any]] = []
     blanks, width = set(), 0
     with _opened(data, data_only=True) as book:
-        sheet = _chosen(book.worksheets, name, context)
-        for number, cells in enumerate(_rows(sheet)):
-            row = [_value(cell) for cell in cells]
-            while row and row[-1] is None:
-                row.pop()
-            rows.append(row)
+        titles = {each.title: each.sheet_state == "visible" for each in book.worksheets}
+        title = _chosen(titles, name, context)
+        for number, cells in enumerate(_rows(book[title]), 1):
+            rows.append(row := _trimmed([_value(cell) for cell in cells]))
             check_size(0, width := max(width, len(row)))
-            if (row and len(rows) * width > MOST_CELLS) or number > MOST_ROWS:
+            if (row and number * width > MOST_CELLS) or number > MOST_ROWS:
                 raise _too_large()
             if may_lack_results:  # a formula whose result is empty text has the type "str"
                 blanks |= {c.coordinate for c in cells if c.value is None and c.data_type == "n" and hasattr(c, "row")}
-            if number % 1000 == 999:
-                context.progress(0, 0, tr("{count} rows", count=f"{number + 1:,}"))
-        if not name and width < 2 and len(book.worksheets) > 1:  # a cover sheet, or one of notes
-            names = ", ".join(each.title for each in book.worksheets)
-            raise BlockExecutionError(
-                tr("The first sheet holds no table: under Advanced, enter one of {names}.", names=names)
-            )
+            if number % 1000 == 0:
+                context.progress(0, 0, tr("{count} rows", count=f"{number:,}"))
     if blanks:
-        _refuse_formulas(data, sheet.title, blanks)
-    while rows and not rows[-1]:
-        rows.pop()
+        _refuse_formulas(data, title, blanks)
+    return _require_table(rows, titles, name)
+
+
+def _trimmed(row: list[Any]) -> list[Any]:
+    while row and row[-1] in (None, ""):
+        row.pop()
+    return row
+
+
+def _require_table(rows: list[list[Any]], titles: dict[str, bool], name: str) -> list[list[Any]]:
+    if not name and len(titles) > 1 and max(map(len, rows), default=0) < 2:  # a cover sheet, or one of notes
+        message = tr("The first sheet holds no table: under Advanced, enter one of {names}.", names=", ".join(titles))
+        raise BlockExecutionError(message)
     return rows
 
 
@@ -112,16 +142,16 @@ def _too_large() -> BlockExecutionError:
     return BlockExecutionError(message)
 
 
-def _chosen(sheets: list[Any], name: str, context: Context) -> Any:
-    titles = [sheet.title for sheet in sheets]
+def _chosen(titles: dict[str, bool], name: str, context: Context) -> str:
+    """`titles` tell whether each sheet is visible."""
     if not name:
-        first = next((sheet for sheet in sheets if sheet.sheet_state == "visible"), sheets[0])
-        if len(sheets) > 1:
-            context.log(tr("The sheet {name} is read, of: {names}.", name=repr(first.title), names=", ".join(titles)))
+        first = max(titles, key=titles.__getitem__)
+        if len(titles) > 1:
+            context.log(tr("The sheet {name} is read, of: {names}.", name=repr(first), names=", ".join(titles)))
         return first
-    for sheet in sheets:
-        if sheet.title.strip().casefold() == name.casefold():
-            return sheet
+    for title in titles:
+        if title.strip().casefold() == name.casefold():
+            return title
     raise BlockExecutionError(f"{tr('The workbook has no sheet {name}.', name=repr(name))} {suggest(name, titles)}")
 
 
@@ -149,60 +179,3 @@ def _spelled(value: Any, decimal_mark: str) -> str:
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return "" if value is None else re.sub(r"\r\n?|\n", LINE_BREAK, str(value))
-
-
-def write_sheet(table: pd.DataFrame, file: BinaryIO, name: str) -> None:
-    if len(table) > MOST_ROWS or table.shape[1] > MOST_COLUMNS:
-        message = tr(
-            "A sheet holds {rows} rows and {columns} columns at most: write CSV or Parquet instead.",
-            rows=f"{MOST_ROWS:,}",
-            columns=f"{MOST_COLUMNS:,}",
-        )
-        raise BlockExecutionError(message)
-    if re.search(r"[\\/*?:\[\]]|.{32}", name):
-        raise BlockExecutionError(tr("A sheet's name has up to 31 characters, and none of \\ / * ? : [ ]"))
-    rows = [list(table.columns), *([_storable(value) for value in row.values()] for row in rows_of(table))]
-    for number, row in enumerate(rows, 1):
-        for column, value in zip(table.columns, row, strict=True):
-            if isinstance(value, str) and (len(value) > LONGEST_CELL or ILLEGAL_CHARACTERS_RE.search(value)):
-                message = tr(
-                    "Row {row} of column {name} has a control character or over {most} characters, which a sheet "
-                    "cannot hold: write CSV or Parquet instead.",
-                    row=number,
-                    name=repr(column),
-                    most=f"{LONGEST_CELL:,}",
-                )
-                raise BlockExecutionError(message)
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet(name or "Sheet1")
-    sheet.freeze_panes = "A2"
-    for position, cells in enumerate(zip(*rows[:100], strict=True), 1):  # too narrow a column shows a date as ####
-        width = max(len(str(cell)) for cell in cells)
-        sheet.column_dimensions[get_column_letter(position)].width = min(max(width + 2, 9), 50)
-    for row in rows:
-        sheet.append([_text_cell(sheet, value) if isinstance(value, str) else value for value in row])
-    book.save(file)
-
-
-def _storable(value: Any) -> Any:
-    """`value`, or its text if Excel would round or refuse it."""
-    if isinstance(value, datetime.datetime | datetime.time) and value.tzinfo:
-        return value.isoformat()
-    if isinstance(value, datetime.date) and value.year < 1900:
-        return value.isoformat()
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date()
-    if isinstance(value, int | Decimal):
-        return value if len(Decimal(value).as_tuple().digits) <= MOST_DIGITS else str(value)
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if value is None or isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        return value
-    return as_text(value) if isinstance(value, list | dict) else str(value)
-
-
-def _text_cell(sheet: Any, text: str) -> Any:
-    cell = WriteOnlyCell(sheet, text)
-    cell.data_type = "s"  # openpyxl takes text that starts with = for a formula
-    cell.quotePrefix = text.startswith(("=", "+", "-", "@"))  # and Excel would, once the cell is edited
-    return cell

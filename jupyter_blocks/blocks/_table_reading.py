@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -138,7 +139,8 @@ def _json_rows(text: str, suffix: str, context: Context) -> list[dict[Any, Any]]
 def _rows_in(whole: dict[str, Any], context: Context) -> list[Any]:
     """The rows of a dictionary of columns, of an answer such as `{"count": 2, "results": [...]}`, or of one record."""
     values = list(whole.values())
-    lists = [key for key, value in whole.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    found = dict(_lists_in(whole, ""))
+    lists = [key for key, rows in found.items() if (isinstance(rows[0], dict) if rows else len(found) == 1)]
     if len(lists) > 1:
         message = tr(
             "The JSON holds several tables ({names}): read it as a file, decode it and pick one.",
@@ -147,7 +149,7 @@ def _rows_in(whole: dict[str, Any], context: Context) -> list[Any]:
         raise BlockExecutionError(message)
     if lists:
         context.log(tr("The rows are those under {name}.", name=repr(lists[0])))
-        return list(whole[lists[0]])
+        return found[lists[0]]
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(whole, cells, strict=True)) for cells in zip(*values, strict=True)]
     if values and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
@@ -155,6 +157,14 @@ def _rows_in(whole: dict[str, Any], context: Context) -> list[Any]:
             return [{name: column[row] for name, column in whole.items()} for row in values[0]]
         return [{"key": key} | row for key, row in whole.items()]
     return [whole]
+
+
+def _lists_in(whole: dict[str, Any], prefix: str) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in whole.items():
+        if isinstance(value, list):
+            yield prefix + key, value
+        elif isinstance(value, dict):
+            yield from _lists_in(value, f"{prefix}{key}.")
 
 
 def _parquet(data: bytes) -> pd.DataFrame:

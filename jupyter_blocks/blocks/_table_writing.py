@@ -27,7 +27,7 @@ def write_table(file: BinaryIO, options: WriteTableBlock.Input, context: Context
     table, suffix = flat(options.table), options.path.suffix.lower()
     match suffix:
         case ".xlsx":
-            from ._sheets import write_sheet
+            from ._sheet_writing import write_sheet
 
             write_sheet(table, file, options.sheet)
         case ".json":

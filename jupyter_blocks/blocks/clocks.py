@@ -157,7 +157,7 @@ class CountdownTimerBlock(Block):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        wait = datetime.timedelta(**input_data.model_dump(include={"seconds", "minutes", "hours", "days"}))
+        wait = ((input_data.days * 24 + input_data.hours) * 60 + input_data.minutes) * 60 + input_data.seconds
         for _ in range(input_data.repeat):
-            await asyncio.sleep(wait.total_seconds())
+            await asyncio.sleep(wait)
             yield "output_message", input_data.input_message

@@ -107,6 +107,10 @@ def _comparable(one: pd.Series[Any], other: pd.Series[Any]) -> tuple[pd.Series[A
             other=_example(other),
         )
         raise BlockExecutionError(message)
+    if {one.dtype.kind, other.dtype.kind} == {"i", "f"}:  # pandas warns of such a pair
+        whole = one if one.dtype.kind == "i" else other
+        kind = object if whole.abs().max() >= 2**53 else float
+        return one.astype(kind), other.astype(kind)
     return one, other
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import operator
+import re
 from typing import Any, Literal
 
 from ..core.conversion import Misfit, converter_to
@@ -107,9 +108,16 @@ class ConditionBlock(Block):
             raise BlockExecutionError(message) from None
         yield "result", holds
         if holds:
-            yield "yes_output", first if input_data.yes_value is None else input_data.yes_value
+            yield "yes_output", _sent(input_data.yes_value, input_data.value1)
         else:
-            yield "no_output", second if input_data.no_value is None else input_data.no_value
+            yield "no_output", _sent(input_data.no_value, input_data.value2)
+
+
+def _sent(chosen: Any, compared: Any) -> Any:
+    if chosen is not None:
+        return chosen
+    is_id = isinstance(compared, str) and re.match(r"\s*(0\d|\+)", compared)  # as a number, it would lose its start
+    return compared.strip() if is_id else _comparable(compared)
 
 
 def _comparable(value: Any) -> Any:

@@ -179,7 +179,7 @@ def _in_one_case(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
 
 def _ready_for(aggregate: str, values: pd.Series[Any]) -> pd.Series[Any]:
     if aggregate.startswith("count"):
-        return values
+        return plain(values) if values.dtype == object else values
     if aggregate in ("min", "max"):
         return values if getattr(values.dtype, "ordered", False) else plain(values)
     kind = kind_of(values)

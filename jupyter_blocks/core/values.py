@@ -107,8 +107,8 @@ def is_plain(value: Any) -> bool:
 
 def equal(one: Any, other: Any) -> bool:
     """`==`, as one answer for tables and arrays too."""
-    if is_table(one):
-        return bool(one.equals(other))
+    if is_table(one) or is_table(other):
+        return is_table(one) and bool(one.equals(other))
     if is_instance(one, "numpy", "ndarray"):
         return bool(one.shape == getattr(other, "shape", one.shape) and (one == other).all())
     return bool(one == other)

@@ -25,7 +25,7 @@ def penguins(rows: int) -> pd.DataFrame:
 
 
 def measurements(rows: int) -> pd.DataFrame:
-    """Hardly a value twice, which is the reader's worst case."""
+    """Hardly a value twice."""
     random = np.random.default_rng(0)
     return pd.DataFrame(
         {
@@ -74,3 +74,6 @@ if __name__ == "__main__":
             )
             del table
             compare(make.__name__, path)
+        with path.open("a") as file:
+            file.write(",,,\n1,kind 0,4500,0.5\n")
+        compare("measurements with an empty row, which the short cut for regular files declines", path)

@@ -24,6 +24,8 @@ Convert = b.UniversalTypeConverterBlock
     [
         (b.CalculatorBlock, {"operation": "Add", "a": 1, "b": 1.5, "round_result": True}, {"result": 2}),
         (b.ConditionBlock, {"value1": "9", "operator": ">", "value2": "10"}, {"result": False, "no_output": 10}),
+        (b.ConditionBlock, {"value1": "007", "operator": "<", "value2": 9}, {"result": True, "yes_output": "007"}),
+        (b.FindInListBlock, {"list": [1, TABLE], "value": TABLE}, {"index": 1, "found": True}),
         (b.IfInputMatchesBlock, {"input": [1], "value": "[1]"}, {"result": True, "yes_output": None}),
         (b.IfInputMatchesBlock, {"input": 3, "value": 3.5}, {"result": False, "no_output": None}),
         (b.IfInputMatchesBlock, {"input": 1, "value": True}, {"result": False, "no_output": None}),
@@ -84,6 +86,7 @@ def test_results(block, inputs, expected):
         (b.JSONDecoderBlock, {"json_str": "[1e999]"}, "too large"),
         (b.JSONDecoderBlock, {"json_str": "[" * 100_000}, "too deeply"),
         (b.StepThroughItemsBlock, {"items_str": "3"}, "list or a dictionary"),
+        (b.RowsToTableBlock, {"rows": [{"a.b": 1, "a": {"b": 2}}]}, "called 'a.b'"),
         (b.GetListItemBlock, {"list": [1], "index": 1}, "out of range"),
         (b.RemoveFromListBlock, {"list": [1], "value": 2}, "does not hold 2"),
         (b.RemoveFromDictionaryBlock, {"dictionary": {"price": 1}, "key": "prise"}, "Did you mean 'price'"),

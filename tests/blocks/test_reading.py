@@ -76,7 +76,9 @@ WRITTEN_AS = {
     "json rows": lambda table, file: table.to_json(file, orient="records", indent=2),
     "json columns": lambda table, file: table.to_json(file),
     "json lists": lambda table, file: file.write(json.dumps(table.to_dict("list")).encode()),
-    "json answer": lambda table, file: file.write(json.dumps({"page": 1, "data": table.to_dict("records")}).encode()),
+    "json answer": lambda table, file: file.write(
+        json.dumps({"tags": [], "data": {"rows": table.to_dict("records")}}).encode()
+    ),
     "json split": lambda table, file: table.to_json(file, orient="split"),
     "json lines": lambda table, file: table.to_json(file, orient="records", lines=True),
 }
@@ -200,6 +202,24 @@ def test_a_sheets_own_numbers_are_never_doubtful():
     assert cells(read(packed(book))) == {"a": ["x", "y"], "b": [1.234, 5.678], "c": [2.5, 3.5]}
 
 
+def test_a_sheet_reads_the_same_cell_by_cell():
+    moment = datetime.datetime(2026, 1, 31, 14, 30)
+    rows = [
+        [],
+        [None, *"abcdefg"],
+        [None, 1, 0.1 + 0.2, moment, moment.date(), moment.time(), True, " x\ny "],
+        [None, 0],
+    ]
+    plain = read(packed(workbook(Data=rows)), header_line=2)
+    pd.testing.assert_frame_equal(read(packed(workbook(Data=rows, Other=[["#REF!"]])), header_line=2), plain)
+    assert (cells(plain)["a"], cells(plain)["c"]) == ([1, 0], [moment, None])
+
+
+def test_an_error_cell_is_not_an_empty_one():
+    book = workbook(Data=[["a", "b"], *(["x", value] for value in (1, 2, 3, "#DIV/0!"))])
+    assert "'#DIV/0!' is not one" in failure(ReadTableBlock, path=saved(packed(book)))
+
+
 def test_a_formula_without_a_result_is_not_an_empty_cell():
     book = workbook(Data=[["a", "b"], [1, "=A2*2"]])
     assert "Cell B2 has a formula" in failure(ReadTableBlock, path=saved(packed(book)))
@@ -234,6 +254,15 @@ def test_long_ids_survive_beside_a_gap():
     }
     pyarrow.parquet.write_table(pa.table({"id": [long, None]}), "a.parquet")
     assert cells(result(ReadTableBlock, path="a.parquet")) == {"id": [long, None]}
+
+
+def test_an_answer_with_no_results_has_no_rows():
+    assert len(read('{"count": 0, "results": []}')) == 0
+
+
+def test_dates_and_numbers_in_json_text_are_read_as_in_csv():
+    table = read('[{"day": "31.01.2026", "kg": "1.5"}, {"day": "1.2.2026", "kg": "n/a"}]')
+    assert cells(table) == {"day": [JANUARY_31, FEBRUARY_1], "kg": [1.5, None]}
 
 
 def test_options_apply_to_json_too():

@@ -191,6 +191,12 @@ def test_join_matches_no_empty_keys_and_rounds_no_ids(how, expected):
     assert cells(result(b.JoinTablesBlock, left=left, right=right, on=["id"], right_on=["code"], how=how)) == expected
 
 
+@pytest.mark.parametrize("other", [2, LONG])
+def test_whole_numbers_join_with_fractions(other):
+    left, right = pd.DataFrame({"k": [1, other]}), pd.DataFrame({"k": [1.0, 2.5, None], "v": [7, 8, 9]})
+    assert cells(result(b.JoinTablesBlock, left=left, right=right, on=["k"])) == {"k": [1, other], "v": [7, None]}
+
+
 def test_join_says_what_did_not_match(birds, capsys):
     right = pd.DataFrame({"kg": [5, 5, 4], "size": ["L", "XL", "M"]})
     assert cells(result(b.JoinTablesBlock, left=birds, right=right, on=["kg"]))["size"] == ["L", "XL", "M", None, None]
