@@ -39,8 +39,9 @@ def _written(annotation: Any) -> str:
 def _interface(record: Any) -> str:
     lines = []
     for name, hint in get_type_hints(record, include_extras=True).items():
-        is_required = get_origin(hint) is typing.Required or (
-            record.__total__ and get_origin(hint) is not typing.NotRequired
+        wrapper: object = get_origin(hint)
+        is_required = wrapper is typing.Required or (
+            record.__total__ and wrapper is not typing.NotRequired
         )
         lines.append(f"  {name}{'' if is_required else '?'}: {_written(hint)};\n")
     return f"export interface {record.__name__} {{\n{''.join(lines)}}}\n"

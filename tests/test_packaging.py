@@ -50,8 +50,9 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def without_node(tmp_path_factory):
     tools = tmp_path_factory.mktemp("tools")
-    for name in ("git", "sh", "env", "realpath", "dirname"):
-        (tools / name).symlink_to(shutil.which(name))
+    programs = {each.name: each for folder in ("/bin", "/usr/bin") for each in Path(folder).iterdir()}
+    for name in programs.keys() - {"node", "nodejs", "npm", "npx"}:
+        (tools / name).symlink_to(programs[name])
     return os.environ | {"PATH": str(tools)}
 
 

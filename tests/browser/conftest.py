@@ -49,7 +49,9 @@ def notebook(page, server, request):
     with contextlib.ExitStack() as opened:
 
         def open_notebook(*cells):
-            path = server.new_notebook("import ipywidgets, jupyter_blocks as jb; from jupyter_blocks import blocks", *cells)
+            path = server.new_notebook(
+                "import ipywidgets, jupyter_blocks as jb; from jupyter_blocks import blocks", *cells
+            )
             opening = "async path => { await jupyterapp.commands.execute('docmanager:open', {path}) }"
             page.evaluate(opening, path.relative_to(server.folder).as_posix())
             opened.callback(close_notebook, page)

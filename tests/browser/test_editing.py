@@ -53,14 +53,19 @@ def test_wires_light_up_refuse_merge_and_change_kind(notebook, page):
     editor.wire("a.result", "b.x")
     expect(editor.root.get_by_role("status")).to_contain_text("b.x now takes values from 2 wires")
     expect(editor.wires).to_have_count(3)
-    dashes = editor.root.locator(".react-flow__edge-path").evaluate_all("all => all.map(e => getComputedStyle(e).strokeDasharray)")
+    dashes = editor.root.locator(".react-flow__edge-path").evaluate_all(
+        "all => all.map(e => getComputedStyle(e).strokeDasharray)"
+    )
     assert len(set(dashes)) == 3
     screenshot(editor.root, "editor-wires")
     editor.button("Keep only the new one").click()
     book.wait_until("wires()", ["a.result>b.x", "other>h"])
 
     wire = editor.root.get_by_label("a.result → b.x").locator("path").first
-    middle = "e => { const p = e.getPointAtLength(e.getTotalLength() / 2).matrixTransform(e.getScreenCTM()); return [p.x, p.y] }"
+    middle = """path => {
+        const {x, y} = path.getPointAtLength(path.getTotalLength() / 2).matrixTransform(path.getScreenCTM());
+        return [x, y];
+    }"""
     page.mouse.click(*wire.evaluate(middle))
     editor.button("Make static").click()
     book.wait_until("[link.static for link in flow.links if link.target.pin]", [True])

@@ -107,6 +107,10 @@ def test_every_type_is_filled_in(notebook, page):
     book.execute("form.layout.width = '320px'")
     book.use_dark_theme()
     expect(form).to_have_css("width", "320px")
+    jutting = """form => [...form.querySelectorAll("input, select, button, label, .jb-html")]
+        .filter(each => each.getBoundingClientRect().right > form.getBoundingClientRect().right).map(each => each.outerHTML)"""
+    assert form.evaluate(jutting) == []
+    print(form.evaluate("""f => [f.scrollWidth, f.clientWidth, [...f.querySelectorAll('*')].filter(e => e.scrollWidth > 330).map(e => e.className + e.scrollWidth)]"""))
     assert form.evaluate("form => form.scrollWidth <= form.clientWidth")
     screenshot(form, "form-dark-320")
     book.use_dark_theme(False)
@@ -148,9 +152,10 @@ def test_text_stays_text(notebook, page):
         import pandas as pd
         from typing import Literal
         BAD = "<img src=x onerror=window.hacked=1> $1 and $2"
+        FIELD = jb.SchemaField(title=BAD, description=BAD)
 
         @jb.block(description=BAD)
-        def hostile(text: str = jb.SchemaField(title=BAD, description=BAD), tick: bool = jb.SchemaField(title=BAD), pick: Literal[BAD] = BAD):
+        def hostile(text: str = FIELD, tick: bool = FIELD, pick: Literal[BAD] = BAD):
             print(BAD)
             yield from [f"{BAD} [link](javascript:window.hacked=1)", {BAD: [BAD]}, pd.DataFrame({BAD: [BAD]})]
             raise ValueError(BAD)
@@ -166,7 +171,7 @@ def test_text_stays_text(notebook, page):
     editor = Editor(book.cell(1))
     editor.nodes.first.locator("b").first.click()
     expect(editor.inspector.locator("td")).to_contain_text("<img src=x")
-    expect(editor.inspector.locator(".jb-side label").first).to_have_text("<img src=x onerror=window.hacked=1> $1 and $2")
+    expect(editor.inspector.get_by_label("<img src=x onerror=window.hacked=1> $1 and $2")).to_have_count(2)
     for _ in range(2):
         editor.button("Previous item").click()
         expect(editor.inspector.locator(".jb-pager").first).not_to_contain_text("3 of 3")

@@ -77,7 +77,9 @@ def test_running_a_cell_again_frees_its_flow(notebook):
         flows.add(flow._graph)
         display(flow)
     """
-    book = notebook(SMALL_BLOCKS, "import gc, weakref; flows = weakref.WeakSet(); slider = ipywidgets.IntSlider()", cell)
+    book = notebook(
+        SMALL_BLOCKS, "import gc, weakref; flows = weakref.WeakSet(); slider = ipywidgets.IntSlider()", cell
+    )
     Editor(book.run_cell(3))
     book.wait_until("(gc.collect(), len(flows))[1]", 1)
 

@@ -134,7 +134,9 @@ def test_it_fits_its_cell_in_both_themes(notebook, page, width):
     backgrounds = []
     for theme in ("dark", "light"):
         book.use_dark_theme(theme == "dark")
-        backgrounds.append(editor.node("read").locator(".jb-card").evaluate("card => getComputedStyle(card).backgroundColor"))
+        backgrounds.append(
+            editor.node("read").locator(".jb-card").evaluate("card => getComputedStyle(card).backgroundColor")
+        )
         screenshot(editor.root, f"editor-{theme}-{width}")
     assert backgrounds == ["rgb(33, 33, 33)", "rgb(255, 255, 255)"]
     assert editor.root.evaluate("root => root.scrollWidth <= root.clientWidth")

@@ -99,7 +99,9 @@ def stream_flow():
     return flow
 
 
-@pytest.mark.parametrize("nodes", [["first", "second"], ["items", "first"], ["second"], ["items", "first", "second", "all"]])
+@pytest.mark.parametrize(
+    "nodes", [["first", "second"], ["items", "first"], ["second"], ["items", "first", "second", "all"]]
+)
 def test_grouping_keeps_the_result(nodes):
     flow = stream_flow()
     assert command(jb.FlowEditor(flow), "group", nodes=nodes) == {}

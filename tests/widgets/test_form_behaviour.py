@@ -12,7 +12,19 @@ from pydantic import field_validator, model_validator
 
 import jupyter_blocks as jb
 from jupyter_blocks import SchemaField, blocks
-from tests.widgets.helpers import act, alerts_in, block_of, command, form_of, labelled, press, text_in, type_into, wait_until, words_of
+from tests.widgets.helpers import (
+    act,
+    alerts_in,
+    block_of,
+    command,
+    form_of,
+    labelled,
+    press,
+    text_in,
+    type_into,
+    wait_until,
+    words_of,
+)
 
 
 @jb.block
@@ -26,7 +38,9 @@ def open_widgets():
 
 def test_metadata_shows():
     city = SchemaField(title="Town", description="Where <you> live", placeholder="Oslo")
-    form = form_of(city=(str, city), story=(str, SchemaField(format="long-text")), inner=(int, SchemaField(1, hidden=True)))
+    form = form_of(
+        city=(str, city), story=(str, SchemaField(format="long-text")), inner=(int, SchemaField(1, hidden=True))
+    )
     assert labelled(form, "Town")[0].placeholder == "Oslo"
     assert "Where <you> live" in words_of(form)
     assert isinstance(form.controls["story"], ipywidgets.Textarea)

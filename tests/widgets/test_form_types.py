@@ -17,7 +17,19 @@ from hypothesis import strategies as st
 from pydantic import AnyUrl, BaseModel, Field, create_model
 
 import jupyter_blocks as jb
-from tests.widgets.helpers import act, alerts_in, form_of, in_sight, labelled, pick, press, received, text_in, type_into, words_of
+from tests.widgets.helpers import (
+    act,
+    alerts_in,
+    form_of,
+    in_sight,
+    labelled,
+    pick,
+    press,
+    received,
+    text_in,
+    type_into,
+    words_of,
+)
 
 
 class Colour(enum.Enum):
@@ -70,7 +82,10 @@ SCALARS = [
 OTHERS = [
     (Pet, st.builds(Cat, lives=st.integers()) | st.builds(Dog, breed=WORDS)),
     (Point, st.builds(Point, st.floats(-9, 9), st.floats(-9, 9))),
-    (Tree, st.recursive(st.builds(Tree, name=WORDS), lambda trees: st.builds(Tree, name=WORDS, child=trees), max_leaves=3)),
+    (
+        Tree,
+        st.recursive(st.builds(Tree, name=WORDS), lambda trees: st.builds(Tree, name=WORDS, child=trees), max_leaves=3),
+    ),
     (Any, st.none() | st.integers() | WORDS | st.lists(st.booleans(), max_size=2)),
     (int | str, st.integers() | WORDS),
 ]
@@ -186,7 +201,11 @@ def test_a_union_keeps_what_was_typed_for_each_kind():
 
 
 def test_lists_take_falsy_items_reorder_and_are_not_shared():
-    fields = {"numbers": (list[int], Field(default_factory=lambda: [1])), "texts": (list[str], []), "flags": (list[bool], [])}
+    fields = {
+        "numbers": (list[int], Field(default_factory=lambda: [1])),
+        "texts": (list[str], []),
+        "flags": (list[bool], []),
+    }
     form, other = form_of(**fields), form_of(**fields)
     for nth in range(3):
         press(form, "Add", nth)

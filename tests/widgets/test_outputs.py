@@ -81,7 +81,8 @@ def test_pictures_widgets_and_rich_values():
     assert "data:image/png" in html_of(showing(Image.new("RGB", (4, 4))))
     (output,) = (each for each in in_sight(showing(Latex("$x$"))) if isinstance(each, ipywidgets.Output))
     assert output.outputs[0]["data"]["text/latex"] == "$x$"
-    assert slider in in_sight(form := showing(slider))
+    form = showing(slider)
+    assert slider in in_sight(form)
     form.close()
     assert slider.comm is not None
 

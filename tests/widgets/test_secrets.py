@@ -14,7 +14,7 @@ import jupyter_blocks as jb
 from tests.kernel import Kernel
 from tests.widgets.helpers import alerts_in, labelled, pick, press, type_into, words_of
 
-MARKER = "canary-<91f3>-é\"d7"
+MARKER = 'canary-<91f3>-é"d7'
 LEAKY_BLOCK = """
 import os, hashlib, ipywidgets, pandas as pd, jupyter_blocks as jb
 from pydantic import BaseModel, SecretStr, field_validator

@@ -14,8 +14,8 @@ function idOf(element: Element): string {
 function labelField(field: Element) {
   const note = field.querySelector(":scope > .jb-note");
   const input = field.firstElementChild?.querySelector("input, textarea, select");
-  if (!note || input?.closest(".jb-field") !== field) return;
-  set(input, "aria-describedby", idOf(note));
+  if (input?.closest(".jb-field") !== field) return;
+  set(input, "aria-describedby", note ? idOf(note) : false);
   set(input, "aria-invalid", field.classList.contains("jb-invalid") && "true");
   set(input, "aria-required", field.classList.contains("jb-required") && "true");
 }

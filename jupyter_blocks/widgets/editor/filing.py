@@ -51,7 +51,7 @@ def _effects(plan: Plan, prefix: str = "") -> list[tuple[str, str]]:
         if isinstance(step.block, SubFlowBlock):
             found += _effects(step.block._plan, f"{prefix}{step.id}/")
         else:
-            found += [(effect, prefix + step.id) for effect in step.block.effects_for(step.stored)]
+            found += [(effect, prefix + step.id) for effect in step.effects]
     return found
 
 

@@ -166,6 +166,9 @@ class NodeFields(Stack):
 
 def _as_flow_input(spec: FieldSpec, node: NodeData) -> FieldSpec:
     info, values = copy.copy(spec.info), node.values
-    info.title, info.description = str(values.get("title") or title_of(str(values.get("name")))), str(values.get("description") or "")
+    info.title, info.description = (
+        str(values.get("title") or title_of(str(values.get("name")))),
+        str(values.get("description") or ""),
+    )
     info.annotation = wanted if (wanted := node.block.run_input_type(values)) is Any else wanted | None
     return dataclasses.replace(spec.altered(advanced=False), info=info)

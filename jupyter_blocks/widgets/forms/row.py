@@ -34,9 +34,9 @@ class Row(Stack):
         self.control, self._failure = choosing.control_for(request)
         self._blank = self.control.value
         self.show(given, afresh=True)
-        self._note = Panel("jb-note", value=self._note_html())
+        self._notes = [Panel("jb-note", value=html)] if (html := self._note_html()) else []
         is_required = request.spec.required and not request.is_item and not request.is_optional
-        super().__init__([self.control, self._note], "jb-field", *["jb-required"] * is_required)
+        super().__init__([self.control, *self._notes], "jb-field", *["jb-required"] * is_required)
         self.control.observe(self._edited, "value")
 
     def _read(self) -> Any:
@@ -101,7 +101,7 @@ class Row(Stack):
         if message != self._message:
             self._message = message
             set_class(self, "jb-invalid", message)
-        self._note.value = self._note_html()
+        self._draw_note()
         return bool(message or shown_inside)
 
     def seek(self) -> None:
@@ -117,15 +117,24 @@ class Row(Stack):
         if because != self._blocked_because:
             self._blocked_because = because
             self.set_disabled(self._is_disabled)
-            self._note.value = self._note_html()
+            self._draw_note()
 
     def set_wires(self, wires: Sequence[Any], *, whole: bool) -> None:
         """Show where the value comes from. A field that is wired only in `parts` can still be edited."""
-        self.replace([self.control, *wires, self._note])
+        self.replace([self.control, *wires, *self._notes])
         if whole != self._is_wired:
             self._is_wired = whole
             set_class(self, "jb-wired", whole)
             self.set_disabled(self._is_disabled)
+
+    def _draw_note(self) -> None:
+        """A field with no help text gets its note when it first has something to say."""
+        html = self._note_html()
+        if self._notes:
+            self._notes[0].value = html
+        elif html:
+            self._notes = [Panel("jb-note", value=html)]
+            self.children = [*self.children, *self._notes]
 
     def _note_html(self) -> str:
         description = "" if self.request.is_item else self.request.spec.description

@@ -20,14 +20,18 @@ CodeFor = Callable[[str], tuple[str, str]]
 
 class RecordView(Stack):
     def __init__(self, *, shows_status: bool = True, shows_firings: bool = True, only: Sequence[str] = ()) -> None:
-        self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
-        self._review, self._pins = Stack(), Stack([], "jb-pins")
-        self._firings = Firings() if shows_firings else None
-        parts = [self._status, self._review, self._failures, self._pins, self._log, self._firings]
-        super().__init__([part for part in parts if part is not None], "jb-outputs")
-        self._shows_status, self._only = shows_status, only
+        super().__init__([], "jb-outputs", "jb-invisible")
+        self._shows_status, self._shows_firings, self._only = shows_status, shows_firings, only
         self._outputs: dict[tuple[Any, ...], PinOutput] = {}
         self._drawn: dict[str, object] = {}
+
+    def _build(self) -> None:
+        """Not until there is something to show: a form that never runs costs less."""
+        self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
+        self._review, self._pins = Stack(), Stack([], "jb-pins")
+        self._firings = Firings() if self._shows_firings else None
+        parts = [self._status, self._review, self._failures, self._pins, self._log, self._firings]
+        self.replace([part for part in parts if part is not None])
 
     def _is_new(self, part: str, *state: object) -> bool:
         before, self._drawn[part] = self._drawn.get(part), state
@@ -37,6 +41,8 @@ class RecordView(Stack):
         set_class(self, "jb-invisible", record is None)
         if record is None:
             return
+        if not self.children:
+            self._build()
         if self._shows_status or status != "completed":
             self._status.value = status_html(record, status)
         else:
