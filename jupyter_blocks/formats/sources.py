@@ -50,7 +50,7 @@ def _own(data: Mapping[str, Any]) -> Document:
         raise FlowFileError(
             tr(
                 "Its version is {version}, which is newer than the {known} that this jupyter_blocks reads. "
-                "Upgrade with: pip install --upgrade jupyter_blocks",
+                "Upgrade jupyter_blocks to open it.",
                 version=version,
                 known=VERSION,
             )

@@ -41,7 +41,8 @@ def labelled(text: str) -> dict[str, Any]:
     """Constructor keywords for a label. ipywidgets would typeset "$5 to $9" as a formula, but not across elements."""
     if "$" not in text and "\\" not in text:
         return {"description": text}
-    return {"description": re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text)), "description_allow_html": True}
+    apart = re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", html.escape(text))
+    return {"description": apart, "description_allow_html": True}
 
 
 def make(kind: type[W], *classes: str, **traits: Any) -> W:

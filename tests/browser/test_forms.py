@@ -110,7 +110,6 @@ def test_every_type_is_filled_in(notebook, page):
     jutting = """form => [...form.querySelectorAll("input, select, button, label, .jb-html")]
         .filter(each => each.getBoundingClientRect().right > form.getBoundingClientRect().right).map(each => each.outerHTML)"""
     assert form.evaluate(jutting) == []
-    print(form.evaluate("""f => [f.scrollWidth, f.clientWidth, [...f.querySelectorAll('*')].filter(e => e.scrollWidth > 330).map(e => e.className + e.scrollWidth)]"""))
     assert form.evaluate("form => form.scrollWidth <= form.clientWidth")
     screenshot(form, "form-dark-320")
     book.use_dark_theme(False)

@@ -96,7 +96,7 @@ export function shapeOf(node: NodeView, block: BlockView, ends: Ends[], isUnfold
   };
   if (block.kind === "note") {
     const lines = (node.values.text ?? "").split("\n").reduce((sum, line) => sum + 1 + Math.floor(line.length / 26), 0);
-    return { ...shape, rows: [], footerY: 0, height: 40 + 17 * Math.min(20, Math.max(2, lines)) };
+    return { ...shape, rows: [], footerY: 0, height: 50 + 17 * Math.min(20, Math.max(2, lines)) };
   }
   const side = (pins: PinView[], isSource: boolean) => {
     const named = ends.flatMap((each) => (each.isSource === isSource && each.end.pin !== null ? [each.end.pin] : []));

@@ -107,7 +107,7 @@ class Commands:
             names = ", ".join(
                 f"{link.source} → {link.target}" for link in dropped if link.source.node_id in self.graph.nodes
             )
-            self._say(f"{tr('Wires that no longer fit were removed.')} {names}", _offer_undo())
+            self._say(tr("Wires that no longer fit were removed: {wires}", wires=names), _offer_undo())
 
     def on_copy(self, nodes: list[str]) -> None:
         self._reply["clipboard"] = copy_nodes(self.graph, nodes)

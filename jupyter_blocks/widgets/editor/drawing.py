@@ -19,7 +19,7 @@ from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeSta
 from ..outputs.status import detail_of
 from ..outputs.texts import plain_text
 from .catalogue import block_view
-from .glimpses import glimpse_of
+from .glimpses import LONGEST_TEXT, glimpse_of
 
 LONGEST_VALUE = 40
 LONGEST_NOTE = 2_000
@@ -39,6 +39,8 @@ def link_view(link: Link) -> LinkView:
 
 
 def _value_text(value: Any) -> str:
+    if isinstance(value, list) and len(value) < 10:  # an agent's tools go by their names
+        value = [item.name if isinstance(item, Block) else item for item in value]
     if isinstance(value, list | tuple | set) and len(value) < 10 and all(isinstance(item, str) for item in value):
         return ", ".join(value)
     return (
@@ -104,9 +106,12 @@ class Drawing:
         return {id: _state(records.get(id), status, id in troubled) for id, status in statuses.items()}
 
     def glimpses(self) -> dict[str, Glimpse]:
-        drawn = {}
+        drawn: dict[str, tuple[object, Glimpse]] = {}
         for node_id, record in list(self.runner.records.items()):
             mark = (record, [kept.count for kept in list(record.kept.values())])
+            if record.model_use and (arriving := record.model_use.text_so_far):
+                drawn[node_id] = None, Glimpse(text=" ".join(clip(arriving, LONGEST_TEXT // 2, keep_end=True).split()))
+                continue
             earlier = self._glimpses.get(node_id)
             # While a node runs again its last glimpse stays, so that a dragged slider does not make it flicker.
             is_pending = not record.kept and record.status in ("stale", "running")
@@ -126,6 +131,6 @@ def _state(record: NodeRecord | None, status: NodeStatus, has_problem: bool) -> 
         state["counts"] = counts
     if status == "running" and record.progress and record.progress[0] is not None:
         state["progress"] = round(record.progress[0], 2)
-    if message := record.failures[0].message if status == "failed" and record.failures else record.note:
+    if message := record.failures[0].message if status == "failed" and record.failures else record.all_notes:
         state["message"] = clip(message, LONGEST_MESSAGE)
     return state

@@ -55,8 +55,13 @@ def _refuse_unless_separable(plan: Plan, steps: list[Step]) -> None:
     for step in waits:
         for feeder in feeders:
             if not feeder.once and feeder.id in with_all_above([step]):
-                message = "{node} waits for the whole stream of {source}, but a sub-flow runs once for each item."
-                raise EditError(tr(message, node=step.id, source=feeder.id))
+                raise EditError(
+                    tr(
+                        "{node} waits for the whole stream of {source}, but a sub-flow runs once for each item.",
+                        node=step.id,
+                        source=feeder.id,
+                    )
+                )
 
 
 class _Builder:

@@ -9,6 +9,7 @@ from ...core.kinds import BlockType
 from ...core.language import tr
 from ...engine.runner import Runner
 from ...graph.widget_nodes import WidgetBlock
+from ..forms.description import DescriptionFiller
 from ..forms.node_fields import NodeFields
 from ..markup import join, tag
 from ..messages import Command, OnNodes
@@ -40,7 +41,8 @@ class NodeInspector(Stack):
             actions = [run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
-            parts.append(Stack(actions, "jb-actions"))
+            filler = DescriptionFiller(runner, node_id, self.fields)
+            parts += [Stack([*actions, filler.button], "jb-actions"), filler]
             not_yet = Panel(
                 "jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help")
             )
