@@ -23,7 +23,7 @@ from .node import Node
 from .store.catalogue import initialize_blocks
 
 if TYPE_CHECKING:
-    from . import blocks
+    from . import ai, blocks
     from .widgets.editor.editor import FlowEditor
     from .widgets.forms.block_form import BlockForm
     from .widgets.forms.choosing import register_control
@@ -50,6 +50,7 @@ __all__ = [
     "Node",
     "Run",
     "SchemaField",
+    "ai",
     "block",
     "blocks",
     "check_block",
@@ -70,8 +71,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "blocks":
-        return importlib.import_module(".blocks", __name__)
+    if name in ("ai", "blocks"):
+        return importlib.import_module(f".{name}", __name__)
     if name in _LAZY:
         return getattr(importlib.import_module(_LAZY[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,6 +11,7 @@ from .core.context import Approver
 from .core.discovery import as_block
 from .core.errors import EditError
 from .core.registry import registry
+from .engine.filling import filler
 from .engine.progress import ProgressBar
 from .engine.run import Run
 from .engine.runner import Runner
@@ -28,6 +29,15 @@ from .node import Node
 from .store.history import RecordedRun
 
 T = TypeVar("T")
+
+
+async def _propose(*arguments: Any) -> dict[str, Any]:
+    from .ai.filling import propose  # which most flows never need
+
+    return await propose(*arguments)
+
+
+filler.propose = _propose
 
 
 class _View(Collection[T], Generic[T]):

@@ -6,6 +6,7 @@ import importlib
 from typing import Any
 
 _BLOCKS = {
+    "agents": ["AgentBlock"],
     "clocks": ["CountdownTimerBlock", "GetCurrentDateAndTimeBlock", "GetCurrentDateBlock"],
     "combining": ["JoinTablesBlock", "StackTablesBlock"],
     "conversions": ["JSONDecoderBlock", "JSONEncoderBlock", "UniversalTypeConverterBlock", "XMLParserBlock"],
@@ -41,6 +42,8 @@ _BLOCKS = {
     ],
     "logic": ["CalculatorBlock", "ConditionBlock", "IfInputMatchesBlock", "StoreValueBlock"],
     "memory": ["PersistInformationBlock", "RetrieveInformationBlock"],
+    "model_data": ["AIConditionBlock", "AIListGeneratorBlock", "AIStructuredResponseGeneratorBlock"],
+    "model_text": ["AIConversationBlock", "AITextGeneratorBlock", "AITextSummarizerBlock"],
     "nested_lists": ["ConcatenateListsBlock", "FlattenListBlock", "ZipListsBlock"],
     "outputs": ["AgentOutputBlock", "NoteBlock", "PrintToConsoleBlock"],
     "patterns": ["ExtractTextInformationBlock", "MatchTextPatternBlock"],

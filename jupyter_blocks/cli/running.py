@@ -63,7 +63,7 @@ def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool) -> int:
         flow = Flow.load(path)
         runner = flow._runner
         steps = runner.plan().steps.values()
-        if not approve and (waiting := [step.id for step in steps if step.block.may_need_review]):
+        if not approve and (waiting := [step.id for step in steps if step.block.needs_review(step.stored)]):
             raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))
         started = flow.start(read_inputs(flow, inputs), approve=approve or None)
         tick: Callable[[], None] = (lambda: None) if quiet else _Progress(started).tick

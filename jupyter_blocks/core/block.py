@@ -59,6 +59,7 @@ class Block(metaclass=BlockMeta):
     """
 
     on_subclass: ClassVar[Callable[[type[Block]], None]] = staticmethod(lambda cls: None)
+    may_call_tools = False
     constructor_arguments: tuple[tuple[Any, ...], dict[str, Any]]
     """Kept so that a node's instance can be made again when its class is redefined."""
 
@@ -200,6 +201,10 @@ class Block(metaclass=BlockMeta):
     @property
     def may_need_review(self) -> bool:
         return self.is_sensitive_action
+
+    def needs_review(self, values: Mapping[str, Any]) -> bool:
+        """`may_need_review`, narrowed down for a node with these values."""
+        return self.may_need_review
 
     @property
     def why_disabled(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .errors import BlockInputError
 from .language import tr
+from .model_use import ModelUse
 from .settings import settings
 from .workers import Worker
 
@@ -30,6 +31,17 @@ class Host:
         """What tells the flow from others, also after a restart."""
         return ""
 
+    @property
+    def model_use(self) -> ModelUse:
+        """Where a language model's tokens and arriving text are noted."""
+        use: ModelUse = vars(self).setdefault("_model_use", ModelUse())
+        return use
+
+    @property
+    def tool_depth(self) -> int:
+        """How many tool calls the firing is inside of."""
+        return 0
+
     def log(self, text: str) -> None:
         print(text, end="")
 
@@ -44,6 +56,9 @@ class Host:
 
     def watch_path(self, path: PurePath) -> None:
         """Told of a file that the results depend on."""
+
+    def watch_tool(self, block: Any) -> None:
+        """Told of another block that the results depend on."""
 
     async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
         """Wait for approval, and return the reviewer's changes. `node_id` is given for a node in a sub-flow."""

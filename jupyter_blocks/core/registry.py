@@ -62,6 +62,17 @@ class Registry:
             return found
         raise NotFoundError(f"No block has the id or name {id_or_name!r}. {suggest(id_or_name, by_name)}")
 
+    def name_of(self, given: Any) -> str | None:
+        """What `get` takes to give this block, or its newest version; None if there is nothing."""
+        if isinstance(given, type) and issubclass(given, Block) and not needs_arguments(given):
+            given = shared_instance(given)
+        if not isinstance(given, Block) or (isinstance(given.defined_by, type) and any(given.constructor_arguments)):
+            return None
+        known = self.at_hand()
+        if given.id not in known or given.id in self._made_by_factory:
+            return None
+        return given.name if sum(each.name == given.name for each in known.values()) == 1 else given.id
+
     def __iter__(self) -> Iterator[Block]:
         return iter([block for block in self.everything().values() if not block.disabled])
 

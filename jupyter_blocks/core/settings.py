@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
 class Settings(BaseModel):
     """Assign to a field of `jb.settings`; it applies to runs and widgets made afterwards."""
 
-    model_config = ConfigDict(validate_assignment=True, extra="forbid")
+    model_config = ConfigDict(validate_assignment=True, extra="forbid", hide_input_in_errors=True)
 
     language: str = Field(default_factory=lambda: os.environ.get("JUPYTER_BLOCKS_LANGUAGE") or "en")
     """Language of the interface, such as "en" or "zh". Text with no translation stays English."""
@@ -20,6 +21,24 @@ class Settings(BaseModel):
 
     loop_limit: int = Field(default=100_000, ge=1)
     """How often a node in a loop may fire in one run."""
+
+    ai_base_url: str | None = Field(default=None, repr=False)
+    """The language model's server, such as "http://localhost:11434/v1". If None, OPENAI_BASE_URL or else OpenAI."""
+
+    ai_model: str | None = None
+    """The model of nodes that name none. If None, OPENAI_MODEL."""
+
+    ai_credentials: Any = None
+    """The server's key, as a reference from `jb.credentials`. If None, OPENAI_API_KEY."""
+
+    @field_validator("ai_credentials")
+    @classmethod
+    def _is_reference(cls, value: Any) -> Any:
+        from .credentials import CredentialsMetaInput  # that module imports this one
+
+        if value is not None and not isinstance(value, CredentialsMetaInput):
+            raise ValueError('Give a reference, not the key itself: jb.credentials.set("openai", key).')
+        return value
 
 
 settings = Settings()

@@ -14,9 +14,11 @@ from ..core.context import Host
 from ..core.errors import BlockExecutionError
 from ..core.language import tr
 from ..core.lifecycle import fire, fire_at_once
+from ..core.model_use import ModelUse
 from ..core.values import SCALARS, isolate
 from ..core.workers import GRACE_SECONDS
 from ..graph.paths import anchored
+from .filling import filled_inputs
 from .inputs import assemble
 from .watches import paths_in
 
@@ -41,6 +43,10 @@ class Attempt(Host):
         node, step, firing = self.node, self.node.step, self._firing
         current_host.set(self)
         values = assemble(step, firing.arrived)
+        if step.to_fill:
+            if firing.filled is None:  # another attempt at the same firing keeps what was filled
+                return self._fill_and_run(values)
+            values.update(firing.filled)
         if step.input_name is not None and step.input_name in node.scheduler.inputs:
             firing.overrides = {"value": node.scheduler.inputs[step.input_name]}
             values.update(firing.overrides)
@@ -53,6 +59,12 @@ class Attempt(Host):
         if step.function is not None:
             return fire_at_once(step.function, values, self, self._send)
         return self._run_generator(values)
+
+    async def _fill_and_run(self, values: Mapping[str, Any]) -> None:
+        self._firing.filled = filled = await filled_inputs(self, values, self._firing.tags)
+        prefix = self.path.partition("/")[2]
+        self.model_use.filled = {f"{prefix}.{name}" if prefix else name: value for name, value in filled.items()}
+        await self.run()
 
     async def _run_generator(self, values: Mapping[str, Any]) -> None:
         node, scheduler = self.node, self.node.scheduler
@@ -154,6 +166,23 @@ class Attempt(Host):
             parent.watch_path(path)
         elif self.node.record.files is not None:
             self.node.record.files.add(path)
+
+    def watch_tool(self, block: Any) -> None:
+        if parent := self.node.scheduler.parent:
+            parent.watch_tool(block)
+        elif self.node.record.tools is not None:
+            self.node.record.tools.add(block)
+
+    @property
+    def model_use(self) -> ModelUse:
+        if parent := self.node.scheduler.parent:
+            return parent.model_use
+        use = self.node.record.model_use = self.node.record.model_use or ModelUse()
+        return use
+
+    @property
+    def tool_depth(self) -> int:
+        return parent.tool_depth if (parent := self.node.scheduler.parent) else 0
 
     @property
     def flow_key(self) -> str:

@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 
 from ..core.fields import FieldSpec
 from ..core.function_block import FunctionBlock
-from ..core.kinds import BlockType
+from ..core.kinds import BlockType, Effect
 from ..core.language import tr
 from ..core.schema import ERROR_PIN
 from ..core.values import SCALARS
 from ..graph.data import End, Link, NodeData
 from ..graph.graph import Graph
-from ..graph.problems import Problem, input_default, input_name, link_problems, value_complaints
+from ..graph.problems import Problem, input_default, input_name, link_problems, pins_to_fill, value_complaints
 from ..graph.topology import components
 
 Stream: TypeAlias = tuple[str, str]
@@ -81,6 +81,7 @@ class Step:
         "stored",
         "streams",
         "structural_problems",
+        "to_fill",
         "unit",
     )
 
@@ -95,6 +96,7 @@ class Step:
         self.outbound: list[Route] = []
         self.routes_by_pin: dict[str, list[Route]] = {}
         self.stored: dict[str, Any] = {}
+        self.to_fill: tuple[str, ...] = ()
         self.once = False
         """Each pin yields at most once in a run."""
         self.streams = NO_STREAMS
@@ -129,7 +131,12 @@ class Step:
     @property
     def starts_unasked(self) -> bool:
         """Whether an edit may start this node."""
-        return self.block.auto_run and not self.block.may_need_review
+        return self.block.auto_run and not self.block.may_need_review and not self.to_fill
+
+    @property
+    def effects(self) -> frozenset[Effect]:
+        effects = self.block.effects_for(self.stored)
+        return effects | {"network"} if self.to_fill else effects
 
     @property
     def needs_run_input(self) -> bool:
@@ -236,6 +243,8 @@ class Plan:
             if not slot.gathers:
                 _analyse_slot(slot)
                 is_once = is_once and slot.once
+        if block.enable_filling or step.data.options.enable_filling:
+            step.to_fill = pins_to_fill(step.data, {end.pin or "" for end in slots})
         if values := step.data.values:
             step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
         elif len(slots) == len(pins) and not is_doubtful and not block.disabled:

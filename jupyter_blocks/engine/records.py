@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from ..core.failures import traceback_of
+from ..core.model_use import ModelUse
 from ..core.secrets import redact
 from .inputs import as_arrived
 from .plan import Slot, Step, Tags
-from .watches import FileWatch, GlobalsWatch
+from .watches import FileWatch, GlobalsWatch, ToolWatch
 
 NodeStatus: TypeAlias = Literal["idle", "stale", "running", "review", "completed", "failed", "skipped", "cancelled"]
 
@@ -96,11 +97,14 @@ class FiringRecord(_Logged):
     arrived: dict[Slot, Any]
     overrides: Mapping[str, Any] | None = None
     """A run's value for an input node, or the changes made in a review."""
+    filled: Mapping[str, Any] | None = None
+    """What a model supplied."""
 
     @property
     def inputs(self) -> dict[str, Any]:
         """The stored and arrived values by pin, before conversion and without defaults. Its repr masks secrets."""
-        return self.step.block.shown_values({**as_arrived(self.step, self.arrived), **(self.overrides or {})})
+        added = {**(self.filled or {}), **(self.overrides or {})}
+        return self.step.block.shown_values({**as_arrived(self.step, self.arrived), **added})
 
 
 class NodeRecord(_Logged):
@@ -121,7 +125,10 @@ class NodeRecord(_Logged):
     failures: tuple[Failure, ...] = ()
     files: FileWatch | None = None
     globals: GlobalsWatch | None = None
+    tools: ToolWatch | None = None
+    model_use: ModelUse | None = None
     run_input: Any = ...
+    """For a node that a model fills, all the inputs that it is told."""
 
     def __init__(self, step: Step, stamp: int = 0) -> None:
         self.step = step
@@ -134,6 +141,10 @@ class NodeRecord(_Logged):
     def recent_firings(self) -> list[FiringRecord]:
         """The last 20 firings that started, oldest first."""
         return self.firings[-MOST_FIRINGS_KEPT:]
+
+    @property
+    def all_notes(self) -> str:
+        return " ".join([self.note, *self.model_use.remarks]).strip() if self.model_use else self.note
 
     def add_failure(self, failure: Failure) -> None:
         self.failed += 1

@@ -14,6 +14,7 @@ from ..core import loop as background
 from ..core.capture import route_prints
 from ..core.errors import BlocksError, FlowError, NotFoundError, WaitError
 from ..core.kernel import is_cell_waiting
+from ..core.model_use import Tokens
 from ..core.review import Review
 from ..core.secrets import Values
 from ..graph.parts import select
@@ -94,8 +95,19 @@ class Run:
 
     @property
     def notes(self) -> dict[str, str]:
-        """A sentence for each node that was skipped, left values waiting, or could not be stopped."""
-        return {node_id: record.note for node_id, record in self._scheduler.records.items() if record.note}
+        """A sentence for each node that was skipped, left values waiting, could not be stopped, or changed model."""
+        return {node_id: note for node_id, record in self._scheduler.records.items() if (note := record.all_notes)}
+
+    @property
+    def tokens(self) -> dict[str, Tokens]:
+        """The `prompt` and `reply` tokens of each node that asked a language model in this run."""
+        return {each.step.id: each.model_use.tokens for each in self._own_records() if each.model_use}
+
+    @property
+    def filled(self) -> dict[str, dict[str, Any]]:
+        """The inputs that a language model supplied to each node's latest firing."""
+        uses = ((node_id, record.model_use) for node_id, record in self._scheduler.records.items())
+        return {node_id: dict(use.filled) for node_id, use in uses if use and use.filled}
 
     @property
     def logs(self) -> dict[str, str]:

@@ -19,6 +19,7 @@ from ..core.values import snapshot
 from ..graph.graph import Change, Graph
 from ..graph.problems import Problem
 from ..graph.widget_nodes import WidgetWatcher
+from .filling import open_inputs
 from .plan import Plan, Step
 from .progress import ProgressBar
 from .records import Failure, NodeRecord, NodeStatus
@@ -26,7 +27,7 @@ from .run import Run
 from .scheduler import Scheduler
 from .staleness import changed_nodes, nodes_to_run, with_all_above, with_all_below
 from .sub_flow import SubFlowBlock, refresh_sub_flows
-from .watches import FileWatch, GlobalsWatch
+from .watches import FileWatch, GlobalsWatch, ToolWatch
 
 _stamps = itertools.count(1)
 _runners: weakref.WeakSet[Runner] = weakref.WeakSet()
@@ -59,7 +60,7 @@ class Runner:
         self._plan: Plan | None = None
         self._inputs: Mapping[str, Any] = {}
         self._held_back: set[str] = set()
-        self._watches: set[FileWatch | GlobalsWatch] | None = None
+        self._watches: set[FileWatch | GlobalsWatch | ToolWatch] | None = None
         self._changed: tuple[object, set[str]] | None = None
         self._automatic: Run | None = None
         self._edited_since = False
@@ -87,7 +88,7 @@ class Runner:
         with self.graph.lock:
             inputs = self._inputs if inputs is None else inputs
             if self._watches is None:
-                self._watches = {w for each in self.records.values() for w in (each.files, each.globals) if w}
+                self._watches = {w for r in self.records.values() for w in (r.files, r.globals, r.tools) if w}
             moved = {watch for watch in self._watches if watch.changed()}
             if inputs is not self._inputs:
                 return changed_nodes(plan, self.records, inputs, moved)
@@ -189,7 +190,8 @@ class Runner:
         names = [step.input_name for step in plan.input_steps]
         lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]
         if not can_review and any(block.may_need_review for block in {step.block for step in steps}):
-            problems += [Problem(s.id, "", needs_approval(s.block.name)) for s in steps if s.block.may_need_review]
+            reviewed = [step for step in steps if step.block.needs_review(step.stored)]
+            problems += [Problem(step.id, "", needs_approval(step.block.name)) for step in reviewed]
         if lines or problems:
             scheduler = Scheduler(plan, {}, (), inputs)
             scheduler.end()
@@ -214,10 +216,14 @@ class Runner:
             if block not in per_block:
                 per_block[block] = GlobalsWatch(block) or None, bool(block.path_pins) or isinstance(block, SubFlowBlock)
             record.globals, reads_files = per_block[block]
+            if block.may_call_tools:
+                record.tools = ToolWatch()
             if reads_files:
                 record.files = FileWatch()
             if step.input_name is not None:
                 record.run_input = inputs.get(step.input_name, UNSET)
+            elif step.to_fill:
+                record.run_input = open_inputs(plan, inputs)
         self.records = self.records | records
         self._watches = None
         self._inputs, self._changed = inputs, None

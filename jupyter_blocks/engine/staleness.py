@@ -9,6 +9,7 @@ from typing import Any
 
 from ..core.fields import UNSET
 from ..core.values import same
+from .filling import open_inputs
 from .plan import Plan, Route, Step
 from .records import NodeRecord
 
@@ -20,9 +21,11 @@ def changed_nodes(plan: Plan, records: Records, inputs: Mapping[str, Any], moved
 
     def changed(step: Step) -> bool:
         record = records.get(step.id)
-        if record is None or record.files in moved or record.globals in moved:
+        if record is None or record.files in moved or record.globals in moved or record.tools in moved:
             return True
         if step.input_name is not None and not same(record.run_input, inputs.get(step.input_name, UNSET)):
+            return True
+        if step.to_fill and not same(record.run_input, open_inputs(plan, inputs)):
             return True
         for route in step.inbound:
             if (source := records.get(route.source.id)) is None or source.stamp > record.stamp:
@@ -38,6 +41,7 @@ def _same_definition(before: Step, now: Step) -> bool:
     return (
         before.block is now.block
         and before.data.revision == now.data.revision
+        and before.to_fill == now.to_fill
         and before.wiring == now.wiring
         and (not now.block.path_pins or (before.folder or Path.cwd()) == (now.folder or Path.cwd()))
         and before.stored.keys() == now.stored.keys()

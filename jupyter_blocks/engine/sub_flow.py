@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import uuid
-from collections.abc import AsyncGenerator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..core.block import ID_NAMESPACE, Block
 from ..core.context import Host
 from ..core.errors import BlockExecutionError, BlockInputError, EditError
 from ..core.fields import UNSET, SchemaField, build_model
-from ..core.kinds import BlockCategory, BlockType
+from ..core.kinds import BlockCategory, BlockType, Effect
 from ..core.language import tr
 from ..core.schema import BlockSchemaInput, BlockSchemaOutput
 from ..graph.edits import change_node
@@ -45,14 +45,22 @@ class SubFlowBlock(Block):
             input_schema=build_model("Input", BlockSchemaInput, input_fields),
             output_schema=build_model("Output", BlockSchemaOutput, output_fields),
             streams=len(output_fields) < len(outputs) or not all(step.once for step in outputs),
-            auto_run=all(step.block.auto_run for step in steps),
+            auto_run=all(step.block.auto_run and not step.to_fill for step in steps),
         )
         self.name = graph.name
+        self.may_call_tools = any(step.block.may_call_tools for step in steps)
         self._may_need_review = any(step.block.may_need_review for step in steps)
 
     @property
     def may_need_review(self) -> bool:
         return self._may_need_review
+
+    def needs_review(self, values: Mapping[str, Any]) -> bool:
+        steps = self._plan.steps.values() if self._may_need_review else ()
+        return any(step.block.needs_review(step.stored) for step in steps)
+
+    def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
+        return self.effects.union(*(step.effects for step in self._plan.steps.values()))
 
     def current_version(self) -> Block:
         refresh_sub_flows(self.graph)

@@ -13,6 +13,7 @@ from typing import Any
 from ..core.annotations import is_record
 from ..core.block import Block
 from ..core.fields import UNSET
+from ..core.registry import registry
 from ..core.values import SCALARS
 
 
@@ -96,3 +97,25 @@ class GlobalsWatch:
             if now is not before and not (type(now) is type(before) and type(now) in SCALARS and now == before):
                 return True
         return False
+
+
+class ToolWatch:
+    """The blocks and flows that a node could call: their definitions, and the globals that they name."""
+
+    def __init__(self) -> None:
+        self._tools: dict[Block, tuple[object, GlobalsWatch]] = {}
+
+    def add(self, block: Block) -> None:
+        if block not in self._tools:
+            self._tools[block] = _version_of(block), GlobalsWatch(block)
+
+    def changed(self) -> bool:
+        watched = self._tools.copy().items()
+        return any(_version_of(block) != version or names.changed() for block, (version, names) in watched)
+
+
+def _version_of(block: Block) -> object:
+    """Read without catching up, since the caller may hold a flow's lock."""
+    if (graph := getattr(block, "graph", None)) is not None:
+        return graph.version, [_version_of(inner) for inner in list(graph.sub_flows)]
+    return registry._defined.get(block.id)

@@ -26,6 +26,8 @@ from ..core.annotations import adapter_for, is_instance, is_literal, is_record, 
 from ..core.credentials import CredentialsMetaInput
 from ..core.fields import SECRET_TYPES, FieldSpec, specs_of
 from ..core.language import tr
+from ..core.model_use import TOOLS_FORMAT
+from ..core.registry import registry
 from ..core.secrets import MASK, SecretText
 from ..graph.data import End
 from ..graph.pins import Pin
@@ -138,6 +140,7 @@ class Encoder:
     def __init__(self, spec: FieldSpec | None) -> None:
         self._classes = classes_of(spec)
         self._secret_names = spec.secret_names if spec else frozenset()
+        self._lists_tools = spec is not None and spec.format == TOOLS_FORMAT
         self.had_secret = False
 
     def encode(self, value: Any, depth: int = 0) -> Any:
@@ -185,6 +188,8 @@ class Encoder:
         kind = type(value)
         if isinstance(value, Unread):
             return value.encoded
+        if self._lists_tools and (name := registry.name_of(value)):
+            return name
         if isinstance(value, Pin):
             return {"$pin": [value.end.node_id, value.end.pin, *value.end.path]}
         if is_instance(value, "numpy", "number") or is_instance(value, "numpy", "bool_"):

@@ -118,7 +118,7 @@ class Writer:
         entry |= _present(**texts, values=values, left_out=left_out)
         for name, value, default in zip(Options._fields, node.options, Options(), strict=True):
             if value is not None and value not in (default, float("inf")):
-                entry[name] = _number(value)
+                entry[name] = value if isinstance(value, bool) else _number(value)
         return entry | self._from_code(node, graph, left_out) if with_code and node.passed else entry
 
     def _from_code(self, node: NodeData, graph: Graph, left_out: Collection[str]) -> dict[str, Any]:

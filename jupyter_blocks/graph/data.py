@@ -44,6 +44,8 @@ class Options(NamedTuple):
     """None leaves it to the block."""
     retries: int = 0
     timeout: float | None = None
+    enable_filling: bool | None = None
+    """None leaves it to the block."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,3 +63,9 @@ class NodeData:
     """What the canvas calls the node, in place of its block's name."""
     description: str = ""
     """What an imported step said of itself."""
+
+    @property
+    def is_filling(self) -> bool:
+        """Whether a model supplies its missing required inputs."""
+        chosen = self.options.enable_filling
+        return self.block.enable_filling if chosen is None else chosen

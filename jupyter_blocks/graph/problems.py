@@ -10,6 +10,7 @@ from ..core.complaints import Complaint
 from ..core.errors import EditError
 from ..core.kinds import BlockType
 from ..core.language import tr
+from ..core.model_use import is_open_to_models
 from ..core.schema import check_values
 from .data import Link, NodeData
 from .graph import Graph
@@ -35,7 +36,15 @@ class Problem(NamedTuple):
 def value_complaints(node: NodeData, wired: Collection[str], folder: Path | None = None) -> list[Complaint]:
     pins = node.block.input_pins
     known = {name: value for name, value in node.values.items() if name in pins}
-    return check_values(node.block.input_schema, anchored(node.block, known, folder), wired)
+    coming = {*wired, *pins_to_fill(node, wired)} if node.is_filling else wired
+    return check_values(node.block.input_schema, anchored(node.block, known, folder), coming)
+
+
+def pins_to_fill(node: NodeData, wired: Collection[str]) -> tuple[str, ...]:
+    """The inputs that a model supplies when the node fires."""
+    pins = node.block.input_pins.items() if node.is_filling else ()
+    missing = (spec for name, spec in pins if spec.required and name not in node.values and name not in wired)
+    return tuple(spec.name for spec in missing if is_open_to_models(spec))
 
 
 def link_problems(graph: Graph, node: NodeData, inbound: list[Link], loop: Collection[str]) -> list[Problem]:

@@ -24,6 +24,7 @@ from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
 from ..page import PageSupport, Panel
 from ..parts import Exact, Stack, button, set_class, shared, unshare_looks
+from .description import DescriptionFiller
 from .node_fields import NodeFields
 
 
@@ -76,9 +77,10 @@ class BlockForm(Stack):
         self._stop_button = button(tr("Stop"), self._runner.stop, "jb-icon-stop", disabled=True)
         self._example_button = button(tr("Fill example"), self._fill_example, "jb-quiet")
         reset = button(tr("Reset"), self._reset, "jb-quiet")
-        actions = Stack([self._run_button, self._stop_button, self._example_button, reset], "jb-actions")
+        filler = DescriptionFiller(self._runner, node.id, self._inputs)
+        actions = Stack([self._run_button, self._stop_button, self._example_button, filler.button, reset], "jb-actions")
         outputs = NodeOutputs(self._runner, node.id, form=self if self._is_standalone else None)
-        self.replace([shared(PageSupport), self._title, self._inputs, actions, self._refusal, outputs])
+        self.replace([shared(PageSupport), self._title, self._inputs, actions, filler, self._refusal, outputs])
         self._follower = Follower(self._runner, self._draw)
         self._follower.draw_now()
         self._publish()

@@ -21,6 +21,7 @@ from ...core.annotations import adapter_for, bare, class_of, is_record
 from ...core.conversion import MAPPINGS, SEQUENCES
 from ...core.errors import BlockDefinitionError, suggest
 from ...core.language import tr
+from ...core.model_use import TOOLS_FORMAT
 from ...core.schema import is_credentials
 from ...core.secrets import redact
 from . import choices, moments, typed
@@ -97,6 +98,10 @@ def _builder(request: Request) -> Builder:
         return secret_control
     if is_credentials(spec):
         return CredentialPicker
+    if spec.format == TOOLS_FORMAT:
+        from .tool_picker import ToolPicker
+
+        return ToolPicker
     if spec.control is not None:
         return _users(spec.control)
     if len(options) != 1:

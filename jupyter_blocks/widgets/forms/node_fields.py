@@ -11,12 +11,12 @@ from ...core.block import Block
 from ...core.complaints import Complaint
 from ...core.fields import UNSET, FieldSpec, title_of
 from ...core.language import tr
-from ...core.values import snapshot
+from ...core.values import same, snapshot
 from ...engine.runner import Runner
 from ...graph.data import End, NodeData
 from ...graph.edits import store_values
 from ...graph.graph import Change
-from ...graph.problems import value_complaints
+from ...graph.problems import pins_to_fill, value_complaints
 from ..live import Follower
 from ..markup import join, tag
 from ..page import Panel
@@ -43,6 +43,8 @@ class NodeFields(Stack):
         self._wires: dict[tuple[End, End], Wire] = {}
         self._whole: set[str | None] = set()
         self._defaults: dict[str, Any] = {}
+        self._implied: dict[str, Any] = {}
+        """Stored only because a control always shows something, as a checkbox does."""
         self._complaints: list[Complaint] = []
         self._unplaced = Panel("jb-note")
         super().__init__([self._unplaced])
@@ -67,7 +69,11 @@ class NodeFields(Stack):
             self.fields.show(node.values, afresh=afresh)
             shown = {name: value for name, value in self.fields.given.items() if name not in node.values}
             self._draw_wires(node)
-            shown = {name: value for name, value in shown.items() if name not in self.fields.wired}
+            to_fill = pins_to_fill(node, self.fields.wired)
+            for name, row in self.fields.rows.items():
+                row.is_filled_later = name in to_fill
+            shown = {name: value for name, value in shown.items() if name not in (*self.fields.wired, *to_fill)}
+            self._implied |= shown
             if not shown:
                 self._validate(node)
         if shown:  # what a control shows, such as an unticked box, is what runs
@@ -97,6 +103,7 @@ class NodeFields(Stack):
         self.replace([self.fields, self._unplaced])
 
     def _edited(self, name: str, value: Any) -> None:
+        self._implied.pop(name, None)
         if self._node_id in self._graph.nodes:
             before = self._graph.nodes[self._node_id]
             store_values(self._graph, self._node_id, {name: value})
@@ -149,6 +156,13 @@ class NodeFields(Stack):
         self.sync()
         if row := self.fields.rows.get(name):
             row.seek()
+
+    def unset(self) -> set[str]:
+        """The fields that have no wire, and no value from a person or from code."""
+        node = self._graph.nodes.get(self._node_id)
+        stored = node.values.items() if node else ()
+        given = {name for name, value in stored if not same(self._implied.get(name, UNSET), value)}
+        return {*self.fields.visible} - given - {*self.fields.wired}
 
     def values(self) -> dict[str, Any]:
         """Each unwired field's value or default."""

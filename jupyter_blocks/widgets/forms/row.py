@@ -28,7 +28,7 @@ class Row(Stack):
         self.default = request.spec.default()
         self.given: Any = given
         """What was typed or assigned. While it is UNSET the control shows the default."""
-        self.is_touched = False
+        self.is_touched = self.is_filled_later = False
         self._message = self._blocked_because = ""
         self._is_disabled = self._is_wired = self._is_writing = False
         self.control, self._failure = choosing.control_for(request)
@@ -141,6 +141,7 @@ class Row(Stack):
         helps = (
             description and self.request.scope.in_language(description),
             self._blocked_because or (not self._is_wired and reading_of(self.control)),
+            self.is_filled_later and tr("Left as it is, a language model fills this in each run."),
             self._failure,
         )
         return join(

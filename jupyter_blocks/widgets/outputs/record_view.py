@@ -11,6 +11,7 @@ from ...engine.records import NodeRecord, NodeStatus
 from ..page import Panel
 from ..parts import Stack, set_class
 from .firings import Firings
+from .model_use import model_html
 from .pin_output import PinOutput
 from .review_card import ReviewCard
 from .status import failures_html, is_secret_output, log_html, status_html
@@ -28,9 +29,10 @@ class RecordView(Stack):
     def _build(self) -> None:
         """Not until there is something to show: a form that never runs costs less."""
         self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
+        self._model = Panel("jb-model")
         self._review, self._pins = Stack(), Stack([], "jb-pins")
         self._firings = Firings() if self._shows_firings else None
-        parts = [self._status, self._review, self._failures, self._pins, self._log, self._firings]
+        parts = [self._status, self._review, self._failures, self._model, self._pins, self._log, self._firings]
         self.replace([part for part in parts if part is not None])
 
     def _is_new(self, part: str, *state: object) -> bool:
@@ -51,6 +53,7 @@ class RecordView(Stack):
             self._review.replace([ReviewCard(review) for review in reviews[:1]])
         if self._is_new("failures", record, record.failed, record.fired, record.note):
             self._failures.value = failures_html(record)
+        self._model.value = model_html(record.model_use)
         if self._is_new("log", record, record.logged):
             self._log.value = log_html(record)
         if self._firings is not None:

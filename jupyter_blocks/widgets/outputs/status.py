@@ -11,6 +11,7 @@ from ...core.kinds import BlockType
 from ...core.language import later, tr, translate
 from ...engine.records import NodeRecord, NodeStatus
 from ..markup import LONGEST_PREVIEW, clip, join, tag
+from .model_use import tokens_text, total_text
 
 MOST_FAILURES_SHOWN = 5
 LONGEST_MESSAGE = 2_000
@@ -38,19 +39,21 @@ def duration_text(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 60 else f"{int(seconds // 60)} min {int(seconds % 60)} s"
 
 
-def detail_of(record: NodeRecord) -> str:
-    """How long it took, and how many items it gave."""
+def detail_of(record: NodeRecord, *, in_full: bool = False) -> str:
+    """How long it took, how many items it gave, and how many tokens it used."""
     parts = []
     if record.started is not None:
         elapsed = (record.ended or time.perf_counter()) - record.started
         parts += [duration_text(elapsed)] if record.ended else [f"{int(elapsed)} s"] * (elapsed >= 1)
     if (count := max([record.fired, *(kept.count for kept in list(record.kept.values()))])) > 1:
         parts.append(tr("{count} items", count=f"{count:,}"))
+    if use := record.model_use:
+        parts += filter(None, [tokens_text(use) if in_full else total_text(use), tr("filled") if use.filled else ""])
     return " · ".join(parts)
 
 
 def status_html(record: NodeRecord, status: NodeStatus) -> Markup:
-    detail = tr("Changed since this ran") if status == "stale" and record.started else detail_of(record)
+    detail = tr("Changed since this ran") if status == "stale" and record.started else detail_of(record, in_full=True)
     name = tag("span", translate(STATUS_NAMES[status]), class_="jb-status", data_state=status)
     fraction, doing = record.progress if record.progress and status == "running" else (None, "")
     bar = fraction is not None and tag("progress", value=round(fraction, 3), aria_label=tr("Progress"))

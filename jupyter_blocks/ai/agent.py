@@ -1,0 +1,164 @@
+"""An agent's loop: think, call, observe."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import AsyncGenerator, Collection
+from typing import Any, Literal, NamedTuple
+
+from ..core.context import Host
+from ..core.errors import BlockExecutionError
+from ..core.language import tr
+from .describing import describe
+from .model import Model, NoToolsError
+from .replies import ReplyError, extract_json, first_that_fits
+from .stream import Call, Message, Reply
+from .toolbox import FAILED, Toolbox
+
+Calling = Literal["auto", "native", "json"]
+
+MOST_CALLS = 32  # in one step
+LONGEST_LOGGED = 1_000
+
+_PURPOSE = "Do the user's task. Call a tool whenever one can find or work out something, instead of guessing."
+_ACTIONS = """Each of your replies is one JSON object, and nothing else. To call a tool:
+{"action": "call_tool", "name": "<the tool's name>", "args": {"<argument>": <value>}}
+Its result comes back in the next message. When the task is done:
+{"action": "finish", "answer": "<your answer to the user>"}"""
+_AN_ACTION = re.compile(r"""<tool_call>|action["']\s*:\s*["'](call_tool|finish)|["']args["']\s*:""")
+_CUT = "Your reply was cut at the length limit, so nothing was done. Reply more briefly."
+
+
+class _Move(NamedTuple):
+    """What a reply comes to: calls, an answer, or a complaint about it."""
+
+    calls: tuple[Call, ...] = ()
+    answer: str | None = None
+    complaint: str = ""
+
+
+class Agent:
+    def __init__(self, model: Model, toolbox: Toolbox, host: Host, calling: Calling) -> None:
+        self._model, self._toolbox, self._host, self._calling = model, toolbox, host, calling
+        self._schemas = toolbox.schemas()
+        self._has_called = False
+        self.messages: list[Message] = []
+        self.answer = ""
+
+    async def work(self, task: str, instructions: str, most_steps: int) -> AsyncGenerator[str, None]:
+        """Yield a line for all that happens, and leave the `answer`."""
+        self._instructions = instructions
+        self.messages = [self._system_message(), {"role": "user", "content": task}]
+        for step in range(1, most_steps + 1):
+            self._host.progress(None, tr("Step {step} of at most {most}", step=step, most=most_steps))
+            reply = await self._think()
+            move = self._move_of(reply)
+            is_native = bool(reply.calls and move.calls)
+            self.messages.append(
+                _with_calls(reply) if is_native else {"role": "assistant", "content": reply.said or "…"}
+            )
+            if move.answer is not None:
+                self.answer = move.answer
+                yield tr("Step {step}: answers {text}", step=step, text=_logged(move.answer))
+                return
+            if move.complaint:
+                self.messages.append({"role": "user", "content": move.complaint})
+                yield tr("Step {step}: the reply cannot be used. {text}", step=step, text=move.complaint.split("\n")[0])
+                continue
+            if is_native and reply.said.strip():
+                yield tr("Step {step}: thinks {text}", step=step, text=_logged(reply.said))
+            results = []
+            for call in move.calls:  # in turn, since one may depend on what another did
+                name = _logged(call.name)
+                yield tr("Step {step}: calls {tool} with {text}", step=step, tool=name, text=_logged(call.arguments))
+                results.append(result := await self._toolbox._dispatch(call.name, call.arguments, self._host))
+                self._has_called = self._has_called or not result.startswith(FAILED)
+                yield tr("Step {step}: {tool} gives {text}", step=step, tool=name, text=_logged(result))
+            self.messages += _observations(move.calls, results, is_native=is_native)
+        raise BlockExecutionError(
+            tr("The agent has no answer at step {most}, its last. See its log, or raise Max steps.", most=most_steps)
+        )
+
+    def _system_message(self) -> Message:
+        parts = [_PURPOSE, self._instructions]
+        if self._calling == "json":
+            tools = (json.dumps(each["function"], ensure_ascii=False) for each in self._schemas)
+            parts += ["\n".join(["The tools:", *tools]), _ACTIONS]
+        return {"role": "system", "content": "\n\n".join(filter(None, parts))}
+
+    async def _think(self) -> Reply:
+        if self._calling != "json":
+            try:
+                return await self._model.ask(self.messages, tools=self._schemas)
+            except NoToolsError:
+                if self._calling == "native":
+                    raise
+            self._model.remark(tr("Used JSON actions, as the model takes no native tool calls."))
+            self._calling = "json"
+            self.messages[0] = self._system_message()
+        return await self._model.ask(self.messages)
+
+    def _move_of(self, reply: Reply) -> _Move:
+        if reply.is_cut:
+            return _Move(complaint=_CUT)
+        if len(reply.calls) > MOST_CALLS:
+            return _Move(complaint=f"Nothing was done: make at most {MOST_CALLS} calls at a time.")
+        if reply.calls:
+            return _Move(reply.calls)
+        if not (said := reply.said.strip()):
+            return _Move(complaint="Your reply is empty. Call a tool, or give your answer.")
+        if self._calling == "native":
+            return _Move(answer=said)
+        names = [each["function"]["name"] for each in self._schemas]
+        try:
+            return first_that_fits(reply.text, lambda value: _action(value, names))
+        except ReplyError as error:
+            # Models often drop the format for their last word. Before any result, that would be a guess.
+            tried_action = _AN_ACTION.search(said) is not None
+            if (self._calling == "auto" or self._has_called) and not tried_action:
+                return _Move(answer=said)
+            return _Move(complaint=f"{error}\n{_ACTIONS}")
+
+
+def _action(value: Any, names: Collection[str]) -> _Move:
+    """Besides our own form, this takes a native call that a server passed on as text."""
+    if isinstance(value, dict):
+        action, name = value.get("action"), value.get("name")
+        arguments = [value[key] for key in ("args", "arguments", "parameters") if key in value]
+        if action == "finish" and value.get("answer") is not None:
+            answer = value["answer"]
+            return _Move(answer=answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+        if isinstance(name, str) and (action == "call_tool" or (action is None and arguments and name in names)):
+            return _Move((Call("", name, arguments[0] if arguments else {}),))
+        if isinstance(action, str) and action in names and arguments:
+            return _Move((Call("", action, arguments[0]),))
+    raise ReplyError('It needs "action": "call_tool" with a "name", or "action": "finish" with an "answer".')
+
+
+def _with_calls(reply: Reply) -> Message:
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _strict(call.arguments)}}
+        for call in reply.calls
+    ]
+    return {"role": "assistant", "content": reply.said, "tool_calls": calls}
+
+
+def _strict(arguments: str) -> str:
+    """Servers parse the calls in the history, and would refuse every later request over a broken one."""
+    try:
+        value = extract_json(arguments)
+    except ReplyError:
+        value = None
+    return json.dumps(value if isinstance(value, dict) else {}, ensure_ascii=False)
+
+
+def _observations(calls: tuple[Call, ...], results: list[str], *, is_native: bool) -> list[Message]:
+    pairs = zip(calls, results, strict=True)
+    if is_native:
+        return [{"role": "tool", "tool_call_id": call.id, "content": result} for call, result in pairs]
+    return [{"role": "user", "content": f"Result of {call.name}: {result}"} for call, result in pairs]
+
+
+def _logged(value: Any) -> str:
+    return describe(value, longest=LONGEST_LOGGED).strip()

@@ -1,0 +1,249 @@
+"""Asking a model, through any server that speaks OpenAI's chat protocol."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..core.context import Host
+from ..core.credentials import CredentialsMetaInput
+from ..core.errors import BlockExecutionError, BlockInputError, suggest
+from ..core.language import tr
+from ..core.model_use import Tokens
+from .describing import redacted
+from .replies import ReplyError, first_that_fits
+from .server import Server, configured_server
+from .stream import Arrival, Message, Reply
+
+if TYPE_CHECKING:
+    from openai import APIStatusError, AsyncOpenAI
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+LONGEST_PROMPT = 10_000_000  # characters
+LONGEST_QUOTE = 400
+LIST_SECONDS = 5
+
+_NO_SUCH_MODEL = re.compile(
+    r"not.{0,20}(found|exist|available|valid|supported|loaded)|(unknown|invalid|no such) model|pinned|decommissioned",
+    re.IGNORECASE,
+)
+_TOO_LONG = re.compile(r"context.(length|size|window)|too many tokens|prompt is too long", re.IGNORECASE)
+_NO_TOOLS = re.compile(r"support.{0,30}(tool|function)|tool.{0,60}(support|requires|not permitted)", re.IGNORECASE)
+_DISPENSABLE = ("stream_options", "response_format")
+
+
+class NoToolsError(BlockExecutionError):
+    """The server takes no tool definitions for this model."""
+
+
+class TooLongError(BlockInputError):
+    """The prompt does not fit the model."""
+
+
+class Model:
+    """A model as one firing uses it. Text, tokens and remarks go to the `host`'s node."""
+
+    def __init__(
+        self,
+        host: Host,
+        name: str = "",
+        credentials: CredentialsMetaInput | None = None,
+        max_tokens: int | None = None,
+        attempts: int = ATTEMPTS,
+    ) -> None:
+        self._host, self._use = host, host.model_use
+        self._name, self._credentials = name.strip(), credentials
+        self._max_tokens, self._attempts = max_tokens, max(attempts, 1)
+
+    def remark(self, text: str) -> None:
+        if text not in self._use.remarks:
+            self._use.remarks += (text,)
+            if self._host.run_id is None:  # there is no node to show it
+                self._host.log(text + "\n")
+
+    async def ask(self, messages: Sequence[Message], **options: Any) -> Reply:
+        """One reply. `options` are the protocol's, such as `tools`."""
+        request = redacted({"messages": list(messages), **options})
+        if len(json.dumps(request, ensure_ascii=False)) > LONGEST_PROMPT:
+            raise TooLongError(tr("The prompt is longer than the limit of {limit:,} characters.", limit=LONGEST_PROMPT))
+        server, client = await self._host.call(self._connect)
+        async with client:
+            return await self._negotiate(server, client, request)
+
+    async def text(self, messages: Sequence[Message]) -> str:
+        """What the model says, without its reasoning."""
+        reply = await self.ask(messages)
+        if reply.is_cut and not reply.said.strip():
+            raise BlockExecutionError(tr("The model reached its length limit before it answered: raise Max tokens."))
+        if not reply.said.strip():
+            raise BlockExecutionError(tr("The model's reply is empty."))
+        if reply.is_cut:
+            self.remark(tr("A reply was cut at the length limit: raise Max tokens for all of it."))
+        return reply.said
+
+    async def json(
+        self, messages: list[Message], accept: Callable[[Any], T], *, tries: int = ATTEMPTS, force: bool = False
+    ) -> T:
+        """Ask until `accept` takes the JSON of a reply. The replies and complaints are added to `messages`."""
+        options = {"response_format": {"type": "json_object"}} if force else {}
+        for number in range(1, max(tries, 1) + 1):
+            reply = await self.ask(messages, **options)
+            messages.append({"role": "assistant", "content": reply.said or "…"})
+            try:
+                if reply.is_cut:  # any whole JSON in it may be only a draft
+                    raise ReplyError(tr("The reply was cut at the length limit: shorten it, or raise Max tokens."))
+                return first_that_fits(reply.text, accept)
+            except ReplyError as error:
+                complaint = str(error)
+            if number < tries:
+                messages.append({"role": "user", "content": f"{complaint} Send the corrected JSON, and nothing else."})
+        raise ReplyError(tr("No usable reply (attempts: {count}). {reason}", count=number, reason=complaint))
+
+    def _connect(self) -> tuple[Server, AsyncOpenAI]:
+        """On a thread, since the first import takes a second."""
+        server = configured_server(self._credentials)
+        try:
+            import openai
+        except ImportError:
+            raise BlockInputError(
+                tr('Language models need the extra "ai". In the project\'s folder, run: pip install ".[ai]"')
+            ) from None
+        # No redirect and, for this machine, no proxy: prompts go to the server that was named.
+        http = openai.DefaultAsyncHttpxClient(verify=_tls(), follow_redirects=False, trust_env=not server.is_local)
+        client = openai.AsyncOpenAI(
+            base_url=server.url, api_key=str(server.key), max_retries=self._attempts - 1, http_client=http
+        )
+        _ = client.chat.completions  # which imports much more
+        return server, client
+
+    async def _negotiate(self, server: Server, client: AsyncOpenAI, request: dict[str, Any]) -> Reply:
+        """Servers differ in what they take, and tell only by refusing. Each refusal is met once in a node's run."""
+        import openai
+
+        refused = self._use.refused
+        while True:
+            name = self._name or server.model
+            if f"model {name}" in refused and server.model:
+                name = server.model
+            if not name:
+                unset = tr("No model is chosen: set jb.settings.ai_model or OPENAI_MODEL, or the node's Model.")
+                raise BlockInputError(f"{unset} {await _offer(client, '')}".strip())
+            sent = {**request, "model": name, "stream_options": {"include_usage": True}}
+            if self._max_tokens is not None:
+                sent["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = self._max_tokens
+            sent = {key: value for key, value in sent.items() if key not in refused}
+            try:
+                return await self._receive(server, client, sent)
+            except openai.APIStatusError as error:
+                failure = error
+            reason = _reason(failure)
+            is_bad_request = failure.status_code in (400, 422)
+            if is_bad_request and "max_tokens" in sent and "max_completion_tokens" in reason:
+                refused.add("max_tokens")
+            elif is_bad_request and (extra := [key for key in _DISPENSABLE if key in sent and key in reason]):
+                refused.update(extra)
+            elif "tools" in sent and failure.status_code in (400, 422, 500, 501) and _NO_TOOLS.search(reason):
+                raise NoToolsError(
+                    tr("The model {name} takes no native tool calls. {reason}", name=name, reason=reason)
+                )
+            elif not _lacks_model(failure, name, reason):
+                raise _explained(failure, server, reason)
+            elif server.model in ("", name):
+                lacking = tr("The server at {host} has no model {name}.", host=server.host, name=repr(name))
+                raise BlockInputError(f"{lacking} {await _offer(client, name)}".strip())
+            else:
+                refused.add(f"model {name}")
+                self.remark(tr("Used {other}, as the server has no model {name}.", name=name, other=server.model))
+
+    async def _receive(self, server: Server, client: AsyncOpenAI, request: dict[str, Any]) -> Reply:
+        """The client tries again until a reply starts. One that breaks off after that is asked for again here."""
+        import openai
+
+        use = self._use
+        for _ in range(self._attempts):
+            try:
+                stream: Any = await client.chat.completions.create(**request, stream=True)
+            except openai.APITimeoutError:
+                raise BlockExecutionError(
+                    tr("The server at {host} did not answer in time.", host=server.host)
+                ) from None
+            except openai.APIConnectionError:
+                message = tr("The server at {host} cannot be reached. Is it running?", host=server.host)
+                raise BlockExecutionError(message) from None
+            arrival = Arrival()
+            use.model, use.arriving[arrival] = request["model"], arrival.pieces
+            try:
+                async with stream:
+                    while (chunk := await anext(stream, None)) is not None:
+                        arrival.add(chunk)
+            except openai.APIConnectionError:
+                pass
+            except openai.APIError as error:
+                raise BlockExecutionError(tr("The model failed: {reason}", reason=_reason(error))) from None
+            except (json.JSONDecodeError, AttributeError, TypeError):
+                raise _no_chat_server(server) from None
+            finally:
+                del use.arriving[arrival]
+                use.tokens = Tokens(*map(sum, zip(use.tokens, arrival.tokens, strict=True)))
+            if arrival.finish_reason is not None:
+                return arrival.reply()
+            if not arrival.chunks and "event-stream" not in stream.response.headers.get("content-type", ""):
+                raise _no_chat_server(server)
+        raise BlockExecutionError(tr("The connection to {host} broke before the reply ended.", host=server.host))
+
+
+@cache
+def _tls() -> Any:
+    """Shared, since reading the certificates takes longer than many a reply."""
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
+def _reason(error: Any) -> str:
+    body = error.body
+    said = (body.get("message") or body.get("detail") or body) if isinstance(body, dict) else body or error.message
+    return " ".join(redacted(str(said)).split())[:LONGEST_QUOTE]
+
+
+def _lacks_model(error: APIStatusError, name: str, reason: str) -> bool:
+    is_said = error.status_code in (400, 404, 422, 500) and name in reason and _NO_SUCH_MODEL.search(reason)
+    return error.code == "model_not_found" or bool(is_said) or (error.status_code == 404 and "model" in reason.lower())
+
+
+async def _offer(client: AsyncOpenAI, name: str) -> str:
+    with contextlib.suppress(Exception):  # it is only a hint, and not every server lists its models
+        listed = await client.with_options(max_retries=0, timeout=LIST_SECONDS).models.list()
+        return suggest(name, [each.id for each in listed.data])
+    return ""
+
+
+def _no_chat_server(server: Server) -> BlockExecutionError:
+    return BlockInputError(
+        tr("{url} does not answer as a chat server. A base URL mostly ends in /v1.", url=redacted(server.url))
+    )
+
+
+def _explained(error: APIStatusError, server: Server, reason: str) -> BlockExecutionError:
+    status, host = error.status_code, server.host
+    if status == 401:  # its own words are left out, as they tend to quote a part of the key
+        return BlockInputError(
+            tr("The server at {host} refused the key: check jb.settings.ai_credentials or OPENAI_API_KEY.", host=host)
+        )
+    if status in (404, 405) or status < 400:
+        return _no_chat_server(server)
+    if status == 429:
+        return BlockExecutionError(
+            tr("The server at {host} is busy, or a quota is used up: {reason}", host=host, reason=reason)
+        )
+    if status == 413 or error.code == "context_length_exceeded" or _TOO_LONG.search(reason):
+        return TooLongError(tr("The prompt is too long for the model: {reason}", reason=reason))
+    return BlockExecutionError(
+        tr("The server at {host} answered {status}: {reason}", host=host, status=status, reason=reason)
+    )

@@ -1,0 +1,162 @@
+"""`Toolbox`: blocks and flows that a model may call."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from ..core.block import Block
+from ..core.context import Approver, Host
+from ..core.errors import BlockDefinitionError, BlockExecutionError, RejectedError, suggest
+from ..core.language import tr
+from ..core.lifecycle import fire
+from ..core.loop import give_way, wait_for
+from ..core.model_use import ModelUse
+from ..core.review import DirectHost
+from ..core.secrets import MASK, secrets_in
+from ..core.values import isolate
+from .arguments import wrong_names
+from .describing import MOST_ITEMS, describe, redacted
+from .replies import MOST_COMPLAINTS, ReplyError, extract_json
+from .tools import Tool, by_name, tools_of
+
+MOST_TOOLS = 128
+MOST_VALUES = 10_000
+DEEPEST_TOOL = 5
+FAILED = "Error: "
+
+
+class Toolbox:
+    """Blocks and flows as a model's tools.
+
+        toolbox = jb.ai.Toolbox([repeat, blocks.CalculatorBlock, flow])
+        toolbox.schemas()                              # for `tools=` of a chat request
+        toolbox.call("repeat", '{"text": "ab"}')       # "abab"
+
+    A node will do too. Its stored values are fixed, which is how a tool gets a credential or a table.
+    """
+
+    def __init__(self, tools: Iterable[Any]) -> None:
+        found = tools_of(tools)
+        if len(found) > MOST_TOOLS:
+            raise BlockDefinitionError(tr("A model takes at most {limit} tools.", limit=MOST_TOOLS))
+        for tool in found:
+            if reason := tool.why_unusable:
+                raise BlockDefinitionError(reason)
+        self._tools = by_name(found)
+
+    def schemas(self) -> list[dict[str, Any]]:
+        """The tools' definitions, without secret, credentials, hidden or fixed fields."""
+        functions = [
+            {"name": name, "description": tool.description, "parameters": tool.parameters}
+            for name, tool in self._tools.items()
+        ]
+        return [{"type": "function", "function": redacted(function)} for function in functions]
+
+    def call(self, name: str, arguments: Mapping[str, Any] | str | None = None, *, approve: Approver = None) -> str:
+        """Run a tool, and give the text for the model: its outputs, or what went wrong, after "Error: "."""
+        return wait_for(lambda: self.acall(name, arguments, approve=approve))
+
+    async def acall(
+        self, name: str, arguments: Mapping[str, Any] | str | None = None, *, approve: Approver = None
+    ) -> str:
+        """As `call`, for `await`."""
+        return await self._dispatch(name, arguments, DirectHost(approve))
+
+    async def _dispatch(self, name: Any, arguments: Any, host: Host) -> str:
+        tool = self._tools.get(name) if isinstance(name, str) else None
+        if tool is None:
+            name = str(name)[:80]
+            return describe(f"{FAILED}There is no tool {name!r}. {suggest(name, self._tools)}")
+        try:
+            values = _values_for(tool, arguments)
+        except ReplyError as error:
+            takes = ", ".join(tool.open_pins) or "none"
+            return describe(f"{FAILED}{name} did not run. {error} Its arguments are: {takes}.")
+        if host.tool_depth >= DEEPEST_TOOL:
+            return f"{FAILED}{name} did not run, as tools are already calling tools {DEEPEST_TOOL} deep."
+        try:
+            return await _outputs_of(tool.block.current_version(), values, _ToolHost(host, name))
+        except RejectedError as error:
+            return describe(f"{FAILED}A person rejected this call of {name}. Do not repeat it. {error.reason}".strip())
+        except BlockExecutionError as error:
+            return describe(f"{FAILED}{name} failed. {error}")
+
+    def __repr__(self) -> str:
+        return f"<Toolbox: {', '.join(self._tools)}>"
+
+
+def _values_for(tool: Tool, arguments: Any) -> dict[str, Any]:
+    for _ in range(2):  # some models encode them twice
+        if isinstance(arguments, str):
+            arguments = extract_json(arguments) if arguments.strip() else None
+    arguments = {} if arguments is None else arguments
+    if not isinstance(arguments, Mapping):
+        raise ReplyError("The arguments must be one JSON object.")
+    if wrong := wrong_names(dict(arguments), tool.parameters):
+        raise ReplyError(" ".join(wrong[:MOST_COMPLAINTS]))
+    values: dict[str, Any] = isolate({**arguments, **tool.fixed})
+    if complaint := tool.block.input_schema.validate_data(values):
+        raise ReplyError(complaint)
+    return values
+
+
+async def _outputs_of(block: Block, values: Mapping[str, Any], host: Host) -> str:
+    outputs: dict[str, list[Any]] = {}
+    secrets: list[str] = []
+    count = 0
+    async with contextlib.aclosing(fire(block, values, host)) as entries:
+        async for pin, value in entries:
+            if (count := count + 1) > MOST_VALUES:
+                first = describe({pin: kept[:MOST_ITEMS] for pin, kept in outputs.items()}, secrets, 2_000)
+                raise BlockExecutionError(f"It was stopped after {MOST_VALUES:,} values. The first were: {first}")
+            if (spec := block.output_pins[pin]).holds_secret:
+                secrets += secrets_in(value, spec)
+            outputs.setdefault(pin, []).append(MASK if spec.secret else value)
+            await give_way()
+    shown = {pin: kept[0] if len(kept) == 1 else kept for pin, kept in outputs.items()}
+    if not shown:
+        return "Done, with no output."
+    has_one_pin = len(block.output_pins) == 2  # besides `error`
+    return describe(next(iter(shown.values())) if has_one_pin else shown, secrets) or '""'
+
+
+class _ToolHost(Host):
+    """A tool runs as a part of its caller's firing, and its reviews are named after both."""
+
+    def __init__(self, caller: Host, name: str) -> None:
+        self._caller = caller
+        self._path = "/".join(filter(None, [getattr(caller, "path", None), name]))
+        self.run_id, self.node_id, self.run_inputs = caller.run_id, caller.node_id, caller.run_inputs
+
+    @property
+    def flow_key(self) -> str:
+        return self._caller.flow_key
+
+    @property
+    def model_use(self) -> ModelUse:
+        return self._caller.model_use
+
+    @property
+    def tool_depth(self) -> int:
+        return self._caller.tool_depth + 1
+
+    def log(self, text: str) -> None:
+        self._caller.log(text)
+
+    def progress(self, fraction: float | None, message: str) -> None:
+        self._caller.progress(fraction, message)
+
+    def abandoned(self) -> None:
+        self._caller.abandoned()
+
+    def watch_path(self, path: PurePath) -> None:
+        self._caller.watch_path(path)
+
+    def watch_tool(self, block: Any) -> None:
+        self._caller.watch_tool(block)
+
+    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
+        return await self._caller.review(block, values, f"{self._path}/{node_id}" if node_id else self._path)
