@@ -53,8 +53,8 @@ def _value_text(value: Any) -> str:
 class Drawing:
     """Remembers what it drew, so that a large flow costs little more than what changed in it."""
 
-    def __init__(self, runner: Runner) -> None:
-        self.runner = runner
+    def __init__(self, runner: Runner, *, is_sub_flow: bool = False) -> None:
+        self.runner, self._is_sub_flow = runner, is_sub_flow
         self._blocks: dict[Block, BlockView] = {}
         self._block_count = 0
         self._nodes: dict[NodeData, NodeView] = {}
@@ -96,7 +96,8 @@ class Drawing:
 
     def problems(self) -> list[Problem]:
         if (plan := self.runner.plan()) is not self._problems[0]:
-            self._problems = (plan, self.runner.problems())
+            given = {step.input_name or "": None for step in plan.input_steps if self._is_sub_flow}  # by the outer flow
+            self._problems = (plan, [problem for step in plan.steps.values() for problem in step.problems(given)])
         return self._problems[1]
 
     def states(self) -> dict[str, NodeState]:
@@ -131,6 +132,7 @@ def _state(record: NodeRecord | None, status: NodeStatus, has_problem: bool) -> 
         state["counts"] = counts
     if status == "running" and record.progress and record.progress[0] is not None:
         state["progress"] = round(record.progress[0], 2)
-    if message := record.failures[0].message if status == "failed" and record.failures else record.all_notes:
+    note = record.note if status == "running" else record.all_notes  # which would hide a reply as it arrives
+    if message := record.failures[0].message if status == "failed" and record.failures else note:
         state["message"] = clip(message, LONGEST_MESSAGE)
     return state

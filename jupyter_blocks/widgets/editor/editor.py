@@ -53,20 +53,21 @@ class FlowEditor(Stack):
 
     def _perform(self, command: Command, view: str = "") -> None:
         reply = Reply(view=view)
-        try:
-            self._commands.perform(command, reply)
-        except (BlocksError, OSError) as error:
-            reply["notice"] = Notice(text=clip(str(error), LONGEST_NOTICE), is_error=True, offers=[])
         with self._follower.lock:
+            try:
+                self._commands.perform(command, reply)
+            except (BlocksError, OSError) as error:
+                reply["notice"] = Notice(text=clip(str(error), LONGEST_NOTICE), is_error=True, offers=[])
             self._asking_view = view if command["type"] == "select" else ""
             self._follower.draw_now()
+            self._asking_view = ""
         if len(reply) > 1:
             self._canvas.send(reply)
 
     def _draw(self) -> None:
         commands, canvas = self._commands, self._canvas
         if self._drawing.runner is not commands.runner:
-            self._drawing = Drawing(commands.runner)
+            self._drawing = Drawing(commands.runner, is_sub_flow=len(commands.trail) > 1)
             self._follower.follow(commands.runner)
         graph = self._drawing.graph([each.graph.name for each in commands.trail])
         shared(Assets).refresh()

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.language import tr
 from ...engine.runner import Runner
+from ...graph.widget_nodes import is_hidden
 from ..forms.node_fields import NodeFields
 from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
@@ -14,6 +15,7 @@ from ..page import Panel
 from ..parts import Stack
 
 MOST_SHOWN = 20
+MOST_LAST_NODES = 3  # these stand in when no node is meant for the user
 
 
 class Overview(Stack):
@@ -33,7 +35,9 @@ class Overview(Stack):
         inputs = [step.id for step in steps if step.input_name is not None][:MOST_SHOWN]
         in_review = {(review.node_id or "").split("/")[0] for run in list(runner.active) for review in run.reviews}
         shown = [step for step in steps if step.id in in_review]
-        shown += [step for step in steps if step.block.to_user and step.id in runner.records.keys() - in_review]
+        last = [step for step in steps if not step.outbound and not step.is_note and not is_hidden(step.data)]
+        for_user = [step for step in steps if step.block.to_user] or last[:MOST_LAST_NODES]
+        shown += [step for step in for_user if step.id in runner.records and step.id not in in_review]
         earlier, self._parts = self._parts, {}
 
         def part(make: Callable[..., Any], *key: object) -> Any:

@@ -20,7 +20,11 @@ MOST_NODES_LISTED = 60
 class RunView(Stack):
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._records = {id: each for id, each in run._scheduler.records.items() if not is_hidden(each.step.data)}
+        self._records = {
+            id: each
+            for id, each in run._scheduler.records.items()
+            if not is_hidden(each.step.data) and not each.step.is_note
+        }
         self._picked: str | None = None
         self._list, self._view = Panel(pick=self._pick), RecordView()
         super().__init__([shared(PageSupport), self._list, self._view], "jb-root", "jb-form")
