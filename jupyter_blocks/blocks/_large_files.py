@@ -7,6 +7,7 @@ At any doubt the file is left to the careful reader, which also words the errors
 
 from __future__ import annotations
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Iterator
@@ -52,6 +53,7 @@ class _Head(NamedTuple):
     look_alikes: list[int]
     """Those of the others that pandas would not take for text by itself. Telling it so costs time."""
     missing: dict[Any, list[str]]
+    """What stands for an empty cell, for the columns that pandas can finish: numbers and plain text."""
 
 
 def read_large(
@@ -62,10 +64,11 @@ def read_large(
     try:
         head = _read_head(path, separator, habits, options)
         with ThreadPoolExecutor(1) as pool:
-            rows = pool.submit(_count_regular_rows, path, head, options.footer_lines)
+            scan = pool.submit(_scan, path, head, options.footer_lines)
             table = _parse(path, head)
-        _require(len(table) == rows.result())
-        return _typed(table, head, habits, options), head.layout
+        rows, may_be_padded = scan.result()
+        _require(len(table) == rows)
+        return _typed(table, head, habits, options, may_be_padded), head.layout
     except (_Doubt, BlockExecutionError, OSError, ValueError, OverflowError):
         return None
 
@@ -118,14 +121,17 @@ def _read_head(path: Path, separator: str | None, habits: Habits, options: ReadT
     return head
 
 
-def _count_regular_rows(path: Path, head: _Head, footer_lines: int | None) -> int:
+def _scan(path: Path, head: _Head, footer_lines: int | None) -> tuple[int, bool]:
+    """Require regular rows. Gives their number, and whether a cell may have white space around it."""
     separator, width = head.layout.separator, len(head.layout.names)
-    rows, last = 0, b""
+    rows, last, may_be_padded = 0, b"", False
     for piece in _pieces(path, head.start):
         _require(last.endswith(b"\n") or not last)
         last = piece
         _require(b"\0" not in piece)
+        may_be_padded = may_be_padded or any(sign in piece for sign in b' "\t')
         if not piece.isascii():
+            may_be_padded = True
             text = piece.decode()
             _require("\xa0" not in text and unicodedata.is_normalized("NFC", text))
         if len(piece) < PIECE_BYTES:  # the last one
@@ -146,7 +152,7 @@ def _count_regular_rows(path: Path, head: _Head, footer_lines: int | None) -> in
             columns = np.searchsorted(np.flatnonzero(ends | between), suspects) % width
             _require(not np.isin(columns, head.numbers).any())
     end_of_rows(as_utf8(last.decode()), 0, footer_lines)  # raises for a row of totals
-    return rows
+    return rows, may_be_padded
 
 
 def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.ndarray[Any, Any]:
@@ -156,6 +162,8 @@ def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.nda
         may_precede |= codes[:-2] == separator
     may_precede &= codes[1:-1] == _ZERO
     may_precede &= codes[2:] >= _ZERO
+    if not (may_precede.any() or b"+" in piece or re.match(rb"0\d", piece)):
+        return np.empty(0, int)
     found = np.append(np.flatnonzero(may_precede) + 1, 0)
     found = found[(codes[found] == _ZERO) & (codes.take(found + 1, mode="clip") - _ZERO < 10)]
     if b"+" in piece:
@@ -188,16 +196,18 @@ def _parse(path: Path, head: _Head) -> pd.DataFrame:
     return table
 
 
-def _typed(table: pd.DataFrame, head: _Head, habits: Habits, options: ReadTableBlock.Input) -> pd.DataFrame:
+def _typed(
+    table: pd.DataFrame, head: _Head, habits: Habits, options: ReadTableBlock.Input, may_be_padded: bool
+) -> pd.DataFrame:
     names = unique_names(head.layout.names)
     as_text = [names[position_of(names, name)] for name in options.text_columns]
-    others = [at for at in range(len(names)) if at not in head.numbers]
+    others = [at for at in range(len(names)) if at not in (head.numbers if may_be_padded else head.missing)]
     cells = [pa.chunked_array(table[at]) for at in others]
     habits.all_seen = False
     texts = typed_table([names[at] for at in others], cells, habits, as_text, (), keep_empty_rows=True)
     columns = {name: texts[name] if at in others else table[at] for at, name in enumerate(names)}
     is_empty = np.ones(len(table), dtype=bool)
-    for at in (*head.numbers, *others):
+    for at in (*head.numbers, *range(len(names))):
         if not (is_empty := is_empty & columns[names[at]].isna().to_numpy()).any():
             break
     _require(not is_empty.any())  # rows of "NA" are kept and empty ones are not, which cannot be told apart here

@@ -37,8 +37,8 @@ def measurements(rows: int) -> pd.DataFrame:
     )
 
 
-def in_pandas(path: Path, **options: str) -> pd.DataFrame:
-    table = pd.read_csv(path, **options)
+def in_pandas(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path)
     return table[table["body_mass_g"] > 4000].groupby("species", as_index=False)["body_mass_g"].mean()
 
 
@@ -52,15 +52,9 @@ def in_a_flow(path: Path) -> pd.DataFrame:
 
 def compare(name: str, path: Path) -> None:
     pd.testing.assert_frame_equal(in_a_flow(path), in_pandas(path))
-    cases = {
-        "flow": ready(lambda: in_a_flow(path)),
-        "pandas": ready(lambda: in_pandas(path)),
-        'pandas with engine="pyarrow"': ready(lambda: in_pandas(path, engine="pyarrow")),
-    }
-    seconds = medians(cases, rounds=5)
-    print(f"\n{name}, {path.stat().st_size / 1e6:.0f} MB")
-    for case, time in seconds.items():
-        print(f"  {case}: {time:.2f} s; the flow takes {seconds['flow'] / time:.2f} times that")
+    flow, pandas = medians({"flow": ready(lambda: in_a_flow(path)), "pandas": ready(lambda: in_pandas(path))}).values()
+    size = path.stat().st_size / 1e6
+    print(f"{name}, {size:.0f} MB: flow {flow:.2f} s, pandas {pandas:.2f} s, ratio {flow / pandas:.2f}")
 
 
 if __name__ == "__main__":
