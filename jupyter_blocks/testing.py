@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from .core.credentials import credentials
 from .core.settings import settings
@@ -52,7 +52,7 @@ class ScriptedServer:
     """Speaks OpenAI's chat protocol on loopback. While it runs, `jb.settings` point at it, with a made-up key.
 
     Each request takes the next of `replies`. After the last, `respond` is given the request and returns the reply.
-    A token is counted for each word. With `tools=False` it refuses tool definitions, as for a model without them.
+    A token is counted for each word. `tools` says what becomes of tool definitions, which not every server takes.
     """
 
     def __init__(
@@ -60,7 +60,7 @@ class ScriptedServer:
         *replies: Reply | str,
         respond: Callable[[dict[str, Any]], Reply | str] | None = None,
         models: Sequence[str] = (_MODEL,),
-        tools: bool = True,
+        tools: Literal["native", "refused", "ignored"] = "native",
     ) -> None:
         self.respond, self.models, self.tools = respond, models, tools
         self.requests: list[dict[str, Any]] = []
@@ -106,7 +106,7 @@ class ScriptedServer:
         self.requests.append(request)
         if (model := request.get("model")) not in self.models:
             return Reply(f"The model {model!r} was not found.", status=404)
-        if request.get("tools") and not self.tools:
+        if request.get("tools") and self.tools == "refused":
             return Reply(f"The model {model!r} does not support tools.", status=400)
         try:
             reply = self._replies.popleft()
@@ -152,10 +152,11 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path != "/v1/chat/completions":
             return self._refuse(Reply("No such path.", status=404))
         request = {**json.loads(body), "headers": {name.lower(): value for name, value in self.headers.items()}}
-        reply = self.server.script._reply_to(request)
+        script = self.server.script
+        reply = script._reply_to(request)
         if reply.status != 200:
             return self._refuse(reply)
-        completion = _Completion(request, reply, len(self.server.script.requests))
+        completion = _Completion(request, reply, len(script.requests), reads_tools=script.tools == "native")
         if request.get("stream"):
             return self._stream(list(completion.chunks()), reply)
         return self._send_json(200, completion.whole()) if self._passes_halfway(reply) else None
@@ -198,7 +199,7 @@ class _Handler(BaseHTTPRequestHandler):
 class _Completion:
     """A reply in the protocol's words."""
 
-    def __init__(self, request: dict[str, Any], reply: Reply, number: int) -> None:
+    def __init__(self, request: dict[str, Any], reply: Reply, number: int, *, reads_tools: bool) -> None:
         self._request, self._text = request, reply.text
         self._head = {"id": f"chatcmpl-{number}", "created": 0, "model": request["model"]}
         self._calls: list[dict[str, Any]] = [
@@ -211,6 +212,7 @@ class _Completion:
         ]
         self._ending = "length" if reply.cut else "tool_calls" if reply.calls else "stop"
         asked = sum(len(str(message.get("content") or "").split()) for message in request.get("messages", ()))
+        asked += len(json.dumps(request["tools"])) // 3 if request.get("tools") and reads_tools else 0
         said = sum(len(text.split()) for text in (reply.text, *(call["function"]["arguments"] for call in self._calls)))
         self._usage = {"prompt_tokens": asked, "completion_tokens": said, "total_tokens": asked + said}
 

@@ -90,7 +90,9 @@ class Agent:
     async def _think(self) -> Reply:
         if self._calling != "json":
             try:
-                return await self._model.ask(self.messages, tools=self._schemas)
+                reply = await self._model.ask(self.messages, tools=self._schemas)
+                if self._calling == "native" or not await self._ignored_tools(reply):
+                    return reply
             except NoToolsError:
                 if self._calling == "native":
                     raise
@@ -98,6 +100,17 @@ class Agent:
             self._calling = "json"
             self.messages[0] = self._system_message()
         return await self._model.ask(self.messages)
+
+    async def _ignored_tools(self, reply: Reply) -> bool:
+        """Some servers drop the tools without a word. Then the prompt counts as many tokens without them."""
+        words = sum(len(each["content"].split()) for each in self.messages)
+        is_short = 0 < reply.prompt_tokens < words + len(json.dumps(self._schemas)) // 4
+        if reply.calls or len(self.messages) > 2 or not is_short:
+            return False
+        try:
+            return (await self._model.ask(self.messages, max_tokens=1)).prompt_tokens == reply.prompt_tokens
+        except BlockExecutionError:  # such as a reasoning model, which needs more than a token
+            return False
 
     def _move_of(self, reply: Reply) -> _Move:
         if reply.is_cut:

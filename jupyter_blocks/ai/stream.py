@@ -27,6 +27,7 @@ class Reply(NamedTuple):
     calls: tuple[Call, ...] = ()
     is_cut: bool = False
     """It reached the length limit."""
+    prompt_tokens: int = 0
 
     @property
     def said(self) -> str:
@@ -93,4 +94,4 @@ class Arrival:
             Call(call.id if are_ids_usable else f"call_{uuid.uuid4().hex[:12]}", call.name, "".join(call.arguments))
             for call in self._calls
         )
-        return Reply("".join(self.pieces), tuple(calls), self.finish_reason == "length")
+        return Reply("".join(self.pieces), tuple(calls), self.finish_reason == "length", self.tokens.prompt)

@@ -31,7 +31,7 @@ class _Task(BlockSchemaInput):
         default="", title="System prompt", description="How the model should behave", format="long-text"
     )
     tool_calls: Calling = SchemaField(
-        default="auto", description="Choose json if the server ignores tools without saying so"
+        default="auto", description="Native calls, JSON actions in the text, or whichever the server takes"
     )
 
     @field_validator("tools")

@@ -67,7 +67,7 @@ def test_the_model_hears_of_its_mistakes_and_mends_them(server):
 
 
 def test_a_model_without_native_calls_uses_json_actions(server):
-    server.tools = False
+    server.tools = "refused"
     server.add(
         "I will add them.",
         'Using {a, b}:\n```json\n{"action": "call_tool", "name": "plus", "args": {"a": 1, "b": 2}}\n```',
@@ -81,6 +81,15 @@ def test_a_model_without_native_calls_uses_json_actions(server):
     assert last_said(server) == ["Result of plus: 3"]
     agent.set(tool_calls="native")
     assert "takes no native tool calls" in flow.run(check=False).errors[0].message
+
+
+def test_a_server_that_silently_ignores_tools_is_found_out(server):
+    server.tools = "ignored"
+    server.add("I cannot add.", "I", '{"action": "call_tool", "name": "plus", "args": {"a": 1, "b": 2}}', "It is 3.")
+    flow, agent = agent_with(plus)
+    run = flow.run()
+    assert run[agent.outputs.answer] == "It is 3." and "JSON actions" in run.notes["agent"]
+    assert [each.get("max_tokens") for each in server.requests] == [None, 1, None, None]
 
 
 def test_a_call_written_as_text_is_made_but_other_json_is_an_answer(server):

@@ -66,5 +66,5 @@ def test_a_form_is_filled_from_a_description(notebook):
     form.locator(".jb-proposal").get_by_label("Is urgent").uncheck()
     screenshot(form, "models-proposal")
     form.get_by_role("button", name="Accept").click()
-    expect(form.get_by_label("Count")).to_have_value("12")
+    expect(form.get_by_role("textbox", name="Count")).to_have_value("12")
     book.wait_until("[str(each) for each in form.value.values()]", ["flour", "12", "2026-03-02", "False"])
