@@ -40,9 +40,7 @@ def _interface(record: Any) -> str:
     lines = []
     for name, hint in get_type_hints(record, include_extras=True).items():
         wrapper: object = get_origin(hint)
-        is_required = wrapper is typing.Required or (
-            record.__total__ and wrapper is not typing.NotRequired
-        )
+        is_required = wrapper is typing.Required or (record.__total__ and wrapper is not typing.NotRequired)
         lines.append(f"  {name}{'' if is_required else '?'}: {_written(hint)};\n")
     return f"export interface {record.__name__} {{\n{''.join(lines)}}}\n"
 

@@ -31,7 +31,11 @@ def members_of(name, thing):
     kind = thing if isinstance(thing, type) else type(thing)
     if issubclass(kind, enum.Enum):
         return list(kind.__members__)
-    own = {key for key in vars(kind) if not key.startswith(("_", "model_"))} if kind.__module__.startswith("jupyter_blocks") else ()
+    own = (
+        {key for key in vars(kind) if not key.startswith(("_", "model_"))}
+        if kind.__module__.startswith("jupyter_blocks")
+        else ()
+    )
     is_made_by_users = thing is kind and "__init__" in vars(kind) and name not in ("Node", "Run", "Context")
     return ["__init__"] * is_made_by_users + sorted(ONLY.get(name, own))
 

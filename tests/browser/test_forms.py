@@ -108,7 +108,8 @@ def test_every_type_is_filled_in(notebook, page):
     book.use_dark_theme()
     expect(form).to_have_css("width", "320px")
     jutting = """form => [...form.querySelectorAll("input, select, button, label, .jb-html")]
-        .filter(each => each.getBoundingClientRect().right > form.getBoundingClientRect().right).map(each => each.outerHTML)"""
+        .filter(each => each.getBoundingClientRect().right > form.getBoundingClientRect().right)
+        .map(each => each.outerHTML)"""
     assert form.evaluate(jutting) == []
     assert form.evaluate("form => form.scrollWidth <= form.clientWidth")
     screenshot(form, "form-dark-320")
