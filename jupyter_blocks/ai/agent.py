@@ -60,21 +60,21 @@ class Agent:
             )
             if move.answer is not None:
                 self.answer = move.answer
-                yield tr("Step {step}: answers {text}", step=step, text=_logged(move.answer))
+                yield tr("Step {step}: answers: {text}", step=step, text=_logged(move.answer))
                 return
             if move.complaint:
                 self.messages.append({"role": "user", "content": move.complaint})
                 yield tr("Step {step}: the reply cannot be used. {text}", step=step, text=move.complaint.split("\n")[0])
                 continue
             if is_native and reply.said.strip():
-                yield tr("Step {step}: thinks {text}", step=step, text=_logged(reply.said))
+                yield tr("Step {step}: thinks: {text}", step=step, text=_logged(reply.said))
             results = []
             for call in move.calls:  # in turn, since one may depend on what another did
                 name = _logged(call.name)
                 yield tr("Step {step}: calls {tool} with {text}", step=step, tool=name, text=_logged(call.arguments))
                 results.append(result := await self._toolbox._dispatch(call.name, call.arguments, self._host))
                 self._has_called = self._has_called or not result.startswith(FAILED)
-                yield tr("Step {step}: {tool} gives {text}", step=step, tool=name, text=_logged(result))
+                yield tr("Step {step}: {tool} gives: {text}", step=step, tool=name, text=_logged(result))
             self.messages += _observations(move.calls, results, is_native=is_native)
         raise BlockExecutionError(
             tr("The agent has no answer at step {most}, its last. See its log, or raise Max steps.", most=most_steps)

@@ -36,12 +36,12 @@ def test_split_and_parallel_calls_are_run_and_answered_by_id(server):
     run = flow.run()
     assert run[agent.outputs.answer] == "3000 and 70."
     assert run.values(agent.outputs.log) == [
-        "Step 1: thinks Two sums.",
+        "Step 1: thinks: Two sums.",
         'Step 1: calls plus with {"a": 1000, "b": 2000}',
-        "Step 1: plus gives 3000",
+        "Step 1: plus gives: 3000",
         'Step 1: calls plus with {"a": 30, "b": 40}',
-        "Step 1: plus gives 70",
-        "Step 2: answers 3000 and 70.",
+        "Step 1: plus gives: 70",
+        "Step 2: answers: 3000 and 70.",
     ]
     asked, *results = server.requests[1]["messages"][2:]
     ids = [call["id"] for call in asked["tool_calls"]]

@@ -93,6 +93,7 @@ function BlockCard({ id, data: { view, block, shape, isUnfolded } }: Pick<Card, 
   const [labels, state, glimpse] = [useAsset("labels"), useEntry("states", id), useEntry("glimpses", id)];
   const status = state?.status ?? "idle";
   const needsValue = state?.has_problem && status !== "running";
+  const summary = needsValue ? labels.has_problem : [labels[status], state?.detail].filter(Boolean).join(" · ");
   const order = (isSource: boolean) => ({
     end: { node: id, pin: null, path: [] },
     isSource,
@@ -114,7 +115,7 @@ function BlockCard({ id, data: { view, block, shape, isUnfolded } }: Pick<Card, 
           className={needsValue ? "jb-glyph jb-icon-warning" : "jb-status"}
           data-state={needsValue ? undefined : status}
         >
-          {needsValue ? labels.has_problem : [labels[status], state?.detail].filter(Boolean).join(" · ")}
+          <span title={summary}>{summary}</span>
         </span>
         {state?.progress !== undefined && <progress value={state.progress} aria-label={labels.running} />}
       </div>

@@ -120,7 +120,7 @@ class DescriptionFiller(Stack):
                 return
             self._show(proposed)
             if proposed:
-                self._say(f"{tr('Untick what you do not want.')} {tokens_text(host.model_use)}")
+                self._say(f"{tr('Untick what you do not want.')} ({tokens_text(host.model_use)})")
             else:
                 self._say(problem or tr("The model found no values in the description."), is_error=True)
 

@@ -23,7 +23,9 @@ class ReviewCard(Stack):
         specs = {name: spec.altered(advanced=False) for name, spec in block.input_pins.items()}
         self._fields = Fields(specs, Scope(block.in_language), self._edited, review.inputs)
         self._problem = Panel("jb-note")
-        prompt = Panel(value=tag("div", tr("Check these inputs, and edit them if need be, before this runs.")))
+        request = tr("Check these inputs, and edit them if need be, before this runs.")
+        # Named, since it may be an agent's tool or a part of a sub-flow, and not the node that shows it.
+        prompt = Panel(value=tag("div", tag("b", block.info().name), " · ", request))
         decisions = [
             button(tr("Approve"), lambda: self._decide(approve=True), "jb-primary"),
             button(tr("Reject"), lambda: self._decide(approve=False)),

@@ -45,11 +45,13 @@ def detail_of(record: NodeRecord, *, in_full: bool = False) -> str:
     if record.started is not None:
         elapsed = (record.ended or time.perf_counter()) - record.started
         parts += [duration_text(elapsed)] if record.ended else [f"{int(elapsed)} s"] * (elapsed >= 1)
+    use = record.model_use
+    filled = tr("filled") if use and use.filled else ""
+    if use and not in_full and (total := total_text(use)):  # a card has room for only two parts
+        return " · ".join([total, filled] if filled else [total, *parts])
     if (count := max([record.fired, *(kept.count for kept in list(record.kept.values()))])) > 1:
         parts.append(tr("{count} items", count=f"{count:,}"))
-    if use := record.model_use:
-        parts += filter(None, [tokens_text(use) if in_full else total_text(use), tr("filled") if use.filled else ""])
-    return " · ".join(parts)
+    return " · ".join(filter(None, [*parts, tokens_text(use) if use and in_full else "", filled]))
 
 
 def status_html(record: NodeRecord, status: NodeStatus) -> Markup:
