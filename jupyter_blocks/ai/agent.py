@@ -26,6 +26,9 @@ _ACTIONS = """Each of your replies is one JSON object, and nothing else. To call
 {"action": "call_tool", "name": "<the tool's name>", "args": {"<argument>": <value>}}
 Its result comes back in the next message. When the task is done:
 {"action": "finish", "answer": "<your answer to the user>"}"""
+# A small model follows what it read last. Without these it copies a tool's definition, or repeats its call.
+_FIRST_CUE = 'Which action comes next? Reply with its JSON, which starts with {"action":'
+_LATER_CUE = 'If that settles the task, reply with the "finish" action and your answer. If not, call a tool.'
 _AN_ACTION = re.compile(r"""<tool_call>|action["']\s*:\s*["'](call_tool|finish)|["']args["']\s*:""")
 _CUT = "Your reply was cut at the length limit, so nothing was done. Reply more briefly."
 
@@ -48,8 +51,8 @@ class Agent:
 
     async def work(self, task: str, instructions: str, most_steps: int) -> AsyncGenerator[str, None]:
         """Yield a line for all that happens, and leave the `answer`."""
-        self._instructions = instructions
-        self.messages = [self._system_message(), {"role": "user", "content": task}]
+        self._task, self._instructions = task, instructions
+        self.messages = self._opening()
         for step in range(1, most_steps + 1):
             self._host.progress(None, tr("Step {step} of at most {most}", step=step, most=most_steps))
             reply = await self._think()
@@ -63,6 +66,8 @@ class Agent:
                 yield tr("Step {step}: answers: {text}", step=step, text=_logged(move.answer))
                 return
             if move.complaint:
+                if reply.said.strip():
+                    yield tr("Step {step}: says: {text}", step=step, text=_logged(reply.said))
                 self.messages.append({"role": "user", "content": move.complaint})
                 yield tr("Step {step}: the reply cannot be used. {text}", step=step, text=move.complaint.split("\n")[0])
                 continue
@@ -76,16 +81,19 @@ class Agent:
                 self._has_called = self._has_called or not result.startswith(FAILED)
                 yield tr("Step {step}: {tool} gives: {text}", step=step, tool=name, text=_logged(result))
             self.messages += _observations(move.calls, results, is_native=is_native)
+            if self._calling == "json":
+                self.messages[-1]["content"] += f"\n\n{_LATER_CUE}"
         raise BlockExecutionError(
             tr("The agent has no answer at step {most}, its last. See its log, or raise Max steps.", most=most_steps)
         )
 
-    def _system_message(self) -> Message:
-        parts = [_PURPOSE, self._instructions]
+    def _opening(self) -> list[Message]:
+        parts, task = [_PURPOSE, self._instructions], self._task
         if self._calling == "json":
             tools = (json.dumps(each["function"], ensure_ascii=False) for each in self._schemas)
             parts += ["\n".join(["The tools:", *tools]), _ACTIONS]
-        return {"role": "system", "content": "\n\n".join(filter(None, parts))}
+            task = f"Task: {task}\n\n{_FIRST_CUE}"
+        return [{"role": "system", "content": "\n\n".join(filter(None, parts))}, {"role": "user", "content": task}]
 
     async def _think(self) -> Reply:
         if self._calling != "json":
@@ -98,7 +106,7 @@ class Agent:
                     raise
             self._model.remark(tr("Used JSON actions, as the model takes no native tool calls."))
             self._calling = "json"
-            self.messages[0] = self._system_message()
+            self.messages[:2] = self._opening()
         return await self._model.ask(self.messages)
 
     async def _ignored_tools(self, reply: Reply) -> bool:

@@ -74,7 +74,8 @@ class Toolbox:
             values = _values_for(tool, arguments)
         except ReplyError as error:
             takes = ", ".join(tool.open_pins) or "none"
-            return describe(f"{FAILED}{name} did not run. {error} Its arguments are: {takes}.")
+            hint = "" if str(error).endswith(f": {takes}.") else f" Its arguments are: {takes}."
+            return describe(f"{FAILED}{name} did not run. {error}{hint}")
         if host.tool_depth >= DEEPEST_TOOL:
             return f"{FAILED}{name} did not run, as tools are already calling tools {DEEPEST_TOOL} deep."
         try:

@@ -32,15 +32,21 @@ def stock_of(item: str) -> int:
     return {"flour": 417}.get(item.lower(), 0)
 
 
+@jb.block
+def capital_of(country: str) -> str:
+    """Gives the capital of a country."""
+    return {"zubrowka": "Lutz"}.get(country.lower(), "unknown")
+
+
 @jb.block(enable_filling=True)
 def book_room(city: str, nights: int = jb.SchemaField(ge=1)) -> str:
     """Books a hotel room."""
     return f"{city}, {nights}"
 
 
-def agent(calling):
-    inputs = {"task": "How much flour is in stock?", "tools": [stock_of], "max_steps": 4, "max_tokens": 80}
-    return blocks.AgentBlock, inputs | {"tool_calls": calling}, "answer", lambda answer: "417" in answer
+def agent(calling, task, word):
+    inputs = {"task": task, "tools": [stock_of, capital_of], "max_steps": 4, "max_tokens": 80, "tool_calls": calling}
+    return blocks.AgentBlock, inputs, "answer", lambda answer: word in answer
 
 
 def judged(value, wanted):
@@ -88,8 +94,8 @@ TRIALS = {
     "condition, true": judged("a penguin", True),
     "condition, false": judged("a teapot", False),
     "filling": (book_room, {}, "result", "Oslo, 3".__eq__),
-    "agent, auto": agent("auto"),
-    "agent, json": agent("json"),
+    "agent, auto": agent("auto", "How much flour is in stock?", "417"),
+    "agent, json": agent("json", "What is the capital of Zubrowka?", "Lutz"),
 }
 
 

@@ -78,7 +78,9 @@ def test_a_model_without_native_calls_uses_json_actions(server):
     assert run[agent.outputs.answer] == "3" and "JSON actions" in run.notes["agent"]
     assert ["tools" in each for each in server.requests] == [True, False, False, False]
     assert "Adds two numbers." in server.requests[-1]["messages"][0]["content"]
-    assert last_said(server) == ["Result of plus: 3"]
+    assert "Which action comes next?" in server.requests[1]["messages"][-1]["content"]
+    assert last_said(server)[0].startswith("Result of plus: 3\n\nIf that settles the task")
+    assert run.values(agent.outputs.log)[0] == "Step 1: says: I will add them."
     agent.set(tool_calls="native")
     assert "takes no native tool calls" in flow.run(check=False).errors[0].message
 
