@@ -105,8 +105,21 @@ class _Column:
                 converted = read(cells, self.name, habits)
                 if converted is not None and self._accepts(cells, converted):
                     return converted
+        self._refuse_day_numbers(sample)
         is_code = len(sample) and pc.all(matches(sample, "^[A-Z]{2}$")).as_py()  # NA is Namibia, or North America
         return _without(self.values, [mark for mark in MISSING if not (is_code and mark == "NA")])
+
+    def _refuse_day_numbers(self, sample: pa.Array) -> None:
+        """A spreadsheet shows a date that lost its format as a count of days, from a year that differs by program."""
+        is_day_number = matches(sample, r"^[1-6]\d{4}([.,]\d+)?$")
+        if pc.any(is_day_number).as_py() and pc.all(may_be_date(sample.filter(pc.invert(is_day_number)))).as_py():
+            message = tr(
+                "Column {name} has both dates and day numbers such as {value}: format those cells as dates in the "
+                "spreadsheet, or add the column to 'Text columns' under Advanced.",
+                name=repr(self.name),
+                value=first(sample, is_day_number),
+            )
+            raise BlockExecutionError(message)
 
     def _accepts(self, cells: pa.Array, converted: pa.Array) -> bool:
         """Whether every cell was read. A few that were not are a mistake in the file, and many make it text."""

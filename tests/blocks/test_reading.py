@@ -18,6 +18,7 @@ from jupyter_blocks.blocks import ReadTableBlock
 from tests.blocks.helpers import cells, failure, result
 
 JANUARY_31, FEBRUARY_1 = pd.Timestamp(2026, 1, 31), pd.Timestamp(2026, 2, 1)
+MIXED_DAYS = "a,b\nx,31.01.2026\ny,46054\nz,46055"
 
 
 def saved(content, name="table.csv"):
@@ -99,6 +100,7 @@ def test_other_formats_are_told_by_their_content(way, penguins):
         (["1,234.5", "(7)"], [1234.5, -7]),
         (["1.234,5 €", "2 €"], [1234.5, 2]),
         (["NA", "NO"], ["NA", "NO"]),
+        (["46054", "2026-01-31", "SW1A", "EC2"], ["46054", "2026-01-31", "SW1A", "EC2"]),
         (["TRUE", "false"], [True, False]),
         (["31.01.2026", "1.2.2026"], [JANUARY_31, FEBRUARY_1]),
         (["1/31/26", "2/1/26"], [JANUARY_31, FEBRUARY_1]),
@@ -121,6 +123,7 @@ def test_cells(written, expected):
         ("a,b\nx,1\ny\nz,3", "Line 3", {"fill_short_rows": True}, [1, None, 3]),
         ("a,b\nw,1\nx,2\ny,3\nz,tbd", "'tbd' is not one", {"missing_values": ["tbd"]}, [1, 2, 3, None]),
         ("a,b\nw,1\nx,2\ny,3\nz,4a", "'4a' is not one", {"text_columns": ["b"]}, ["1", "2", "3", "4a"]),
+        (MIXED_DAYS, "day numbers such as '46054'", {"text_columns": ["b"]}, ["31.01.2026", "46054", "46055"]),
         ("x,1\ny,2", "not column names", {"header_line": 0}, [1, 2]),
     ],
 )
