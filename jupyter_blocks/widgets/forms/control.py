@@ -38,7 +38,9 @@ class Scope:
     folder: Callable[[], Path | None] = lambda: None
     """Where relative paths start, if not in the kernel's own folder."""
     columns: Sequence[str] = field(default_factory=list)
-    """Of the table that last reached the node."""
+    """Of the table that last reached the node's first pin that has one."""
+    own_columns: dict[str, list[str]] = field(default_factory=dict)
+    """For each field that depends on another table, such as a join's right one."""
 
 
 @dataclass(frozen=True)

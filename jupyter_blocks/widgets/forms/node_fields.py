@@ -131,9 +131,14 @@ class NodeFields(Stack):
             for link in links:
                 if wire := self._wires.get(link[:2]):
                     wire.draw(is_secret=link.target.pin in self._built_for[1])
-        columns = columns_of([*(latest_on(self._runner, link) for link in links), *node.values.values()])
-        if columns and columns != self._scope.columns:
-            self._scope.columns = columns
+        specs, scope, tables = self.fields.specs, self._scope, {}
+        for name in specs:
+            arrived = [latest_on(self._runner, link) for link in links if link.target.pin == name]
+            if columns := columns_of([*arrived, node.values.get(name)]):
+                tables[name] = columns
+        own = {name: tables[pin] for name in specs for pin in specs[name].depends_on if pin in tables}
+        if tables and (offers := (next(iter(tables.values())), own)) != (scope.columns, scope.own_columns):
+            scope.columns, scope.own_columns = offers
             self.fields.complain(self._complaints, self.reveal)
 
     def _validate(self, node: NodeData) -> None:

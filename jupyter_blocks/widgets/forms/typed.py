@@ -177,7 +177,7 @@ class ColumnName(Accompanied):
     """Any name can be typed; the columns of the table that last arrived are on offer."""
 
     def __init__(self, request: Request) -> None:
-        self._scope = request.scope
+        self._scope, self._field = request.scope, request.spec.name
         picker = make(ipywidgets.Dropdown, "jb-picker", "jb-invisible", tooltip=tr("Pick from the table"))
         super().__init__(text_control(request), picker, "jb-with-button")
         picker.observe(self._picked, "value")
@@ -191,7 +191,8 @@ class ColumnName(Accompanied):
         self.companion.value = value if value in self.companion.options else None
 
     def check(self, reveal: bool) -> bool:
-        if self.companion.options != (columns := tuple(self._scope.columns)):
+        columns = tuple(self._scope.own_columns.get(self._field, self._scope.columns))
+        if self.companion.options != columns:
             with self._busy():
                 self.companion.options = columns
                 self.follow(self.value)
