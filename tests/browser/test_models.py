@@ -70,3 +70,19 @@ def test_a_form_is_filled_from_a_description(notebook):
     form.get_by_role("button", name="Accept").click()
     expect(form.get_by_role("textbox", name="Count")).to_have_value("12")
     book.wait_until("[str(each) for each in form.value.values()]", ["flour", "12", "2026-03-02", "False"])
+
+
+def test_a_filled_node_is_marked(notebook):
+    flow = """
+        server.add('{"item": "rye"}')
+        flow = jb.Flow()
+        flow.add(blocks.AgentInputBlock, "wish", name="wish", value="What does rye cost?")
+        flow.add(price_of, "price").configure(enable_filling=True)
+        flow
+    """
+    editor = Editor(cell := notebook(SERVER, TOOLS, flow).cell(3))
+    editor.select("price")
+    editor.button("Run all").click()
+    expect(editor.node("price")).to_contain_text("tokens · filled")
+    expect(editor.inspector.locator(".jb-filled")).to_contain_text("item = rye")
+    screenshot(cell, "models-filled")
