@@ -103,7 +103,10 @@ class Model:
                 complaint = str(error)
             if number < tries:
                 messages.append({"role": "user", "content": f"{complaint} Send the corrected JSON, and nothing else."})
-        raise ReplyError(tr("No usable reply (attempts: {count}). {reason}", count=number, reason=complaint))
+        said = " ".join(redacted(reply.said).split())
+        quote = said and tr("The last was: {reply}", reply=said[:LONGEST_QUOTE] + "…" * (len(said) > LONGEST_QUOTE))
+        failure = tr("No usable reply (attempts: {count}). {reason}", count=number, reason=complaint)
+        raise ReplyError(f"{failure} {quote}".strip())
 
     def _connect(self) -> tuple[Server, AsyncOpenAI]:
         """On a thread, since the first import takes a second."""

@@ -89,8 +89,9 @@ class AIStructuredResponseGeneratorBlock(ModelBase):
         history = history_of("conversation_history", input_data.conversation_history or ())
         require([*message("system", system), *history, *message("user", prompt)])
         shape = _list_shape("objects", input_data.force_json_output) if is_list else "one JSON object"
-        keys = [f"{json.dumps(name, ensure_ascii=False)}: {meaning}" for name, meaning in fields.items()]
-        rules = [f"Reply with {shape}, and nothing else.", *(["An object has these keys:", *keys] if keys else [])]
+        # With its braces, since a small model copies the form that it is shown.
+        keys = ", ".join(f"{json.dumps(name, ensure_ascii=False)}: <{meaning}>" for name, meaning in fields.items())
+        rules = [f"Reply with {shape}, and nothing else.", *([f"An object has this form: {{{keys}}}"] if keys else [])]
         system = "\n".join([system, *rules]).strip()
 
         def accept(value: Any) -> Any:

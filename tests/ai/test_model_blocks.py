@@ -76,7 +76,7 @@ def test_a_structured_reply_is_asked_for_again_with_the_complaint(server):
     assert 'These keys are missing: "age"' in said(server.requests[1])[-1]
     assert "cut at the length limit" in said(server.requests[2])[-1]
     server.respond = lambda request: "Sorry."
-    with pytest.raises(jb.BlockExecutionError, match=r"attempts: 2\). The reply holds no JSON"):
+    with pytest.raises(jb.BlockExecutionError, match=r"attempts: 2\). The reply holds no JSON. The last was: Sorry"):
         structured(prompt="Ada is 36", expected_format=PERSON, retry=2)
     assert len(server.requests) == 5
 
