@@ -67,7 +67,7 @@ def test_bad_input_costs_no_request(server, block, inputs, message):
 def test_reasoning_with_braces_then_fenced_json_is_taken_at_the_first_try(server):
     server.add('The keys are {name, age}.\n```json\n{"age": 36, "name": "Ada", "mood": "fine"}\n```')
     assert structured(prompt="Ada is 36", expected_format=PERSON)["response"] == {"name": "Ada", "age": 36}
-    assert len(server.requests) == 1 and '"age": Years' in said(server.requests[0])[0]
+    assert len(server.requests) == 1 and '"age": <Years>}' in said(server.requests[0])[0]
 
 
 def test_a_structured_reply_is_asked_for_again_with_the_complaint(server):
