@@ -11,6 +11,7 @@ from .core.context import Approver
 from .core.discovery import as_block
 from .core.errors import EditError
 from .core.registry import registry
+from .engine.executors import checked_executor
 from .engine.filling import filler
 from .engine.progress import ProgressBar
 from .engine.run import Run
@@ -231,13 +232,29 @@ class Flow:
         self._runner.auto_run = bool(enabled)
         self._runner.on_activity.notify()
 
-    def run(self, inputs: Mapping[str, Any] | None = None, *, check: bool = True, approve: Approver = None) -> Run:
+    @property
+    def executor(self) -> Any:
+        """The `dask.distributed.Client` of every run that names none, the editor's too. None runs in the kernel."""
+        return self._runner.executor
+
+    @executor.setter
+    def executor(self, client: Any) -> None:
+        self._runner.executor = checked_executor(client)
+
+    def run(
+        self,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        check: bool = True,
+        approve: Approver = None,
+        executor: Any = None,
+    ) -> Run:
         """Run every node and wait. `inputs` are for the input nodes, by name.
 
         Raises `FlowError` if the run fails, unless `check=False`. `approve` decides reviews: True, or a function
-        that takes the `Review` and returns True, False or a dict of changes.
+        that takes the `Review` and returns True, False or a dict of changes. `executor` is a Dask client.
         """
-        return self._runner.run(inputs, everything=True, check=check, approve=approve)
+        return self._runner.run(inputs, everything=True, check=check, approve=approve, executor=executor)
 
     def update(
         self,
@@ -246,20 +263,26 @@ class Flow:
         upto: Node | str | None = None,
         check: bool = True,
         approve: Approver = None,
+        executor: Any = None,
     ) -> Run:
         """As `run`, but only for the stale nodes; with `upto`, only for that node and those above it."""
         last = None if upto is None else self._id_of(upto)
-        return self._runner.run(inputs, upto=last, check=check, approve=approve)
+        return self._runner.run(inputs, upto=last, check=check, approve=approve, executor=executor)
 
-    def start(self, inputs: Mapping[str, Any] | None = None, *, approve: Approver = None) -> Run:
+    def start(self, inputs: Mapping[str, Any] | None = None, *, approve: Approver = None, executor: Any = None) -> Run:
         """Start running every node, and return at once."""
-        return self._runner.start(inputs, everything=True, approve=approve)
+        return self._runner.start(inputs, everything=True, approve=approve, executor=executor)
 
     async def arun(
-        self, inputs: Mapping[str, Any] | None = None, *, check: bool = True, approve: Approver = None
+        self,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        check: bool = True,
+        approve: Approver = None,
+        executor: Any = None,
     ) -> Run:
         """As `run`, for `await`."""
-        run = self._runner.start(inputs, everything=True, approve=approve, can_review=False)
+        run = self._runner.start(inputs, everything=True, approve=approve, can_review=False, executor=executor)
         with ProgressBar(run, self.name) as bar:
             await run._await(bar.tick)
         return self._runner.conclude(run, check=check)

@@ -64,20 +64,35 @@ class Node:
         return self
 
     def configure(
-        self, *, concurrency: Any = UNSET, retries: Any = UNSET, timeout: Any = UNSET, enable_filling: Any = UNSET
+        self,
+        *,
+        concurrency: Any = UNSET,
+        retries: Any = UNSET,
+        timeout: Any = UNSET,
+        enable_filling: Any = UNSET,
+        local: Any = UNSET,
     ) -> Node:
         """Set how many firings run at once, how often a failed one is tried again, and the seconds an attempt has.
 
-        With `enable_filling`, a language model supplies the required inputs that have no value.
+        With `enable_filling`, a language model supplies the required inputs that have no value. With `local`, the
+        node stays in the kernel when the flow runs on a cluster.
         """
         if enable_filling is not UNSET and not isinstance(enable_filling, bool | None):
             raise EditError(f"{self._id}: enable_filling must be True, False or None, not {enable_filling!r}.")
+        if local is not UNSET and not isinstance(local, bool):
+            raise EditError(f"{self._id}: local must be True or False, not {local!r}.")
         for name, value, least in (("concurrency", concurrency, 1), ("retries", retries, 0)):
             if value is not UNSET and (type(value) is not int or value < least):
                 raise EditError(f"{self._id}: {name} must be a whole number of at least {least}, not {value!r}.")
         if timeout is not UNSET and timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
             raise EditError(f"{self._id}: timeout must be a positive number of seconds or None, not {timeout!r}.")
-        given = {"concurrency": concurrency, "retries": retries, "timeout": timeout, "enable_filling": enable_filling}
+        given = {
+            "concurrency": concurrency,
+            "retries": retries,
+            "timeout": timeout,
+            "enable_filling": enable_filling,
+            "local": local,
+        }
         options = self._data.options._replace(**{name: value for name, value in given.items() if value is not UNSET})
         edits.change_node(self._graph, self._id, options=options)
         return self

@@ -81,6 +81,8 @@ class GetCurrentDateBlock(Block):
     class Output(BlockSchemaOutput):
         date: str = SchemaField(description="The date as text")
 
+    needs_kernel = True
+
     def __init__(self) -> None:
         super().__init__(
             id="b29c1b50-5d0e-4d9f-8f9d-1b0e6fcbf0b1",
@@ -109,6 +111,8 @@ class GetCurrentDateAndTimeBlock(Block):
 
     class Output(BlockSchemaOutput):
         date_time: str = SchemaField(title="Date and time", description="The date and time as text")
+
+    needs_kernel = True
 
     def __init__(self) -> None:
         super().__init__(
@@ -147,6 +151,8 @@ class CountdownTimerBlock(Block):
 
     class Output(BlockSchemaOutput):
         output_message: Any = SchemaField(description="The value, after each wait")
+
+    needs_kernel = True
 
     def __init__(self) -> None:
         super().__init__(

@@ -80,6 +80,7 @@ class RetrieveInformationBlock(Block):
     class Output(BlockSchemaOutput):
         value: Any = SchemaField(description="The value kept, or the default")
 
+    needs_kernel = True
     recall = staticmethod(kept.recall)
 
     def __init__(self) -> None:

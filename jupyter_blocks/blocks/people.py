@@ -50,6 +50,8 @@ class HumanInTheLoopBlock(Block):
         rejected_data: Any = SchemaField(description="The data, if it was rejected")
         review_message: str = SchemaField(description="The person's remark, if they made one")
 
+    needs_kernel = True
+
     def __init__(self) -> None:
         super().__init__(
             id="8b2a7b3c-6e9d-4a5f-8c1b-2e3f4a5b6c7d",

@@ -29,6 +29,8 @@ class StepThroughItemsBlock(Block):
         item: Any = SchemaField(description="Each item in turn")
         key: Any = SchemaField(description="Its position from 0, or its key")
 
+    needs_kernel = True
+
     def __init__(self) -> None:
         super().__init__(
             id="f66a3543-28d3-4ab5-8945-9b336371e2ce",
@@ -62,6 +64,8 @@ class CollectBlock(Block):
 
     class Output(BlockSchemaOutput):
         items: list[Any] = SchemaField(description="All that arrived, wire by wire")
+
+    needs_kernel = True
 
     def __init__(self) -> None:
         super().__init__(

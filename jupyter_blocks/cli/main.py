@@ -46,6 +46,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks")
     add("--approve", action="store_true", help=tr("approve every review"))
+    add("--scheduler", metavar="ADDRESS", help=tr("run on the Dask cluster with this scheduler"))
     add("-q", "--quiet", action="store_true", help=tr("show no progress"))
     command("check", flows.check, tr("List what keeps a flow from running."), "flow", "input", "blocks")
     add = command("convert", flows.convert, tr("Write a flow as a flow file, Python or SVG."), "flow", "blocks")

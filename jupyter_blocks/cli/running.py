@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import FlowError
+from ..core.errors import BlocksError, FlowError
 from ..core.language import tr, translate
 from ..core.secrets import MASK, redact
+from ..engine.executors import missing_extra
 from ..engine.records import NodeRecord
 from ..engine.run import Run
 from ..flow import Flow
 from .inputs import read_inputs
 from .printing import output_to_stderr, print_json
+
+CONNECT_SECONDS = 10
 
 
 class _Progress:
@@ -58,14 +62,30 @@ class _Progress:
                 print(f"{record.step.id} | {line}", file=sys.stderr)
 
 
-def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool) -> int:
-    with output_to_stderr():
+def _client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
+    if scheduler is None:
+        return contextlib.nullcontext()
+    try:
+        from distributed import Client
+    except ImportError:
+        raise BlocksError(missing_extra()) from None
+    try:
+        return Client(scheduler, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise BlocksError(
+            tr("No Dask scheduler answers at {address}: {reason}", address=scheduler, reason=error)
+        ) from None
+
+
+def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool, scheduler: str | None) -> int:
+    with output_to_stderr(), contextlib.ExitStack() as stack:
         flow = Flow.load(path)
         runner = flow._runner
         steps = runner.plan().steps.values()
         if not approve and (waiting := [step.id for step in steps if step.block.needs_review(step.stored)]):
             raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))
-        started = flow.start(read_inputs(flow, inputs), approve=approve or None)
+        values = read_inputs(flow, inputs)
+        started = flow.start(values, approve=approve or None, executor=stack.enter_context(_client_of(scheduler)))
         tick: Callable[[], None] = (lambda: None) if quiet else _Progress(started).tick
         try:
             started._wait(None, tick)

@@ -10,6 +10,7 @@ import threading
 import uuid
 from collections.abc import AsyncGenerator, Callable, Collection, Generator, Iterable, Mapping
 from pathlib import Path, PurePath
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 from .annotations import mentions
@@ -60,6 +61,10 @@ class Block(metaclass=BlockMeta):
 
     on_subclass: ClassVar[Callable[[type[Block]], None]] = staticmethod(lambda cls: None)
     may_call_tools = False
+    needs_kernel = False
+    """Its firings stay off a cluster. Input and output blocks, and the library's with effects, need not say so."""
+    replaced_by_setup: Mapping[str, Any] = MappingProxyType({})
+    """The attributes as they were before `setup()` set them. A Dask worker gets these, and sets up its own."""
     constructor_arguments: tuple[tuple[Any, ...], dict[str, Any]]
     """Kept so that a node's instance can be made again when its class is redefined."""
 
@@ -123,20 +128,25 @@ class Block(metaclass=BlockMeta):
         self.translations = translations
 
         # Worked out once, since every firing asks.
+        self._work_out_pins()
+        has_secret_pin = any(spec.holds_secret for spec in self.input_pins.values())
+        self.may_hold_secrets = self.block_type is BlockType.INPUT or has_secret_pin
+        self.is_built_in = str(origin.__module__).startswith("jupyter_blocks.")
+        self.is_set_up = type(self).setup is Block.setup
+        self.has_after_run = type(self).after_run is not Block.after_run
+        parameters = inspect.signature(self.run).parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        self._run_keywords = None if takes_any else frozenset(parameters)
+
+    def _work_out_pins(self) -> None:
+        """Set the attributes that are not pickled."""
         self.input_pins = specs_of(self.input_schema)
         self.output_pins = dict(specs_of(self.output_schema))
         self.output_pins[ERROR_PIN] = self.output_pins.pop(ERROR_PIN, specs_of(BlockSchemaOutput)[ERROR_PIN])
         pins = self.input_pins.items()
         self.credential_pins = [name for name, spec in pins if is_credentials(spec)]
         self.path_pins = [spec for _, spec in pins if mentions(spec.annotation, lambda c: issubclass(c, PurePath))]
-        self.may_hold_secrets = self.block_type is BlockType.INPUT or any(spec.holds_secret for _, spec in pins)
-        self.is_built_in = str(origin.__module__).startswith("jupyter_blocks.")
-        self.is_set_up = type(self).setup is Block.setup
-        self.has_after_run = type(self).after_run is not Block.after_run
         self.setup_lock = threading.Lock()
-        parameters = inspect.signature(self.run).parameters
-        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        self._run_keywords = None if takes_any else parameters.keys()
 
     def _schema(self, given: Any, attribute: str, empty: type[BlockSchema]) -> type[BlockSchema]:
         schema = given or getattr(self, attribute, empty)
@@ -201,6 +211,10 @@ class Block(metaclass=BlockMeta):
     @property
     def may_need_review(self) -> bool:
         return self.is_sensitive_action
+
+    @property
+    def may_read_context(self) -> bool:
+        return not self.is_built_in and (self._run_keywords is None or "context" in self._run_keywords)
 
     def needs_review(self, values: Mapping[str, Any]) -> bool:
         """`may_need_review`, narrowed down for a node with these values."""

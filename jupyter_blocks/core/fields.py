@@ -236,12 +236,16 @@ _RENAMED = "pin:"
 def specs_of(record: type) -> Mapping[str, FieldSpec]:
     """The fields of a model, dataclass, TypedDict or NamedTuple, by name."""
     if record not in _specs:
-        model = record if issubclass(record, BaseModel) else _as_model(record)
-        if not model.__pydantic_fields_complete__:
-            model.model_rebuild(raise_errors=False)
-        specs = (FieldSpec(key.removeprefix(_RENAMED), info, key) for key, info in model.model_fields.items())
-        _specs[record] = {spec.name: spec for spec in specs}
+        _specs[record] = read_specs(record)
     return _specs[record]
+
+
+def read_specs(record: type) -> dict[str, FieldSpec]:
+    model = record if issubclass(record, BaseModel) else _as_model(record)
+    if not model.__pydantic_fields_complete__:
+        model.model_rebuild(raise_errors=False)
+    specs = (FieldSpec(key.removeprefix(_RENAMED), info, key) for key, info in model.model_fields.items())
+    return {spec.name: spec for spec in specs}
 
 
 def build_model(name: str, base: type[BaseModel], fields: Mapping[str, tuple[Any, Any]]) -> Any:

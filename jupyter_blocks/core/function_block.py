@@ -53,6 +53,10 @@ class FunctionBlock(Block):
     def defined_by(self) -> Any:
         return self._function
 
+    @property
+    def may_read_context(self) -> bool:
+        return self._context_parameter is not None
+
     def author_functions(self) -> Iterable[Any]:
         return [self._function]
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -15,6 +16,7 @@ from .context import Host
 from .credentials import credentials
 from .errors import BlockExecutionError, BlockInputError, BlocksError, suggest
 from .failures import as_execution_error
+from .fields import UNSET
 from .language import tr
 from .schema import ERROR_PIN, BlockOutput, explain
 from .secrets import SecretText, remember, secrets_in
@@ -75,6 +77,20 @@ async def _prepare(block: Block, values: Mapping[str, Any], data: Any, host: Hos
     return data, secrets
 
 
+async def prepare_to_send(
+    block: Block, values: Mapping[str, Any], host: Host
+) -> tuple[Mapping[str, Any], dict[str, Any]]:
+    """The kernel's part of a firing that another process runs. Gives the reviewed values and the secrets."""
+    if not (block.is_sensitive_action or block.credential_pins or block.path_pins or block.may_hold_secrets):
+        return values, {}
+    data = _validate(block, values)
+    if block.is_sensitive_action and (changes := await host.review(block, values)):
+        data = _validate(block, values := {**values, **changes})
+    if block.path_pins:
+        host.watch(data)
+    return values, await _look_up_credentials(block, data, host) if block.credential_pins else {}
+
+
 def _validate(block: Block, values: Mapping[str, Any]) -> Any:
     try:
         data = block.input_schema.__pydantic_validator__.validate_python(values, by_name=True)
@@ -110,8 +126,8 @@ async def _set_up(block: Block, host: Host) -> None:
     def set_up_once() -> None:
         with block.setup_lock:
             if not block.is_set_up:
-                block.setup()
-                block.is_set_up = True
+                with _setting_up(block):
+                    block.setup()
 
     if not inspect.iscoroutinefunction(block.setup):
         await host.call(set_up_once)
@@ -120,10 +136,19 @@ async def _set_up(block: Block, host: Host) -> None:
         await asyncio.sleep(0.01)
     try:
         if not block.is_set_up:
-            await block.setup()
-            block.is_set_up = True
+            with _setting_up(block):
+                await block.setup()
     finally:
         block.setup_lock.release()
+
+
+@contextlib.contextmanager
+def _setting_up(block: Block) -> Iterator[None]:
+    before = vars(block).copy()
+    yield
+    replaced = (name for name, value in vars(block).items() if before.get(name, UNSET) is not value)
+    block.replaced_by_setup = {name: before.get(name, UNSET) for name in replaced}
+    block.is_set_up = True
 
 
 async def _call_hook(hook: Callable[[], Any], host: Host) -> None:

@@ -12,7 +12,7 @@ from .annotations import class_of, members
 from .complaints import Complaint, complaints_of, joined
 from .credentials import CredentialsMetaInput
 from .errors import BlockDefinitionError, suggest
-from .fields import FieldSpec, SchemaField, specs_of, title_of
+from .fields import FieldSpec, SchemaField, read_specs, specs_of, title_of
 from .secrets import redact, secrets_in
 
 BlockInput: TypeAlias = dict[str, Any]
@@ -51,7 +51,7 @@ class BlockSchema(BaseModel):
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         super().__pydantic_init_subclass__(**kwargs)
         if cls.__pydantic_fields_complete__:
-            specs = specs_of(cls)
+            specs = read_specs(cls)  # not kept: a class that is being unpickled gets its fields later
             for spec in specs.values():
                 _check_field(cls.__qualname__, spec, specs)
 

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import BlockExecutionError, BlockInputError
 from ..core.failures import as_execution_error
+from ..core.kinds import BlockType
 from ..core.language import tr
 from ..core.schema import ERROR_PIN
 from ..graph.parts import select
 from .attempt import Attempt
+from .executors import may_leave_kernel
 from .inbox import Inbox
 from .pairing import Row
 from .plan import Route, Slot, Step, Tags
@@ -29,6 +31,8 @@ FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
 
 class Firing(FiringRecord):
     has_ended = False
+    failure: Failure | None = None
+    """Kept back like its outputs."""
     turn: asyncio.Future[None] | None = None
     """Set while the firing has held back all that it may."""
 
@@ -41,7 +45,7 @@ class Firing(FiringRecord):
 class ActiveNode:
     __slots__ = (
         *("_concurrency", "_is_queued", "_is_spent", "_order", "_reviews", "_waiters"),
-        *("inbox", "must_wait", "ready", "record", "running", "scheduler", "step", "tap", "unit"),
+        *("cluster", "inbox", "must_wait", "ready", "record", "running", "scheduler", "step", "tap", "unit"),
     )
 
     def __init__(self, scheduler: Scheduler, step: Step, record: NodeRecord, unit: Unit) -> None:
@@ -55,7 +59,9 @@ class ActiveNode:
         self._is_queued = False
         self._is_spent = step.is_note
         self._concurrency = 1 if self.tap else step.data.options.concurrency or step.block.concurrency
-        self._order: deque[Firing] | None = deque() if self._concurrency > 1 else None
+        self.cluster = scheduler.cluster and (scheduler.cluster if may_leave_kernel(step) else None)
+        is_concurrent = self._concurrency > 1 or (scheduler.cluster is not None and self._spreads)
+        self._order: deque[Firing] | None = deque() if is_concurrent else None
         self._waiters: list[asyncio.Future[None]] | None = None
 
     # Arrivals
@@ -93,6 +99,23 @@ class ActiveNode:
         if self._order is None or len(self._order) < self._concurrency + BACKLOG:
             self._is_queued = True
             self.scheduler.queue.append(self)
+
+    @property
+    def _spreads(self) -> bool:
+        """Whether the size of the cluster decides how many firings run at once."""
+        options = self.step.data.options
+        is_remote = self.cluster is not None or (self.step.block.block_type is BlockType.AGENT and not options.local)
+        return is_remote and options.concurrency is None
+
+    def widen(self, concurrency: int) -> None:
+        """Let as many firings run at once as a cluster has room for. A sub-flow with no `local` node follows suit."""
+        if self._spreads and concurrency > self._concurrency:
+            self._concurrency = concurrency
+            self._offer()
+            self.scheduler.share_work()
+            parent, steps = self.scheduler.parent, self.scheduler.plan.steps.values()
+            if isinstance(parent, Attempt) and not any(step.data.options.local for step in steps):
+                parent.node.widen(concurrency)
 
     # Firing
 
@@ -154,7 +177,11 @@ class ActiveNode:
             scheduler.settle(self.unit)
 
     def _fail(self, firing: Firing, error: BlockExecutionError) -> None:
-        self.record.add_failure(Failure(self.step.id, str(error), error.__cause__ or error))
+        failure = Failure(self.step.id, str(error), error.__cause__ or error)
+        if firing.held is None:
+            self.record.add_failure(failure)
+        else:
+            firing.failure = failure
         if not self.step.handles_errors:
             self.unit.failed_node = self.unit.failed_node or self.step.id
         self.emit(firing, ERROR_PIN, str(error))
@@ -216,6 +243,8 @@ class ActiveNode:
             if order:
                 first = order[0]
                 held, first.held = first.held or [], None
+                if first.failure is not None:
+                    self.record.add_failure(first.failure)
                 for pin, value in held:
                     self.emit(first, pin, value)
                 if first.turn is not None and not first.turn.done():

@@ -15,6 +15,7 @@ from ..core.errors import BlockExecutionError
 from ..core.language import tr
 from ..core.lifecycle import fire, fire_at_once
 from ..core.model_use import ModelUse
+from ..core.schema import BlockOutput
 from ..core.values import SCALARS, isolate
 from ..core.workers import GRACE_SECONDS
 from ..graph.paths import anchored
@@ -24,6 +25,7 @@ from .watches import paths_in
 
 if TYPE_CHECKING:
     from .active_node import ActiveNode, Firing
+    from .cluster.in_kernel import Cluster
 
 
 class Attempt(Host):
@@ -52,13 +54,15 @@ class Attempt(Host):
             values.update(firing.overrides)
         if step.folder is not None:
             values = anchored(step.block, values, step.folder)
+        if node.cluster is not None:
+            return self._pass_on(node.cluster.fire(self, firing, values))
         if not step.block.is_built_in:
             for name, value in values.items():
                 if type(value) not in SCALARS:
                     values[name] = isolate(value)
         if step.function is not None:
             return fire_at_once(step.function, values, self, self._send)
-        return self._run_generator(values)
+        return self._pass_on(fire(step.block, values, self))
 
     async def _fill_and_run(self, values: Mapping[str, Any]) -> None:
         self._firing.filled = filled = await filled_inputs(self, values, self._firing.tags)
@@ -66,9 +70,8 @@ class Attempt(Host):
         self.model_use.filled = {f"{prefix}.{name}" if prefix else name: value for name, value in filled.items()}
         await self.run()
 
-    async def _run_generator(self, values: Mapping[str, Any]) -> None:
+    async def _pass_on(self, outputs: BlockOutput) -> None:
         node, scheduler = self.node, self.node.scheduler
-        outputs = fire(node.step.block, values, self)
         try:
             async for pin, value in outputs:
                 self._send(pin, value)
@@ -187,6 +190,10 @@ class Attempt(Host):
     @property
     def flow_key(self) -> str:
         return self.node.scheduler.plan.flow_key
+
+    @property
+    def cluster_for_sub_flows(self) -> Cluster | None:
+        return None if self.node.step.data.options.local else self.node.scheduler.cluster
 
     @property
     def path(self) -> str:

@@ -19,6 +19,7 @@ from ..core.values import snapshot
 from ..graph.graph import Change, Graph
 from ..graph.problems import Problem
 from ..graph.widget_nodes import WidgetWatcher
+from .executors import checked_executor, cluster_for, refuse_to_wait_on_its_loop
 from .filling import open_inputs
 from .plan import Plan, Step
 from .progress import ProgressBar
@@ -51,6 +52,7 @@ class Runner:
         self.last_run: Run | None = None
         self.active: list[Run] = []
         self.auto_run = False
+        self.executor: Any = None
         self.on_start: Listeners[[Run]] = Listeners()
         """Told of each run just before it starts."""
         self.on_activity: Listeners[[]] = Listeners()
@@ -118,6 +120,7 @@ class Runner:
         from_node: str | None = None,
         approve: Approver = None,
         can_review: bool = True,
+        executor: Any = None,
     ) -> Run:
         """Start a run of `everything`, or else of the stale nodes.
 
@@ -126,6 +129,7 @@ class Runner:
         """
         self.catch_up()
         inputs = snapshot(dict(inputs or {}))
+        executor = checked_executor(executor) or self.executor
         with self.graph.lock:
             plan = self._current_plan()
             if everything:
@@ -137,7 +141,7 @@ class Runner:
             superseded = self._automatic
             is_partial = (upto or from_node) is not None  # then what the edits left stale is still due afterwards
             self._edited_since = is_partial and (self._edited_since or superseded is not None)
-            run = self._prepare(plan, stale, to_run, inputs, approve)
+            run = self._prepare(plan, stale, to_run, inputs, approve, executor)
         if superseded is not None:
             superseded.cancel()
         return self._launch(run)
@@ -145,6 +149,7 @@ class Runner:
     def run(self, inputs: Mapping[str, Any] | None = None, *, check: bool, **options: Any) -> Run:
         """As `start`, and wait for the end."""
         refuse_to_wait_on_the_loop()
+        refuse_to_wait_on_its_loop(checked_executor(options.get("executor")) or self.executor)
         run = self.start(inputs, can_review=False, **options)
         with ProgressBar(run, self.graph.name) as bar:
             run._wait(None, bar.tick)
@@ -201,7 +206,7 @@ class Runner:
             raise FlowError(message, Run(scheduler, refusals))
 
     def _prepare(
-        self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver
+        self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver, executor: Any
     ) -> Run:
         records: dict[str, NodeRecord] = {}
         stamp = next(_stamps)
@@ -227,7 +232,7 @@ class Runner:
         self.records = self.records | records
         self._watches = None
         self._inputs, self._changed = inputs, None
-        run = self.last_run = Run(Scheduler(plan, records, to_run, inputs, approve))
+        run = self.last_run = Run(Scheduler(plan, records, to_run, inputs, approve, cluster=cluster_for(executor)))
         run._scheduler.before_end = lambda: self._ending(run)
         self.active.append(run)
         return run
@@ -272,7 +277,7 @@ class Runner:
             self._held_back = stale - to_run
             if not to_run:
                 return
-            run = self._automatic = self._prepare(plan, stale, to_run, inputs, None)
+            run = self._automatic = self._prepare(plan, stale, to_run, inputs, None, self.executor)
         self._launch(run)
 
 

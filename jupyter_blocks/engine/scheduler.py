@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from concurrent.futures import Future
 from time import perf_counter
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core.context import Approver, Host
 from ..core.loop import TIME_SLICE, give_way
@@ -24,6 +24,9 @@ from .attempt import abandoned_note
 from .endings import write_ending
 from .plan import Plan, Route, Step
 from .records import NodeRecord
+
+if TYPE_CHECKING:
+    from .cluster.in_kernel import Cluster
 
 Tap = Callable[[Any, Any], Awaitable[None]]
 
@@ -50,6 +53,7 @@ class Scheduler:
         approver: Approver = None,
         parent: Host | None = None,
         tap: Tap | None = None,
+        cluster: Cluster | None = None,
     ) -> None:
         """`records` has an empty record for each node `to_run`, and the finished ones of the nodes reused.
 
@@ -57,10 +61,12 @@ class Scheduler:
         """
         self.plan, self.records, self.to_run, self.inputs = plan, records, to_run, inputs
         self.parent, self.tap, self._approver = parent, tap, approver
+        self.cluster = cluster
         self.run_id = (parent and parent.run_id) or str(uuid.uuid4())
         stored = {step.input_name or "": input_default(step.data) for step in plan.input_steps}
         secret = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
         self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, secret))
+        self.open_inputs = {name: value for name, value in self.visible_inputs.items() if name not in secret}
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
         self.nodes: dict[str, ActiveNode] = {}
         self.children: set[Scheduler] = set()
@@ -208,6 +214,8 @@ class Scheduler:
                     if abandon and (node := self.nodes.get(node_id)) and node.running:
                         record.note = abandoned_note()
                     record.status, record.progress, record.ended = "cancelled", None, perf_counter()
+        if self.cluster is not None and self.parent is None:
+            self.cluster.close()
         before_end, self.before_end = self.before_end, None  # a kept run must not keep its flow alive
         try:
             if before_end is not None:

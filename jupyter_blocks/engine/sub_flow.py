@@ -90,7 +90,8 @@ class SubFlowBlock(Block):
             await room.acquire()
             outputs.put_nowait((name, value))
 
-        scheduler = Scheduler(self._plan, records, records.keys(), inputs, parent=host, tap=tap)
+        cluster = host.cluster_for_sub_flows if isinstance(host, Attempt) else None
+        scheduler = Scheduler(self._plan, records, records.keys(), inputs, parent=host, tap=tap, cluster=cluster)
         scheduler.ended.add_done_callback(lambda _: outputs.put_nowait(None))
         siblings = host.node.scheduler.children if isinstance(host, Attempt) else set()
         siblings.add(scheduler)

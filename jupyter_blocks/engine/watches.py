@@ -88,6 +88,9 @@ class GlobalsWatch:
                 elif callable(value) and getattr(value, "__module__", None) == function.__module__:
                     functions += vars(value).values() if isinstance(value, type) else [value]
 
+    def values(self) -> list[tuple[str, Any]]:
+        return [(name, value) for _, name, value in self._bindings]
+
     def __bool__(self) -> bool:
         return bool(self._bindings)
 

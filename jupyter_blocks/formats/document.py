@@ -66,6 +66,7 @@ class NodeEntry(_Entry):
     retries: int | None = Field(default=None, ge=0)
     timeout: FiniteFloat | None = Field(default=None, gt=0)
     enable_filling: bool | None = Field(default=None, description="A language model supplies its missing inputs")
+    local: bool | None = Field(default=None, description="It stays in the kernel when the flow runs on a cluster")
     from_code: list[str] = Field(default=[], description="The pins that still hold what flow.add last gave them")
     code_gave: dict[str, Any] = Field(default={}, description="What flow.add last gave the pins edited since")
 

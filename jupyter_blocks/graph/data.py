@@ -46,6 +46,8 @@ class Options(NamedTuple):
     timeout: float | None = None
     enable_filling: bool | None = None
     """None leaves it to the block."""
+    local: bool = False
+    """Stay in the kernel when the flow runs on a cluster."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

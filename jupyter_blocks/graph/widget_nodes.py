@@ -36,6 +36,8 @@ def _schemas(value_type: Any) -> dict[str, Any]:
 
 
 class WidgetBlock(Block):
+    needs_kernel = True
+
     def __init__(self, widget: Any) -> None:
         if not widget.has_trait(VALUE):
             raise EditError(f"A {type(widget).__name__} has no `value` trait, so it cannot be wired.")

@@ -1,0 +1,138 @@
+"""One run's connection to a cluster: its tasks, and the queue that their reports come through."""
+
+from __future__ import annotations
+
+import asyncio
+import concurrent.futures
+import contextlib
+import pickle
+import uuid
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import distributed
+
+from ...core import loop as background
+from ...core.errors import BlockExecutionError
+from ...core.language import tr
+from .messages import Order, Report
+from .on_worker import run_firing
+from .parcels import Parcel
+
+T = TypeVar("T")
+Mailbox: TypeAlias = asyncio.Queue[Report | BaseException]
+
+LOOK_SECONDS = 0.5  # between looks at the cluster's size, and at whether the client is still open
+
+
+class Connection:
+    """Used on the engine's loop. What it asks of Dask runs on the client's own."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self.queue_name = f"jupyter_blocks-{uuid.uuid4().hex}"
+        self.threads = 0
+        """Of all the workers together."""
+        self._mailboxes: dict[str, Mailbox] = {}
+        self._serving: concurrent.futures.Future[None] | None = None
+        self._is_open = asyncio.Event()
+        self._is_closed = False
+        self._fault: BaseException | None = None
+
+    @property
+    def is_same_process(self) -> bool:
+        return bool(self._client.scheduler.address.startswith("inproc:"))
+
+    async def open(self) -> None:
+        """Wait until the size of the cluster is known. Raises if the cluster is gone."""
+        self._check()
+        if self._serving is None:
+            self._loop = asyncio.get_running_loop()
+            self._serving = self._start(self._serve)
+        await self.patiently(self._is_open.wait())
+        self._check()
+
+    def close(self) -> None:
+        """May be called from any thread."""
+        self._is_closed = True
+
+    def _check(self) -> None:
+        if self._client.status != "running" or self._fault is not None:
+            raise BlockExecutionError(tr("The Dask client is closed, or has lost its cluster.")) from self._fault
+
+    async def patiently(self, awaited: Awaitable[T]) -> T:
+        """Wait for something of the cluster's, but no longer than the client lasts."""
+        waiting = asyncio.ensure_future(awaited)
+        try:
+            while not (await asyncio.wait([waiting], timeout=LOOK_SECONDS))[0]:
+                self._check()
+            return waiting.result()
+        finally:
+            waiting.cancel()
+
+    def _start(self, make: Callable[[], Awaitable[T]]) -> concurrent.futures.Future[T]:
+        async def run() -> T:
+            return await make()
+
+        return asyncio.run_coroutine_threadsafe(run(), self._client.loop.asyncio_loop)
+
+    async def scatter(self, parcel: Parcel, *, to_all: bool) -> Any:
+        """The parcel's place on the cluster; or else the parcel, to go with each task, as when there is no worker."""
+        if self.threads:
+            sending = self._start(lambda: self._client.scatter(parcel, broadcast=to_all, hash=False))
+            with contextlib.suppress(Exception):  # a worker died meanwhile; Dask raises many kinds of error for that
+                return await self.patiently(asyncio.wrap_future(sending))
+        return parcel
+
+    @contextlib.contextmanager
+    def mailbox(self, key: str) -> Iterator[Mailbox]:
+        """Where the reports of the task `key` arrive, or the error that ended it."""
+        try:
+            yield self._mailboxes.setdefault(key, asyncio.Queue())
+        finally:
+            del self._mailboxes[key]
+
+    def submit(self, order: Order, parcels: Sequence[Any]) -> concurrent.futures.Future[None]:
+        """Cancel the result to stop the task."""
+
+        async def run_task() -> None:
+            try:
+                task = self._client.submit(run_firing, order, *parcels, key=order.key, pure=False)
+                try:
+                    outcome = await self._client.gather(task)
+                finally:
+                    task.release()
+            except Exception as error:
+                outcome = error
+            self._deliver(order.key, outcome)
+
+        return self._start(run_task)
+
+    def give_receipt(self, name: str) -> None:
+        self._start(lambda: distributed.Event(name, self._client).set())
+
+    # On the client's loop
+
+    def _deliver(self, key: str, news: Report | BaseException) -> None:
+        if (mailbox := self._mailboxes.get(key)) is not None:
+            background.call_soon(self._loop, lambda: mailbox.put_nowait(news))
+
+    async def _serve(self) -> None:
+        try:
+            # Made on the loop and awaited, a queue is counted twice by the scheduler, and never released.
+            queue = await asyncio.to_thread(distributed.Queue, self.queue_name, self._client)
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._watch_size(queue))
+                while (pickled := await queue.get()) is not None:
+                    report = pickle.loads(pickled)
+                    self._deliver(report.key, report)
+            queue.close()
+        except Exception as error:
+            self._fault = error
+
+    async def _watch_size(self, queue: distributed.Queue) -> None:
+        while not self._is_closed:
+            self.threads = sum((await self._client.nthreads()).values())
+            background.call_soon(self._loop, self._is_open.set)
+            await asyncio.sleep(LOOK_SECONDS)
+        await queue.put(None)

@@ -1,0 +1,189 @@
+"""The kernel's side of a firing on the cluster. To the scheduler it looks like any other firing."""
+
+from __future__ import annotations
+
+import asyncio
+import concurrent.futures
+import contextlib
+import dataclasses
+import uuid
+from collections import Counter
+from collections.abc import AsyncGenerator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import distributed
+
+from ...core.errors import BlockExecutionError, BlockInputError
+from ...core.failures import as_execution_error
+from ...core.language import tr
+from ...core.lifecycle import prepare_to_send
+from ...core.schema import BlockOutput
+from ...core.secrets import redact, remember, secrets_in
+from ...core.settings import settings
+from .connection import Connection, Mailbox
+from .messages import Abandoned, Entry, Failed, Order, Output, Printed, Progress, Report
+from .packing import Packer, Shipment
+from .parcels import from_worker
+from .refusals import cannot_arrive
+
+if TYPE_CHECKING:
+    from ..active_node import Firing
+    from ..attempt import Attempt
+
+FIRINGS_PER_THREAD = 4  # so that a worker's next task is there before it ends the last
+MOST_SUBMISSIONS = 4
+LAST_WORDS_SECONDS = 0.4  # how long a stopped firing waits to hear how its block ended
+
+
+class Cluster:
+    """The cluster, for one run."""
+
+    def __init__(self, client: distributed.Client) -> None:
+        self.connection = Connection(client)
+        self.packer = Packer(self.connection)
+
+    def fire(self, attempt: Attempt, firing: Firing, values: Mapping[str, Any]) -> BlockOutput:
+        return _RemoteAttempt(self, attempt, firing).outputs(values)
+
+    def close(self) -> None:
+        self.connection.close()
+        self.packer.clear()
+
+
+class _RemoteAttempt:
+    def __init__(self, cluster: Cluster, attempt: Attempt, firing: Firing) -> None:
+        self._connection, self._packer = cluster.connection, cluster.packer
+        self._attempt, self._firing, self._step = attempt, firing, firing.step
+        self._block = block = firing.step.block
+        self._may_repeat = block.auto_run and not block.is_sensitive_action
+        self._outputs_by_errand: Counter[str] = Counter()
+        self._delivered = 0
+        self._until_started = contextlib.ExitStack()
+
+    async def outputs(self, values: Mapping[str, Any]) -> BlockOutput:
+        attempt = self._attempt
+        with self._until_started:
+            self._until_started.enter_context(attempt.paused())  # a timeout leaves out the wait for a worker
+            await self._connection.open()
+            attempt.node.widen(FIRINGS_PER_THREAD * self._connection.threads)
+            reviewed, secrets = await prepare_to_send(self._block, values, attempt)
+            order, shipments = self._pack(reviewed, secrets, is_edited=reviewed is not values)
+            async with contextlib.aclosing(self._reports(order, shipments)) as reports:
+                async for report in reports:
+                    self._meet(report.errand)
+                    for entry in report.entries:
+                        if not isinstance(entry, Output):
+                            self._note(entry)
+                        elif self._is_new(report.errand):
+                            yield entry.pin, self._value_of(entry)
+
+    def _pack(
+        self, values: Mapping[str, Any], secrets: dict[str, Any], *, is_edited: bool
+    ) -> tuple[Order, list[Shipment]]:
+        step, attempt, scheduler = self._step, self._attempt, self._attempt.node.scheduler
+        block_key, block = self._packer.block(self._block)
+        may_come_again = not (is_edited or (step.once and scheduler.parent is None))
+        inputs = self._packer.inputs(step, values, self._firing.arrived if may_come_again else None)
+        run_inputs = self._packer.run_inputs(scheduler.open_inputs if self._block.may_read_context else {})
+        order = Order(
+            key="",
+            queue=self._connection.queue_name,
+            run_id=attempt.run_id,
+            node_id=attempt.node_id,
+            block_key=block_key,
+            pins=list(inputs),
+            run_inputs=list(run_inputs),
+            secrets=secrets,
+            language=settings.language,
+            folder=str(Path.cwd()),
+            asks_to_start=not self._may_repeat or step.data.options.timeout is not None,
+        )
+        return order, [block, *inputs.values(), *run_inputs.values()]
+
+    async def _reports(self, order: Order, shipments: list[Shipment]) -> AsyncGenerator[Report, None]:
+        connection = self._connection
+        for _ in range(MOST_SUBMISSIONS):
+            await connection.open()
+            if not connection.threads:
+                self._attempt.progress(None, tr("Waiting for a worker"))
+            arguments = [await shipment.argument(connection) for shipment in shipments]
+            order = dataclasses.replace(order, key=f"{self._block.name}-{uuid.uuid4().hex}")
+            with connection.mailbox(order.key) as mailbox:
+                task = connection.submit(order, arguments)
+                try:
+                    while isinstance(news := await connection.patiently(mailbox.get()), Report):
+                        yield news
+                        if news.receipt is None:
+                            return
+                        connection.give_receipt(news.receipt)
+                except asyncio.CancelledError:
+                    if task.cancel():
+                        await self._hear_last_words(mailbox)
+                    raise
+                finally:
+                    task.cancel()
+            if isinstance(news, distributed.KilledWorker):
+                raise BlockExecutionError(tr("Each worker that took this firing died, perhaps for lack of memory."))
+            if not isinstance(news, concurrent.futures.CancelledError):  # as it is when a parcel died with its worker
+                break
+        raise BlockExecutionError(tr("The cluster could not run this firing: {reason}", reason=redact(repr(news))))
+
+    async def _hear_last_words(self, mailbox: Mailbox) -> None:
+        with contextlib.suppress(TimeoutError):  # a task that had not started has none
+            async with asyncio.timeout(LAST_WORDS_SECONDS):
+                while isinstance(report := await mailbox.get(), Report):
+                    for entry in report.entries:
+                        if isinstance(entry, Printed | Abandoned):
+                            self._note(entry)
+                    if report.receipt is None:
+                        return
+
+    def _meet(self, errand: str) -> None:
+        """A second errand means that the worker of the first one died."""
+        if errand in self._outputs_by_errand:
+            return
+        if self._outputs_by_errand and not self._may_repeat:
+            message = tr("The worker died during this firing. It may have had its effect, so it was not run again.")
+            raise BlockExecutionError(message)
+        if self._delivered:
+            self._attempt.node.record.note = tr(
+                "A worker died, so a firing ran again, and as many values as it had already given were skipped."
+            )
+        self._outputs_by_errand[errand] = 0
+        self._until_started.close()
+
+    def _is_new(self, errand: str) -> bool:
+        self._outputs_by_errand[errand] += 1
+        is_new = self._outputs_by_errand[errand] > self._delivered
+        self._delivered += is_new
+        return is_new
+
+    def _value_of(self, output: Output) -> Any:
+        try:
+            value = from_worker(output.pickled)
+        except Exception as error:
+            raise cannot_arrive(tr("The output {pin}", pin=output.pin), error) from None
+        if (spec := self._block.output_pins[output.pin]).holds_secret:
+            remember(list(secrets_in(value, spec)))
+        return value
+
+    def _note(self, entry: Entry) -> None:
+        match entry:
+            case Printed(text):
+                self._attempt.log(text)
+            case Progress(fraction, message):
+                self._attempt.progress(fraction, message)
+            case Abandoned():
+                self._attempt.abandoned()
+            case Failed():
+                raise _error_of(entry)
+
+
+def _error_of(failed: Failed) -> BlockExecutionError:
+    """Wrapped here as it would be for a firing in the kernel, which knows secrets that the worker does not."""
+    with contextlib.suppress(Exception):
+        return as_execution_error(from_worker(failed.pickled))
+    error = (BlockInputError if failed.is_about_inputs else BlockExecutionError)(redact(failed.message))
+    error.add_note(redact(failed.traceback))
+    return error

@@ -1,0 +1,46 @@
+"""Which firings go to a Dask cluster. Nothing here imports Dask."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from ..core.annotations import is_instance
+from ..core.errors import BlocksError, WaitError
+from ..core.kinds import BlockType
+from ..core.language import tr
+from .plan import Step
+
+if TYPE_CHECKING:
+    from .cluster.in_kernel import Cluster
+
+
+def missing_extra() -> str:
+    return tr('A cluster needs the extra "dask". In the project\'s folder, run: pip install ".[dask]"')
+
+
+def checked_executor(executor: Any) -> Any:
+    if executor is None or is_instance(executor, "distributed", "Client"):
+        return executor
+    message = f"The executor must be a dask.distributed Client, such as Client(address), not {type(executor).__name__}."
+    raise BlocksError(message if find_spec("distributed") else f"{message} {missing_extra()}")
+
+
+def refuse_to_wait_on_its_loop(executor: Any) -> None:
+    if executor is not None and executor.asynchronous:
+        raise WaitError("An asynchronous client cannot work while this call waits. Use `await flow.arun()`.")
+
+
+def cluster_for(executor: Any) -> Cluster | None:
+    if executor is None:
+        return None
+    from .cluster.in_kernel import Cluster
+
+    return Cluster(executor)
+
+
+def may_leave_kernel(step: Step) -> bool:
+    block = step.block
+    uses_kernels_files_or_settings = block.is_built_in and bool(block.effects)
+    is_bound = block.needs_kernel or block.block_type is not BlockType.STANDARD or uses_kernels_files_or_settings
+    return not (is_bound or step.data.options.local)

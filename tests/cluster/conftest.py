@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from distributed import Client, LocalCluster
+
+import jupyter_blocks as jb
+from tests.engine.conftest import leaves_nothing_behind  # noqa: F401
+from tests.engine.parts import DEADLINE, until
+
+
+@pytest.fixture(scope="package")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def connected(cluster):
+    with Client(cluster, set_as_default=False) as opened:
+        yield opened
+
+
+@pytest.fixture
+def client(cluster, connected):
+    """Every test also shows that its runs left nothing on the scheduler."""
+    connected.wait_for_workers(2, timeout=DEADLINE)
+    yield connected
+    until(lambda: not cluster.scheduler.tasks)
+
+
+@pytest.fixture
+def flow(client):
+    made = jb.Flow()
+    made.executor = client
+    return made
+
+
+@pytest.fixture
+def pids(client):
+    return set(client.run(os.getpid).values())
