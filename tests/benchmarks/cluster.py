@@ -43,9 +43,7 @@ def compare(client: Client, seconds: float) -> None:
             f"  {name}: {(time.process_time() - started) / FIRINGS * 1e3:.1f} ms of CPU a firing, kernel and scheduler"
         )
     flow, plain = medians({name: ready(call) for name, call in calls.items()}, rounds=5).values()
-    print(
-        f"{FIRINGS} firings of {seconds * 1e3:g} ms: flow {flow:.2f} s, client.map {plain:.2f} s, {flow / plain:.2f} times"
-    )
+    print(f"{FIRINGS} of {seconds * 1e3:g} ms: flow {flow:.2f} s, client.map {plain:.2f} s, {flow / plain:.2f} times")
 
 
 def stream(client: Client) -> None:

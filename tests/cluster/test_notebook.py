@@ -6,6 +6,7 @@ from tests.kernel import Kernel
 
 CELL = """
 import dataclasses, os, threading
+from collections.abc import Iterator
 import jupyter_blocks as jb
 from distributed import Client
 
@@ -18,7 +19,7 @@ class Reading:
         return self.value * factor
 
 @jb.block
-def measure(n: int):
+def measure(n: int | None) -> Iterator[Reading | None]:
     for value in range(n):
         yield Reading(value)
 

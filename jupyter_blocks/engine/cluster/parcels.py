@@ -39,11 +39,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return object.__new__, (type(obj),), _state_before_setup(obj), None, None, _restore
         if isinstance(obj, CodeType) and obj.co_filename:  # cloudpickle drops it, and tracebacks would show no source
             return _from_file, (obj.replace(co_filename=""), obj.co_filename)
-        if not isinstance(obj, type) or obj.__module__ == "builtins":
+        if not isinstance(obj, type):
             return super().reducer_override(obj)
         if self._is_for_kernel and obj in _classes_received:
             return _class_numbered, (_classes_received[obj],)
-        if (reduced := super().reducer_override(obj)) is not NotImplemented:
+        reduced = super().reducer_override(obj)
+        if reduced is not NotImplemented and len(reduced) > 2:  # by value
             attributes, _ = reduced[2]
             attributes.pop("__slotnames__", None)  # pickle's own cache; with it, an unchanged block looks changed
             self.classes[id(obj)] = obj
