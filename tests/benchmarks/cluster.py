@@ -11,7 +11,7 @@ from tests.benchmarks.timing import machine, medians, ready
 FIRINGS, STREAMED = 200, 10_000
 
 
-def burn(x: int, seconds: float) -> int:
+def burn(x: int, seconds: float, model: bytes = b"") -> int:
     """Use this much of a core, however busy the machine is."""
     end = time.thread_time() + seconds
     while time.thread_time() < end:
@@ -24,9 +24,10 @@ def numbers(n: int) -> Iterator[int]:
     yield from range(n)
 
 
-def in_a_flow(client: Client, seconds: float) -> Callable[[], list[int]]:
+def in_a_flow(client: Client, seconds: float, model: bytes = b"") -> Callable[[], list[int]]:
     flow = jb.Flow()
-    burnt = flow.add(jb.block(burn), x=flow.add(numbers, n=FIRINGS).outputs.result, seconds=seconds).outputs.result
+    items = flow.add(numbers, n=FIRINGS).outputs.result
+    burnt = flow.add(jb.block(burn), x=items, seconds=seconds, model=model).outputs.result
     return lambda: flow.run(executor=client).values(burnt)
 
 
@@ -46,6 +47,12 @@ def compare(client: Client, seconds: float) -> None:
     print(f"{FIRINGS} of {seconds * 1e3:g} ms: flow {flow:.2f} s, client.map {plain:.2f} s, {flow / plain:.2f} times")
 
 
+def with_large_value(client: Client) -> None:
+    cases = {"with": in_a_flow(client, 0.05, bytes(100_000_000)), "without": in_a_flow(client, 0.05)}
+    large, small = medians({name: ready(call) for name, call in cases.items()}, rounds=3).values()
+    print(f"With a static value of 100 MB: {large:.2f} s, and {small:.2f} s without")
+
+
 def stream(client: Client) -> None:
     flow = jb.Flow()
     flow.add(numbers, n=STREAMED)
@@ -60,4 +67,5 @@ if __name__ == "__main__":
         in_a_flow(client, 0)()  # the workers import the package
         compare(client, 0.05)
         compare(client, 0)
+        with_large_value(client)
         stream(client)

@@ -7,7 +7,7 @@ import concurrent.futures
 import contextlib
 import pickle
 import uuid
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence, Set
 from typing import Any, TypeAlias, TypeVar
 
 import distributed
@@ -31,13 +31,16 @@ class Connection:
     def __init__(self, client: Any) -> None:
         self._client = client
         self.queue_name = f"jupyter_blocks-{uuid.uuid4().hex}"
-        self.threads = 0
-        """Of all the workers together."""
+        self._threads_by_worker: dict[str, int] = {}
         self._mailboxes: dict[str, Mailbox] = {}
         self._serving: concurrent.futures.Future[None] | None = None
         self._is_open = asyncio.Event()
         self._is_closed = False
         self._fault: BaseException | None = None
+
+    @property
+    def threads(self) -> int:
+        return sum(self._threads_by_worker.values())
 
     @property
     def is_same_process(self) -> bool:
@@ -60,12 +63,14 @@ class Connection:
         if self._client.status != "running" or self._fault is not None:
             raise BlockExecutionError(tr("The Dask client is closed, or has lost its cluster.")) from self._fault
 
-    async def patiently(self, awaited: Awaitable[T]) -> T:
-        """Wait for something of the cluster's, but no longer than the client lasts."""
+    async def patiently(self, awaited: Awaitable[T], workers: Set[str] = frozenset()) -> T:
+        """Wait for something of the cluster's, but no longer than the client and these workers last."""
         waiting = asyncio.ensure_future(awaited)
         try:
             while not (await asyncio.wait([waiting], timeout=LOOK_SECONDS))[0]:
                 self._check()
+                if not workers <= self._threads_by_worker.keys():
+                    raise ConnectionError("A worker has died.")
             return waiting.result()
         finally:
             waiting.cancel()
@@ -76,12 +81,13 @@ class Connection:
 
         return asyncio.run_coroutine_threadsafe(run(), self._client.loop.asyncio_loop)
 
-    async def scatter(self, parcel: Parcel, *, to_all: bool) -> Any:
+    async def scatter(self, parcel: Parcel) -> Any:
         """The parcel's place on the cluster; or else the parcel, to go with each task, as when there is no worker."""
-        if self.threads:
-            sending = self._start(lambda: self._client.scatter(parcel, broadcast=to_all, hash=False))
-            with contextlib.suppress(Exception):  # a worker died meanwhile; Dask raises many kinds of error for that
-                return await self.patiently(asyncio.wrap_future(sending))
+        for _ in range(2 if self.threads else 0):
+            # No broadcast, which hangs if a worker dies meanwhile. The others fetch the parcel as they need it.
+            sending = self._start(lambda: self._client.scatter(parcel, hash=False))
+            with contextlib.suppress(Exception):  # Dask has many kinds of error for a dead worker
+                return await self.patiently(asyncio.wrap_future(sending), self._threads_by_worker.keys())
         return parcel
 
     @contextlib.contextmanager
@@ -132,7 +138,7 @@ class Connection:
 
     async def _watch_size(self, queue: distributed.Queue) -> None:
         while not self._is_closed:
-            self.threads = sum((await self._client.nthreads()).values())
+            self._threads_by_worker = await self._client.nthreads()
             background.call_soon(self._loop, self._is_open.set)
             await asyncio.sleep(LOOK_SECONDS)
         await queue.put(None)

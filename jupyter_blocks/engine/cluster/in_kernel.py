@@ -127,6 +127,8 @@ class _RemoteAttempt:
                 raise BlockExecutionError(tr("Each worker that took this firing died, perhaps for lack of memory."))
             if not isinstance(news, concurrent.futures.CancelledError):  # as it is when a parcel died with its worker
                 break
+            for shipment, argument in zip(shipments, arguments, strict=True):
+                shipment.forget(argument)
         raise BlockExecutionError(tr("The cluster could not run this firing: {reason}", reason=redact(repr(news))))
 
     async def _hear_last_words(self, mailbox: Mailbox) -> None:

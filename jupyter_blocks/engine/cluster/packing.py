@@ -26,7 +26,6 @@ class Shipment:
     def __init__(self, data: bytes, *, is_secret: bool = False) -> None:
         self.parcel = Parcel(data)
         self.is_large = len(data) > LARGE_BYTES and not is_secret
-        self.is_shared = False
         self.sources: Sequence[Any] = ()
         """What it was made from. Holding them keeps their ids from being used again."""
         self._sending: asyncio.Task[Any] | None = None
@@ -35,11 +34,16 @@ class Shipment:
         """What stands for it in a task."""
         if not self.is_large:
             return self.parcel
-        sending = self._sending
-        if sending is None or (sending.done() and getattr(sending.result(), "status", "") != "finished"):
-            # The first time, or the workers that held it have died.
-            sending = self._sending = asyncio.create_task(connection.scatter(self.parcel, to_all=self.is_shared))
-        return await asyncio.shield(sending)
+        self._sending = self._sending or asyncio.create_task(connection.scatter(self.parcel))
+        argument = await asyncio.shield(self._sending)
+        if argument is self.parcel:
+            self.forget(argument)
+        return argument
+
+    def forget(self, argument: Any) -> None:
+        """Send it again next time, unless another firing has already done so."""
+        if self._sending is not None and self._sending.done() and self._sending.result() is argument:
+            self._sending = None
 
 
 class Packer:
@@ -75,9 +79,7 @@ class Packer:
             for name, value in GlobalsWatch(block).values():
                 self._pickle(value, tr("The variable {name}, which the block uses,", name=name))
             raise
-        shipment = Shipment(data)
-        shipment.is_shared = True
-        return f"{id(block)}-{hashlib.sha256(data).hexdigest()}", shipment
+        return f"{id(block)}-{hashlib.sha256(data).hexdigest()}", Shipment(data)
 
     def inputs(self, step: Step, values: Mapping[str, Any], arrived: Mapping[Slot, Any] | None) -> dict[str, Shipment]:
         """`arrived` is what `values` were made from, or None if none of them will come again."""
@@ -105,7 +107,7 @@ class Packer:
         key = (place if is_converted else None, *map(id, sources))
         if (shipment := self._by_source.get(key)) is None:
             shipment = self._by_source[key] = Shipment(self._pickle(value, what))
-            shipment.is_shared, shipment.sources = True, sources
+            shipment.sources = sources
         self._latest[place] = shipment
         return shipment
 
