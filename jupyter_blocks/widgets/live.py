@@ -12,7 +12,7 @@ from ..engine.runner import Runner
 from .page import Counted
 
 SECONDS_BETWEEN_DRAWS = 0.1
-MESSAGES_A_SECOND = 20
+MESSAGES_A_SECOND = 16
 LONGEST_REST = 0.5
 
 _due: dict[Follower, None] = {}

@@ -52,7 +52,9 @@ class Scripted(anywidget.AnyWidget):
 
     def __init__(self, *classes: str, **traits: Any) -> None:
         own_id = uuid.uuid4().hex
-        super().__init__(model_id=own_id, own_id=own_id, **looks(Scripted, *classes), **traits)
+        keywords = looks(Scripted, *classes)
+        del keywords["keys"]  # anywidget adds synced traits to each instance
+        super().__init__(model_id=own_id, own_id=own_id, **keywords, **traits)
 
     def _handle_custom_msg(self, content: Any, buffers: Any) -> None:
         if "echo" in content:
@@ -86,7 +88,7 @@ class Panel(Counted, ipywidgets.HTML):
 
     def __init__(self, *classes: str, value: str = "", **actions: Callable[..., Any]) -> None:
         """Each action takes its button's argument, and may return `(file name, bytes)` to download."""
-        super().__init__(**looks(Panel, "jb-html", *classes), value=value)
+        super().__init__(**looks(type(self), "jb-html", *classes), value=value)
         self._actions = actions
         self.target = f"{self.model_id[:8]}-{next(_panel_numbers)}"
         _panels[self.target] = self

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,7 +35,13 @@ def looks(kind: Any, *classes: str) -> dict[str, Any]:
     keywords = {"layout": shared(ipywidgets.Layout), "_dom_classes": classes}
     if style := getattr(getattr(kind, "style", None), "klass", None):
         keywords["style"] = shared(style)
-    return keywords
+    return keywords | {"keys": list(_synced_traits(kind))}
+
+
+@functools.lru_cache(maxsize=256)
+def _synced_traits(kind: Any) -> tuple[str, ...]:
+    """ipywidgets would work these out for each instance, which is a tenth of the time that a form takes."""
+    return tuple(kind.class_trait_names(sync=True))
 
 
 def labelled(text: str) -> dict[str, Any]:
@@ -94,7 +101,7 @@ class Stack(ipywidgets.VBox):
     children: Sequence[Any]
 
     def __init__(self, children: Iterable[Any] = (), *classes: str, **traits: Any) -> None:
-        super().__init__(tuple(children), **(looks(Stack, "jb-stack", *classes) | traits))
+        super().__init__(tuple(children), **(looks(type(self), "jb-stack", *classes) | traits))
 
     def replace(self, children: Iterable[Any]) -> None:
         before, self.children = self.children, tuple(children)

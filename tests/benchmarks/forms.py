@@ -17,7 +17,7 @@ KINDS = [
     (float, 0.5, ipywidgets.FloatText),
     (bool, True, ipywidgets.Checkbox),
 ]
-ROUNDS = 15
+ROUNDS = 41
 
 
 def builders(count):

@@ -23,7 +23,7 @@ from ..live import Follower
 from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
 from ..page import PageSupport, Panel
-from ..parts import Exact, Stack, button, set_class, shared, unshare_looks
+from ..parts import Exact, Stack, button, shared, unshare_looks
 from .description import DescriptionFiller
 from .node_fields import NodeFields
 
@@ -75,12 +75,12 @@ class BlockForm(Stack):
         self._inputs = NodeFields(self._runner, node.id, self._publish)
         self._run_button = button(tr("Run"), self._start, "jb-primary", "jb-icon-run")
         self._stop_button = button(tr("Stop"), self._runner.stop, "jb-icon-stop", disabled=True)
-        self._example_button = button(tr("Fill example"), self._fill_example, "jb-quiet")
+        self._example_button: Any = None
         reset = button(tr("Reset"), self._reset, "jb-quiet")
         filler = DescriptionFiller(self._runner, node.id, self._inputs)
-        actions = Stack([self._run_button, self._stop_button, self._example_button, filler.button, reset], "jb-actions")
+        self._actions = Stack([self._run_button, self._stop_button, filler.button, reset], "jb-actions")
         outputs = NodeOutputs(self._runner, node.id, form=self if self._is_standalone else None)
-        self.replace([shared(PageSupport), self._title, self._inputs, actions, filler, self._refusal, outputs])
+        self.replace([shared(PageSupport), self._title, self._inputs, self._actions, filler, self._refusal, outputs])
         self._follower = Follower(self._runner, self._draw)
         self._follower.draw_now()
         self._publish()
@@ -96,7 +96,13 @@ class BlockForm(Stack):
                 tag("div", name, not self._is_standalone and tag("code", node.id), class_="jb-name"),
                 description and tag("div", description, class_="jb-help"),
             )
-            set_class(self._example_button, "jb-invisible", not examples_of(node.block))
+            self._offer_example(bool(examples_of(node.block)))
+
+    def _offer_example(self, has_one: bool) -> None:
+        if has_one != (self._example_button is not None):
+            run, stop, *others = (each for each in self._actions.children if each is not self._example_button)
+            self._example_button = button(tr("Fill example"), self._fill_example, "jb-quiet") if has_one else None
+            self._actions.replace([run, stop, *[self._example_button] * has_one, *others])
 
     def _publish(self) -> None:
         self._refusal.value = ""
