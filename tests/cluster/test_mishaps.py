@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import pytest
-from distributed import Client
+from distributed import Client, get_worker
 
 import jupyter_blocks as jb
 from tests.cluster.parts import die_once, note, wait_for
@@ -100,6 +100,22 @@ def test_a_generator_goes_on_where_its_worker_died_even_if_its_input_died_too(fl
     note(tmp_path / "seen")
     assert run.wait(DEADLINE).values(result) == list(range(6))
     assert run.status == "completed" and "A worker died" in run.notes["numbers"]
+
+
+def test_a_generator_whose_worker_is_shut_down_is_not_taken_for_finished(flow, client, tmp_path):
+    @jb.block
+    def numbers() -> Iterator[int]:
+        note(tmp_path / "workers", get_worker().address)
+        yield 0
+        wait_for(tmp_path / "restarted")
+        yield 1
+
+    result = add(flow, numbers)
+    run = flow.start()
+    until(lambda: result in run)
+    client.restart_workers(wait_for(tmp_path / "workers").split(), timeout=DEADLINE)
+    note(tmp_path / "restarted")
+    assert run.wait(DEADLINE).values(result) == [0, 1]
 
 
 def test_a_sensitive_block_is_reviewed_here_and_never_run_again_unasked(flow, tmp_path):

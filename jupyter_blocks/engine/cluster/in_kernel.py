@@ -112,7 +112,9 @@ class _RemoteAttempt:
             with connection.mailbox(order.key) as mailbox:
                 task = connection.submit(order, arguments)
                 try:
-                    while isinstance(news := await connection.patiently(mailbox.get()), Report):
+                    while (
+                        isinstance(news := await connection.patiently(mailbox.get()), Report) and not news.was_stopped
+                    ):
                         yield news
                         if news.receipt is None:
                             return
@@ -125,8 +127,9 @@ class _RemoteAttempt:
                     task.cancel()
             if isinstance(news, distributed.KilledWorker):
                 raise BlockExecutionError(tr("Each worker that took this firing died, perhaps for lack of memory."))
-            if not isinstance(news, concurrent.futures.CancelledError):  # as it is when a parcel died with its worker
+            if not isinstance(news, Report | concurrent.futures.CancelledError):
                 break
+            # Its worker closed, or a parcel died with another.
             for shipment, argument in zip(shipments, arguments, strict=True):
                 shipment.forget(argument)
         raise BlockExecutionError(tr("The cluster could not run this firing: {reason}", reason=redact(repr(news))))

@@ -66,3 +66,5 @@ class Report:
     entries: list[Entry]
     receipt: str | None
     """The name of the event that the worker waits for. None in its last report."""
+    was_stopped: bool = False
+    """The block did not reach its end: the task was cancelled, or its worker is closing."""

@@ -102,28 +102,31 @@ class _Errand(Host):
 
     def run(self, parcels: tuple[Parcel, ...]) -> Report:
         try:
-            if not self._order.asks_to_start or self._exchange([]):
+            self._is_stopped = self._order.asks_to_start and not self._exchange([])
+            if not self._is_stopped:
                 background.call_soon(self._loop, lambda: self._start(parcels))
                 self._report_until_the_end()
-            return Report(self._order.key, self._id, self._take(), None)
+            last = Report(self._order.key, self._id, self._take(), None, self._is_stopped)
+            if self._is_stopped:  # nobody asks for a cancelled task's result
+                self._send(last)
+            return last
         finally:
             if self._queue is not None:
                 self._queue.close()
 
     def _report_until_the_end(self) -> None:
         try:
-            while not self._is_cancelled():
+            while not (self._is_stopped or self._is_cancelled()):
                 self._has_news.wait(REPORT_SECONDS)
                 self._has_news.clear()
                 if self._has_ended.is_set():
                     return
                 if self._unsent or self._latest_progress:
-                    self._exchange(self._take())
+                    self._is_stopped = not self._exchange(self._take())
+            self._is_stopped = True
         finally:
             if not self._has_ended.is_set():
                 self._stop()
-        # Nobody asks for a cancelled task's result, so its last words go through the queue.
-        self._send(Report(self._order.key, self._id, self._take(), None))
 
     def _is_cancelled(self) -> bool:
         """Also true once the kernel has died, since Dask then cancels its tasks."""

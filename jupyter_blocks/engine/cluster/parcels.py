@@ -6,6 +6,7 @@ Dask logs about a task holds a value.
 
 from __future__ import annotations
 
+import dataclasses
 import io
 import pickle
 import sys
@@ -37,6 +38,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, Block):
             return object.__new__, (type(obj),), _state_before_setup(obj), None, None, _restore
+        if obj is dataclasses.MISSING:  # a copy would pass for a field's default
+            return getattr, (dataclasses, "MISSING")
         if isinstance(obj, CodeType) and obj.co_filename:  # cloudpickle drops it, and tracebacks would show no source
             return _from_file, (obj.replace(co_filename=""), obj.co_filename)
         if not isinstance(obj, type):
