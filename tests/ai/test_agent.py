@@ -188,13 +188,17 @@ def test_an_agent_follows_the_cell_that_defines_its_tool(server):
 
 
 def test_tools_are_saved_by_name(server):
-    flow, _ = agent_with(plus, blocks.CalculatorBlock)
+    @jb.block
+    def weigh_flour(bags: int) -> int:  # of two blocks with one name, the id would be saved
+        return bags * 25
+
+    flow, _ = agent_with(weigh_flour, blocks.CalculatorBlock)
     flow.save("a.flow.json")
     loaded = jb.Flow.load("a.flow.json")
-    assert loaded["agent"].values["tools"] == ["plus", "CalculatorBlock"]
+    assert loaded["agent"].values["tools"] == ["weigh_flour", "CalculatorBlock"]
     server.add("Done.")
     loaded.run()
-    assert [each["function"]["name"] for each in server.requests[0]["tools"]] == ["plus", "calculator"]
+    assert [each["function"]["name"] for each in server.requests[0]["tools"]] == ["weigh_flour", "calculator"]
 
 
 def test_tools_are_picked_in_the_form():

@@ -28,7 +28,7 @@ def test_blocks_come_from_the_palette_by_drag_search_or_a_dropped_wire(notebook,
     book.execute("@jb.block\ndef latecomer(): return 1")
     page.mouse.dblclick(*editor.point(0.1, 0.2))
     expect(editor.root.get_by_role("option", name="Latecomer")).to_be_visible()
-    editor.choose("字数")  # the Chinese name is found in English too
+    editor.choose("词数")  # the Chinese name is found in English too
     book.wait_until("ids()", ["double", "number", "word_character_count"])
 
 
@@ -201,7 +201,8 @@ def test_a_flow_is_built_and_run_by_keyboard_and_no_key_reaches_the_notebook(not
 
     keys.press("Shift+F")
     assert editor.root.bounding_box() == {"x": 0, "y": 0, "width": 1400, "height": 1000}
-    keys.press("Escape")
+    for _ in ("the notice", "the selection", "the full window"):
+        keys.press("Escape")
     expect(editor.button("Full window")).to_have_attribute("aria-pressed", "false")
 
 

@@ -65,7 +65,7 @@ export function PopupView({ popup }: { popup: Popup }) {
     element.style.top = within((popup.at?.y ?? 0) - canvas.top, canvas.height - element.offsetHeight);
     element.querySelector("input")?.focus({ preventScroll: true });
     element.querySelector("input")?.select();
-  }, [desk, popup]);
+  }, [desk, popup.at]);
 
   useEffect(() => {
     const dismiss = (event: PointerEvent) => box.current?.contains(event.target as Node) || desk.set({ popup: null });

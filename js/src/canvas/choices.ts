@@ -48,7 +48,14 @@ export function openPalette(desk: Desk, at?: Point, from?: Row): void {
     ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire)),
     block: wire ? undefined : entry.block.key,
   }));
-  desk.set({ popup: { title: desk.labels.search_blocks, choices, at } });
+  const popup = { title: desk.labels.search_blocks, choices, at };
+  desk.set({ popup });
+  // A cell that has just run may bring its blocks a moment later.
+  const follow = () => {
+    desk.kernel.assets.off("change:catalogue", follow);
+    if (desk.state.popup === popup) openPalette(desk, at, from);
+  };
+  desk.kernel.assets.on("change:catalogue", follow);
 }
 
 export function openReplacements(desk: Desk, card: Card): void {
