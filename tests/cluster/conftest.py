@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -24,8 +25,12 @@ def connected(cluster):
 def client(cluster, connected):
     """Every test also shows that its runs left nothing on the scheduler."""
     connected.wait_for_workers(2, timeout=DEADLINE)
-    yield connected
-    until(lambda: not cluster.scheduler.tasks)
+    gc.disable()  # which would hide a leak on some runs and not on others
+    try:
+        yield connected
+        until(lambda: not cluster.scheduler.tasks)
+    finally:
+        gc.enable()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import concurrent.futures
 import contextlib
 import pickle
 import uuid
+import weakref
 from collections.abc import Awaitable, Callable, Iterator, Sequence, Set
 from typing import Any, TypeAlias, TypeVar
 
@@ -33,6 +34,7 @@ class Connection:
         self.queue_name = f"jupyter_blocks-{uuid.uuid4().hex}"
         self._threads_by_worker: dict[str, int] = {}
         self._mailboxes: dict[str, Mailbox] = {}
+        self._scattered: weakref.WeakSet[distributed.Future[Parcel]] = weakref.WeakSet()
         self._serving: concurrent.futures.Future[None] | None = None
         self._is_open = asyncio.Event()
         self._is_closed = False
@@ -85,7 +87,7 @@ class Connection:
         """The parcel's place on the cluster; or else the parcel, to go with each task, as when there is no worker."""
         for _ in range(2 if self.threads else 0):
             # No broadcast, which hangs if a worker dies meanwhile. The others fetch the parcel as they need it.
-            sending = self._start(lambda: self._client.scatter(parcel, hash=False))
+            sending = self._start(lambda: self._scatter(parcel))
             with contextlib.suppress(Exception):  # Dask has many kinds of error for a dead worker
                 return await self.patiently(asyncio.wrap_future(sending), self._threads_by_worker.keys())
         return parcel
@@ -119,6 +121,11 @@ class Connection:
 
     # On the client's loop
 
+    async def _scatter(self, parcel: Parcel) -> Any:
+        place = await self._client.scatter(parcel, hash=False)
+        self._scattered.add(place)
+        return place
+
     def _deliver(self, key: str, news: Report | BaseException) -> None:
         if (mailbox := self._mailboxes.get(key)) is not None:
             background.call_soon(self._loop, lambda: mailbox.put_nowait(news))
@@ -133,6 +140,8 @@ class Connection:
                     report = pickle.loads(pickled)
                     self._deliver(report.key, report)
             queue.close()
+            for place in list(self._scattered):  # a traceback may hold one until the next garbage collection
+                place.release()
         except Exception as error:
             self._fault = error
 
