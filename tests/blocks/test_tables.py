@@ -148,7 +148,7 @@ def test_a_table_made_in_python_gives_the_same_and_an_empty_one_gives_no_rows(bi
     for other in (
         birds.convert_dtypes(),
         birds.astype(object),
-        birds.convert_dtypes(dtype_backend="pyarrow"),
+        birds.copy().convert_dtypes(dtype_backend="pyarrow"),  # pandas 3.0 changes the original
         birds.set_axis([0, 0, 1, 1]),
     ):
         assert cells(result(block, table=other, **inputs)) == expected
