@@ -92,7 +92,7 @@ def edit_on_the_canvas(book, editor):
     editor.expect_status("completed", "heavy", "mean", "plot", "describe_table")
     expect(editor.inspector).to_contain_text("115 rows × 8 columns")
     editor.select("plot")
-    expect(editor.inspector.get_by_role("img")).to_be_visible()
+    expect(editor.inspector.locator("img")).to_be_visible()
     screenshot(book.page, "tour-4")
 
     cell = run_cell_with(book, "flow.last_run")
@@ -103,7 +103,7 @@ def edit_on_the_canvas(book, editor):
 
 def move_a_slider(book):
     cell = run_cell_with(book, "IntSlider")
-    picture, slider = cell.get_by_role("img"), cell.get_by_role("slider")
+    picture, slider = cell.locator("img"), cell.get_by_role("slider")
     before = picture.get_attribute("src")
     slider.scroll_into_view_if_needed()
     x, y = centre_of(slider)
