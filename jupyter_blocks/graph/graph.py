@@ -16,6 +16,7 @@ from ..core.kinds import BlockType
 from ..core.listeners import Listeners
 from ..core.registry import redefined, registry
 from .data import End, Link, NodeData
+from .secret_inputs import mark_secret_inputs
 
 _Item: TypeAlias = NodeData | Link
 
@@ -124,6 +125,7 @@ class Graph:
             change = self._open_change = Change([], by_user, starts_runs)
             try:
                 yield
+                mark_secret_inputs(self, change.node_ids)
             except BaseException:
                 for before, after in change.inverse().steps:
                     self._store(before, after)

@@ -8,6 +8,7 @@ import keyring
 import keyring.backend
 import keyring.backends.fail
 import nbformat
+import pydantic
 import pytest
 
 import jupyter_blocks as jb
@@ -178,3 +179,49 @@ def test_with_no_keyring_the_other_two_ways_work(use_keyring, monkeypatch):
     monkeypatch.setenv("WORK_KEY", MARKER)
     assert signs_in(form)
     assert form.value == {"credentials": jb.credentials.env("WORK_KEY")}
+
+
+class Account(pydantic.BaseModel):
+    host: str = ""
+    word: pydantic.SecretStr
+
+
+@jb.block
+def sign_in(key: pydantic.SecretStr, account: Account | None = None) -> int:
+    return len(key.get_secret_value())
+
+
+def test_an_input_wired_to_a_secret_field_is_a_secret(tmp_path):
+    flow = jb.Flow.open(tmp_path / "a.flow.json")
+    key, host, word = (
+        flow.add(jb.registry.get("AgentShortTextInputBlock"), name, name=name) for name in ("key", "host", "word")
+    )
+    user = flow.add(sign_in, key=key.outputs.result, account={"host": host.outputs.result, "word": word.outputs.result})
+    with pytest.warns(UserWarning, match="a secret is never stored"):
+        key.set(value="first-7c1e", secret=False)
+        word.set(value="second-7c1e")
+        host.set(value="plain.example")
+        texts = [flow.path.read_text(), flow.to_python(), str(jb.FlowEditor(flow).children[1].graph)]
+    for text in texts:
+        assert "7c1e" not in text and "plain.example" in text
+    assert flow.run()[user.outputs.result] == 10
+    flow.remove(user)
+    assert key.values["secret"]
+    assert not key.set(secret=False, value="").values["secret"]
+
+
+def test_an_input_becomes_a_secret_when_its_field_is_redefined_as_one():
+    @jb.block
+    def takes_key(key: str) -> int:
+        return 1
+
+    flow = jb.Flow()
+    key = flow.add(jb.registry.get("AgentInputBlock"), name="key")
+    flow.add(takes_key, key=key.outputs.result)
+    assert not key.values.get("secret")
+
+    @jb.block
+    def takes_key(key: pydantic.SecretStr) -> int:
+        return 1
+
+    assert key.values["secret"]
