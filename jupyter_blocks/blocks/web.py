@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ..core.context import Context
 from ..core.credentials import CredentialsField, CredentialsMetaInput
+from ..core.secrets import redact
 from ._authoring import (
     Block,
     BlockCategory,
@@ -15,6 +16,7 @@ from ._authoring import (
     BlockSchemaOutput,
     SchemaField,
     in_thread,
+    tr,
 )
 from ._plain import as_text, from_json, to_json
 from ._sources import MOST_FILE_BYTES, FileOrUrl, decode, read_source
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from ._http import Reply
 
 AT_ONCE = 4
+LONGEST_LOGGED = 2_000
 
 
 class WebLimits(BlockSchemaInput):
@@ -80,7 +83,7 @@ class _RequestBase(Block):
 
     async def run(self, input_data: Any, **kwargs: Any) -> BlockOutput:
         status, answer = await self.send(input_data, kwargs["context"], kwargs.get("credentials"))
-        yield {2: "response", 4: "client_error"}.get(status // 100, "server_error"), answer
+        yield _pin_for(status), answer
 
     async def send(self, request: Any, context: Context, secret: str | None) -> tuple[int, Any]:
         from ._host_credentials import headers_for
@@ -94,9 +97,23 @@ class _RequestBase(Block):
         headers = own | stored | request.headers
         options = request.limits() | body
         reply = await fetch(request.method, url, context, headers=headers, retry_unsafe=request.retry_unsafe, **options)
-        if reply.status // 100 != 2:
+        answer = await in_thread(_answer_in, reply)
+        if (pin := _pin_for(reply.status)) != "response":
+            if context._host.is_lost(pin):
+                context.log(redact(str(answer))[:LONGEST_LOGGED])
+                raise BlockExecutionError(_refusal(request, reply, pin))
             context.log(reply.summary)
-        return reply.status, await in_thread(_answer_in, reply)
+        return reply.status, answer
+
+
+def _pin_for(status: int) -> str:
+    return {2: "response", 4: "client_error"}.get(status // 100, "server_error")
+
+
+def _refusal(request: _Request, reply: Reply, pin: str) -> str:
+    if request.method == "POST" and request.body is None and not request.files:
+        return f"{reply.summary} {tr('The method is POST. To fetch data, choose GET.')}"
+    return f"{reply.summary} {tr('To go on after such an answer, wire the output {pin}.', pin=pin)}"
 
 
 def _fields(values: dict[str, Any]) -> dict[str, list[str]]:

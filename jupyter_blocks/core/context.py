@@ -48,6 +48,10 @@ class Host:
     def progress(self, fraction: float | None, message: str) -> None:
         pass
 
+    def is_lost(self, pin: str) -> bool:
+        """Whether a value on this output would go nowhere."""
+        return False
+
     def abandoned(self) -> None:
         """Told when stopped code goes on running in its thread."""
 

@@ -61,6 +61,8 @@ def modules_at(path: Path) -> Iterator[ModuleType]:
     """Run a Python file, or each one in a folder and below it."""
     if not path.exists():
         raise NotFoundError(f"There is no file or folder {str(path)!r} to find blocks in.")
+    if path.suffix.lower() == ".ipynb":
+        raise BlockDefinitionError(f"{path} is a notebook. Copy the cells that define its blocks into a .py file.")
     if path.is_file():
         yield _load(path)
     for file in sorted(path.rglob("*.py")):

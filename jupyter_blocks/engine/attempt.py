@@ -154,6 +154,9 @@ class Attempt(Host):
         if parent := self.node.scheduler.parent:
             parent.progress(fraction, message)
 
+    def is_lost(self, pin: str) -> bool:
+        return pin not in self.node.step.routes_by_pin
+
     def abandoned(self) -> None:
         self.node.record.note = abandoned_note()
         if parent := self.node.scheduler.parent:

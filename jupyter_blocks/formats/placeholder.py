@@ -52,7 +52,11 @@ class MissingBlock(Block):
     def why_disabled(self) -> str:
         if self.entry.made_in_code:
             return tr("The block {name} is made by code. Run the cell that adds this node.", name=self.name)
-        return tr("The block {name} is missing. Run the cell that defines it, or install its package.", name=self.name)
+        return tr(
+            "The block {name} is missing. Run the cell that defines it, or install its package. "
+            "On the command line, give its .py file with --blocks.",
+            name=self.name,
+        )
 
     def info(self, language: str | None = None) -> BlockInfo:
         return BlockInfo(self.name, self.why_disabled)

@@ -41,6 +41,20 @@ def test_the_status_chooses_the_pin(server, status, pin):
     assert outputs(Send, url=url, method="GET") == [(pin, {"id": 12345678901234567890})]
 
 
+@pytest.mark.parametrize(("status", "pin"), [(404, "client_error"), (501, "server_error")])
+def test_a_refusal_fails_the_node_unless_its_pin_is_wired(server, status, pin):
+    flow = jb.Flow()
+    send = flow.add(Send, "send", url=server.serve("/", "no such order", status))
+    with pytest.raises(jb.FlowError, match=f"answered {status} .* choose GET"):
+        flow.run()
+    send.set(method="GET")
+    with pytest.raises(jb.FlowError, match=f"wire the output {pin}"):
+        flow.run()
+    assert "no such order" in flow.last_run.logs["send"]
+    kept = flow.add(jb.registry.get("StoreValueBlock"), input=send.outputs[pin])
+    assert flow.update()[kept.outputs.output] == "no such order"
+
+
 @pytest.mark.parametrize(
     ("content", "kind", "expected"),
     [

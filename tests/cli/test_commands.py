@@ -134,6 +134,13 @@ def test_a_failure_is_a_message_and_a_status(command, arguments, message):
     assert message in err
 
 
+def test_a_notebooks_block_is_asked_for_as_a_python_file(command):
+    Path("own.flow.json").write_text(json.dumps(document({"own": {"block": "defined_in_a_cell"}})))
+    Path("own.ipynb").write_text("{}")
+    assert "--blocks" in command("run", "own.flow.json")[2]
+    assert "into a .py file" in command("run", "own.flow.json", "--blocks", "own.ipynb")[2]
+
+
 def test_a_review_needs_approve(command):
     flow = jb.Flow()
     flow.add(blocks.HumanInTheLoopBlock, "ask", data=1, name="Ask")
