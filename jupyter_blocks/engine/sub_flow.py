@@ -39,7 +39,7 @@ class SubFlowBlock(Block):
         output_fields = {step.output_name or "": (Any, _field(step)) for step in outputs}
         super().__init__(
             id=str(uuid.uuid5(ID_NAMESPACE, f"flow:{graph.name}")),
-            description=tr("Runs the flow {name}.", name=graph.name),
+            description=tr("Runs the flow {name}.", name=graph.name) if steps else tr("This flow is empty"),
             categories={BlockCategory.AGENT},
             block_type=BlockType.AGENT,
             input_schema=build_model("Input", BlockSchemaInput, input_fields),

@@ -244,3 +244,31 @@ def test_saving_opening_and_a_file_changed_by_someone_else(notebook, page):
     editor.root.get_by_role("option", name="report.flow.json").click()
     expect(editor.root.get_by_role("status")).to_contain_text("Nodes that write files: write.")
     editor.expect_status("idle", "write")
+
+
+def test_a_report_is_put_together_without_the_manual(notebook, page):
+    read = 'flow.add(jb.registry.get("ReadTableBlock"), "read", path="penguins.csv")\nflow'
+    book = notebook(SMALL_BLOCKS, read)
+    editor = Editor(book.cell(2))
+    drag(page, centre_of(editor.pin("read", "table", "source")), editor.point(0.7, 0.1))
+    editor.choose("average")
+    editor.inspector.get_by_role("button", name="Add", exact=True).click()
+    expect(editor.inspector.get_by_label("Item 1")).to_be_focused()
+    page.keyboard.type("species")
+    book.wait_until("flow['group_rows'].values['by']", ["species"])
+
+    above = editor.node("group_rows").bounding_box()
+    just_below = (above["x"] + 5, above["y"] + above["height"] + 10)
+    drag(page, centre_of(editor.pin("group_rows", "table", "source")), just_below)
+    editor.choose("template")
+    book.wait_until("len(flow.links)", 2)
+    editor.button("Fit to view").click()
+    above, below = (editor.node(id).bounding_box() for id in ("group_rows", "fill_text_template"))
+    assert below["y"] > above["y"] + 1.5 * above["height"]  # room for the glimpse
+
+    editor.button("Save").click()
+    screenshot(editor.root, "editor-saving")
+    page.keyboard.type("report")
+    page.keyboard.press("Enter")
+    expect(editor.root.get_by_role("status").filter(has_text="jb.Flow.open('report.flow.json')")).to_be_visible()
+    screenshot(editor.root, "editor-saved")

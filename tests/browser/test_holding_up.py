@@ -67,6 +67,10 @@ def test_a_dead_kernel_is_said(notebook, page):
     book.execute("import os; threading.Timer(0.2, os._exit, [1]).start()")
     expect(editor.root.get_by_role("alert")).to_contain_text("The kernel has stopped")
     expect(book.cell(3).get_by_role("alert")).to_contain_text("The kernel has stopped")
+    marked = page.locator(".jb-root .jupyter-widgets-disconnected")
+    expect(marked.first).to_be_attached()
+    assert set(marked.evaluate_all("all => all.map(each => getComputedStyle(each, '::before').display)")) == {"none"}
+    screenshot(page, "kernel-lost")
 
 
 def test_running_a_cell_again_frees_its_flow(notebook):

@@ -89,6 +89,7 @@ export function PopupView({ popup }: { popup: Popup }) {
 
   return (
     <div ref={box} className="jb-popup" role="dialog" aria-label={popup.title} onKeyDown={onKeyDown}>
+      {popup.text !== undefined && <div className="jb-popup-group">{popup.title}</div>}
       <div className="jb-popup-query">
         <input
           className="jb-box"

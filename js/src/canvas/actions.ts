@@ -11,6 +11,7 @@ import {
   openProblems,
   openReplacements,
   openWires,
+  UNDER_FILE_BUTTONS,
 } from "./choices";
 import { Desk } from "./desk";
 import { type Card, pairsOf, pieceOf } from "./elements";
@@ -76,7 +77,7 @@ function save(desk: Desk) {
     .get("graph")
     .trail[0]?.toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, "-")}.flow.json`;
-  ask(desk, desk.labels.file_name, name, (text) => desk.send({ type: "save", text }));
+  ask(desk, desk.labels.file_name, name, (text) => desk.send({ type: "save", text }), UNDER_FILE_BUTTONS);
 }
 
 export const ACTIONS: Action[] = [

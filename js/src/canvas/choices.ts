@@ -1,17 +1,20 @@
 // What the popups offer.
-import type { BlockView, LinkView, LooseEnd, PaletteEntry } from "../messages";
+import type { BlockView, LinkView, LooseEnd, PaletteEntry, PinView } from "../messages";
 import type { Desk } from "./desk";
 import { boxOf, type Card } from "./elements";
 import { Floor, GAP, type Point } from "./layout";
 import type { Choice } from "./Popup";
 import { endLabel, fits, GLIMPSE, pinLabel, type Row, shapeOf } from "./shapes";
 
-/** Beside the selected node, or else under the others at the left of the view. */
-function freePlace(desk: Desk, block: BlockView): Point {
+export const UNDER_FILE_BUTTONS: Point = { x: Infinity, y: 0 };
+
+/** Clear of the others and their glimpses: where wanted, beside the selected node, or at the left of the view. */
+function freePlace(desk: Desk, block: BlockView, wanted?: Point): Point {
   const { width, height } = shapeOf({ id: "", block: "", title: null, position: null, values: {} }, block, [], false);
   const [last, view] = [desk.selected.at(-1), desk.camera.view];
   const floor = new Floor(desk.state.cards.map(boxOf));
   const size = { width, height: height + GLIMPSE };
+  if (wanted) return floor.roomFor({ ...wanted, ...size });
   if (last) return floor.roomFor({ x: last.position.x + last.data.shape.width + GAP.x, y: last.position.y, ...size });
   const places = [];
   for (let x = view.x + GAP.x; !places.length || x + width < view.x + view.width; x += width + GAP.x) {
@@ -21,9 +24,10 @@ function freePlace(desk: Desk, block: BlockView): Point {
 }
 
 export function addBlock(desk: Desk, block: BlockView, at?: Point, wire: LooseEnd | null = null): void {
-  const { x, y } = at ? desk.camera.pointAt(at) : freePlace(desk, block);
+  const point = at && desk.camera.pointAt(at);
+  const { x, y } = freePlace(desk, block, point && wire && !wire.is_source ? { ...point, x: point.x - 184 } : point);
   desk.camera.isSteered = true;
-  desk.send({ type: "add", block: block.key, position: [at && wire && !wire.is_source ? x - 184 : x, y], wire });
+  desk.send({ type: "add", block: block.key, position: [x, y], wire });
 }
 
 function blockChoice({ block, category, search }: PaletteEntry, act: () => void): Choice {
@@ -34,8 +38,11 @@ export function openPalette(desk: Desk, at?: Point, from?: Row): void {
   const catalogue = desk.kernel.assets.get("catalogue");
   const pins = ({ block }: PaletteEntry) =>
     block.kind === "note" ? [] : from?.isSource ? block.inputs : block.outputs.filter((pin) => pin.name !== "error");
+  const takes = (pin: PinView, type: number) =>
+    fits(catalogue, type, pin.type) ||
+    (pin.entries === "keys" && !pin.advanced && fits(catalogue, type, pin.entry_type ?? -1));
   const fitting = (entry: PaletteEntry, { type, isSource }: Row) =>
-    pins(entry).some((pin) => (isSource ? fits(catalogue, type, pin.type) : fits(catalogue, pin.type, type)));
+    pins(entry).some((pin) => (isSource ? takes(pin, type) : fits(catalogue, pin.type, type)));
   let entries = catalogue.palette;
   if (from?.end.pin) {
     const isExact = (entry: PaletteEntry) => pins(entry).some((pin) => pin.type === from.type && !pin.advanced);
@@ -143,7 +150,8 @@ export function openFiles(desk: Desk): void {
   const open = (text: string) => desk.send({ type: "open", text });
   desk.onFiles = (files) => {
     const choices = files.map((file) => ({ label: file, act: () => open(file) }));
-    desk.set({ popup: { title: desk.labels.open_file, choices, accept: { label: desk.labels.open, act: open } } });
+    const accept = { label: desk.labels.open, act: open };
+    desk.set({ popup: { title: desk.labels.open_file, choices, accept, at: UNDER_FILE_BUTTONS } });
   };
   desk.send({ type: "list_files" });
 }

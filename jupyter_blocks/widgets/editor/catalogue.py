@@ -18,6 +18,7 @@ from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
 from ..markup import clip
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView
+from .search_words import SEARCH_WORDS
 
 LONGEST_DESCRIPTION = 300
 _LANGUAGES = ("en", "zh")
@@ -107,7 +108,11 @@ def _entry(block: Block) -> tuple[int, PaletteEntry]:
         rank, heading = -2, tr("This notebook")
     elif block.is_common:
         rank, heading = -1, tr("Common")
-    words = [block.name, *(text for language in _LANGUAGES for text in block.info(language))]
+    words = [
+        block.name,
+        SEARCH_WORDS.get(block.name, ""),
+        *(text for language in _LANGUAGES for text in block.info(language)),
+    ]
     search = " ".join(dict.fromkeys(clip(text, LONGEST_DESCRIPTION).lower() for text in words))
     return rank, PaletteEntry(block=block_view(block, block.id), category=heading, search=search)
 

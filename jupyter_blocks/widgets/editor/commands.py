@@ -74,6 +74,8 @@ class Commands:
             self.on_move({node_id: position})
             if wire is not None:
                 self.on_attach(wire, node_id)
+                if not wire["is_source"]:
+                    editing.describe_input(self.graph, node_id, end_of(wire["end"]))
         self.selected = [node_id]
 
     def on_remove(self, nodes: list[str], links: list[LinkView]) -> None:
@@ -215,7 +217,10 @@ class Commands:
     def on_save(self, text: str) -> None:
         if not (name := text.strip()):
             raise EditError(tr("Type a name for the file."))
-        self.flow._file.attach(filing.path_for(name, self.flow))
+        self.flow._file.attach(path := filing.path_for(name, self.flow))
+        self._say(
+            tr("Saved. To have it back after a restart, make the flow with {code}", code=filing.code_to_open(path))
+        )
 
     def on_open(self, text: str) -> None:
         with _noting(self._say):

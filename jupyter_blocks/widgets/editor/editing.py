@@ -6,22 +6,32 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
-from ...core.annotations import bare
+from ...core.annotations import bare, class_of, members
 from ...core.block import Block
 from ...core.errors import EditError
+from ...core.kinds import BlockType
 from ...core.language import tr
 from ...core.schema import ERROR_PIN
 from ...graph import edits, wiring
 from ...graph.data import End, Link
 from ...graph.graph import Graph
+from ...graph.problems import input_name
 from ...graph.widget_nodes import is_hidden
+from ..forms.choices import choices_in
 
 
 def connect(graph: Graph, source: End, target: End, static: bool | None = None) -> None:
+    _refuse_notes(graph, source.node_id, target.node_id)
     if (source.pin is None) != (target.pin is None):
         raise EditError(tr("An ordering wire joins two title bars. To pass a value, join two pins."))
     wiring.connect(graph, source, target, static)
+
+
+def _refuse_notes(graph: Graph, *node_ids: str) -> None:
+    if any(graph.node(node_id).block.block_type is BlockType.NOTE for node_id in node_ids):
+        raise EditError(tr("A note takes no wires."))
 
 
 def _links_to(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> Iterator[tuple[End, End]]:
@@ -45,16 +55,44 @@ def _links_to(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> Ite
             yield ends
 
 
+def _links_to_entries(graph: Graph, source: End, node_id: str) -> Iterator[tuple[End, End]]:
+    """Into a dictionary in sight, such as a template's values, under the name of the source's pin."""
+    taken = {link.target for link in graph.inbound(node_id)}
+    for spec in graph.node(node_id).block.input_pins.values():
+        if class_of(spec.annotation) is dict and not (spec.advanced or spec.hidden):
+            target = End(node_id, spec.name, (source.pin or "",))
+            if target in taken:
+                target = target._replace(path=(source.node_id,))
+            with contextlib.suppress(EditError):
+                wiring.check_link(graph, source, target)
+                yield source, target
+
+
 def attach(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> End:
     """Wire `loose` to the node, and return the link's target."""
+    _refuse_notes(graph, node_id)
+    entries = _links_to_entries(graph, loose, node_id) if is_source else ()
     if loose.pin is None:
         ends = (loose, End(node_id)) if is_source else (End(node_id), loose)
-    elif found := next(_links_to(graph, loose, node_id, is_source=is_source), None):
+    elif found := next(chain(_links_to(graph, loose, node_id, is_source=is_source), entries), None):
         ends = found
     else:
         raise EditError(tr("No pin of {node} fits {pin}.", node=node_id, pin=wiring.describe(graph, loose)))
     wiring.connect(graph, *ends)
     return ends[1]
+
+
+def describe_input(graph: Graph, node_id: str, target: End) -> None:
+    """Give an input node that was made for `target` that pin's name, and its choices."""
+    block, spec = graph.node(node_id).block, graph.node(target.node_id).block.input_pins.get(target.pin or "")
+    if block.block_type is not BlockType.INPUT or spec is None or target.path:
+        return
+    values: dict[str, object] = {}
+    if spec.name not in map(input_name, graph.nodes.values()):
+        values["name"] = spec.name
+    if "options" in block.input_pins and (choices := choices_in(members(spec.annotation))):
+        values["options"] = [getattr(each, "value", each) for each in choices]
+    edits.store_values(graph, node_id, values)
 
 
 def duplicate(graph: Graph, node_ids: list[str], offset: tuple[float, float]) -> list[str]:

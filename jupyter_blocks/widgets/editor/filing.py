@@ -32,6 +32,11 @@ def path_for(name: str, flow: Flow) -> Path:
     return path
 
 
+def code_to_open(path: Path) -> str:
+    here = Path.cwd()
+    return f"jb.Flow.open({(path.relative_to(here) if path.is_relative_to(here) else path).as_posix()!r})"
+
+
 def banner_of(flow: Flow) -> Notice | None:
     file = flow._file
     if file.state == "conflict":

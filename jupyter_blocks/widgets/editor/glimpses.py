@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
 from typing import Any
 
 from ...core.schema import ERROR_PIN
@@ -42,7 +43,11 @@ def glimpse_of(record: NodeRecord) -> Glimpse:
 
 
 def _line(value: Any) -> str:
-    is_plain = isinstance(value, str | int | float) or type(value).__module__ in ("datetime", "decimal", "numpy")
+    is_plain = isinstance(value, str | int | float | PurePath) or type(value).__module__ in (
+        "datetime",
+        "decimal",
+        "numpy",
+    )
     return " ".join(clip(plain_text(value), LONGEST_TEXT).split()) if is_plain else brief(value)
 
 

@@ -96,6 +96,7 @@ class _Entries(Control):
         self._shown = max(self._shown, position + 1)
         self._lay_out()
         self._report()
+        self._list.children[position].rows[0].seek()
 
     def remove(self, number: int) -> None:
         del self._items[number : number + 1]

@@ -53,7 +53,7 @@ class _Spelled:
     def text_for(self, value: Any) -> str:
         if same(self.read(self.typed), value):
             return self.typed
-        return "" if value is UNSET else redact(self.spelling.write(value))
+        return "" if value is UNSET or value is self.spelling.blank else redact(self.spelling.write(value))
 
 
 class Line(_Spelled, ipywidgets.Text):
@@ -83,7 +83,8 @@ def text_control(request: Request) -> Any:
 
 
 def any_control(request: Request) -> Any:
-    return _box_for(request, ANY._replace(blank="") if request.is_item else ANY)
+    blank = "" if request.is_item else None if request.spec.default() is None else UNSET
+    return _box_for(request, ANY._replace(blank=blank))
 
 
 def spelled_control(request: Request) -> Any:
@@ -96,6 +97,8 @@ def reading_of(control: Any) -> str:
         return ""
     if isinstance(control.value, str):
         return tr("This is not valid JSON, so it is read as text.") if control.value.startswith(("{", "[")) else ""
+    if control.value is None and not control.typed.strip() and control.spelling.blank is None:
+        return ""
     if type(control.value) in (int, float) and control.typed.strip() in ("", repr(control.value)):
         return ""
     return tr("Read as {type}. Put it in double quotes for text.", type=type_name(type(control.value)))

@@ -48,6 +48,7 @@ class UnionControl(Control):
         self._rows: dict[int, Row] = {}  # kept, so that changing one's mind loses nothing typed
         self._slot = Stack()
         super().__init__([self._kind, self._slot])
+        self.draw(UNSET)
         self._kind.observe(self._chosen, "index")
 
     def _tags(self, option: Any) -> list[Any]:
@@ -92,7 +93,8 @@ class UnionControl(Control):
 
     def _index_for(self, value: Any) -> int | None:
         if value is UNSET or value is None:
-            return 0 if self._request.is_optional else None
+            starts_as_text = self._request.spec.required and class_of(self._options[0]) is str
+            return 0 if self._request.is_optional or starts_as_text else None
         indexes = [index for index, option in enumerate(self._options) if option is not NoneType]
         if isinstance(value, Mapping):
             for index in indexes:

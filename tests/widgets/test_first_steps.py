@@ -1,0 +1,87 @@
+"""What someone who has not read the manual tries first."""
+
+from typing import Literal
+
+import pandas as pd
+import pytest
+
+import jupyter_blocks as jb
+from jupyter_blocks import blocks
+from jupyter_blocks.widgets.editor.catalogue import palette
+from jupyter_blocks.widgets.editor.search_words import SEARCH_WORDS
+from tests.widgets.helpers import command, text_in, type_into, words_of
+
+
+def loose(node, pin, *, is_source):
+    return {"end": {"node": node.id, "pin": pin, "path": []}, "is_source": is_source}
+
+
+def drop_on_canvas(editor, flow, wire, block):
+    command(editor, "add", block=jb.registry.get(block.__name__).id, position=[0, 0], wire=wire)
+    return list(flow.nodes)[-1]
+
+
+@pytest.mark.parametrize(
+    ("word", "name"),
+    [("spreadsheet", "Read table"), ("average", "Group rows"), ("lookup", "Join tables"), ("graph", "Plot")],
+)
+def test_everyday_words_find_blocks(word, name):
+    assert name in [entry["block"]["name"] for entry in palette() if word in entry["search"]]
+    assert SEARCH_WORDS.keys() <= set(blocks.__all__)
+
+
+def test_a_note_takes_no_wire():
+    flow = jb.Flow()
+    note, counter = flow.add(blocks.NoteBlock), flow.add(blocks.WordCharacterCountBlock)
+    reply = command(jb.FlowEditor(flow), "attach", wire=loose(counter, "text", is_source=False), node=note.id)
+    assert reply["notice"]["text"] == "A note takes no wires."
+    assert not flow.links
+
+
+def test_a_table_dropped_on_a_template_is_one_of_its_values():
+    flow = jb.Flow()
+    table = flow.add(blocks.SortRowsBlock, table=pd.DataFrame({"kg": [5, 3]}), by=["kg"])
+    editor = jb.FlowEditor(flow)
+    template = drop_on_canvas(editor, flow, loose(table, "table", is_source=True), blocks.FillTextTemplateBlock)
+    template.set(format="{% for row in table %}{{ row.kg }};{% endfor %}")
+    assert flow.run()[template.outputs.output] == "3;5;"
+
+
+def test_an_input_made_for_a_pin_takes_its_name_and_choices():
+    @jb.block
+    def season_of(month: Literal["May", "June"]) -> str:
+        return month
+
+    flow = jb.Flow()
+    node = flow.add(season_of)
+    wire = loose(node, "month", is_source=False)
+    made = drop_on_canvas(jb.FlowEditor(flow), flow, wire, blocks.AgentDropdownInputBlock)
+    assert made.values["options"] == ["May", "June"]
+    assert flow.run({"month": "June"})[node.outputs.result] == "June"
+
+
+def test_saving_says_how_to_get_the_flow_back(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    flow = jb.Flow()
+    flow.add(blocks.EmptyBlock, "kept")
+    code = command(jb.FlowEditor(flow), "save", text="Ann's")["notice"]["text"].partition("with ")[2]
+    assert str(tmp_path) not in code
+    assert [node.id for node in eval(code).nodes] == ["kept"]
+
+
+def test_the_form_of_an_empty_flow_says_so():
+    assert "This flow is empty" in words_of(jb.BlockForm(jb.Flow()))
+
+
+def test_a_key_can_be_typed_at_once():
+    form = jb.BlockForm(blocks.FindInDictionaryBlock, input={"data": 1})
+    type_into(form, "Its value", "data")
+    assert form.run()[form.outputs.output] == 1
+
+
+def test_a_box_for_any_value_starts_empty():
+    form = jb.BlockForm(blocks.FilterRowsBlock)
+    assert text_in(form, "Value") == ""
+    assert "Read as" not in words_of(form)
+    type_into(form, "Value", "null")
+    assert (text_in(form, "Value"), form.value["value"]) == ("null", None)
