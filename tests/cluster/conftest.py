@@ -1,6 +1,7 @@
 import gc
 import os
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
@@ -11,7 +12,11 @@ from tests.engine.parts import DEADLINE, until
 
 @pytest.fixture(scope="package")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as started:
+    with (
+        # Else the cluster gives up a worker that happens to be restarting 15 s after an earlier death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as started,
+    ):
         yield started
 
 

@@ -87,9 +87,11 @@ class Connection:
         """The parcel's place on the cluster; or else the parcel, to go with each task, as when there is no worker."""
         for _ in range(2 if self.threads else 0):
             # No broadcast, which hangs if a worker dies meanwhile. The others fetch the parcel as they need it.
-            sending = self._start(lambda: self._scatter(parcel))
-            with contextlib.suppress(Exception):  # Dask has many kinds of error for a dead worker
-                return await self.patiently(asyncio.wrap_future(sending), self._threads_by_worker.keys())
+            # Shielded, since the scheduler would keep for ever a parcel whose sending was cancelled halfway.
+            sending = asyncio.shield(asyncio.wrap_future(self._start(lambda: self._scatter(parcel))))
+            with contextlib.suppress(ConnectionError, BlockExecutionError):
+                if (place := await self.patiently(sending, self._threads_by_worker.keys())) is not None:
+                    return place
         return parcel
 
     @contextlib.contextmanager
@@ -122,7 +124,10 @@ class Connection:
     # On the client's loop
 
     async def _scatter(self, parcel: Parcel) -> Any:
-        place = await self._client.scatter(parcel, hash=False)
+        try:
+            place = await self._client.scatter(parcel, hash=False)
+        except Exception:  # Dask has many kinds of error for a dead worker
+            return None
         self._scattered.add(place)
         return place
 
