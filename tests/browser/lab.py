@@ -43,6 +43,11 @@ def write_notebook(path, *cells):
     nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=kernel), path)
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -74,7 +79,8 @@ class Server:
                 command, env=env, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
         deadline = time.monotonic() + DEADLINE
-        while not (found := re.search(r"http://127\.0\.0\.1:\d+(?=/)", self.log.read_text())):
+        address = re.compile(r"http://127\.0\.0\.1:(\d+)(?=/)")  # logged a moment before it is listened on
+        while not ((found := address.search(self.log.read_text())) and is_listening(int(found[1]))):
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.__exit__()
                 raise AssertionError(f"The server did not start:\n{self.log.read_text()}")

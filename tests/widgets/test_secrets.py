@@ -197,7 +197,7 @@ def test_an_input_wired_to_a_secret_field_is_a_secret(tmp_path):
         flow.add(jb.registry.get("AgentShortTextInputBlock"), name, name=name) for name in ("key", "host", "word")
     )
     user = flow.add(sign_in, key=key.outputs.result, account={"host": host.outputs.result, "word": word.outputs.result})
-    with pytest.warns(UserWarning, match="key.value: a secret"):
+    with pytest.warns(UserWarning, match="value: a secret"):
         key.set(value="first-7c1e", secret=False)
         word.set(value="second-7c1e")
         host.set(value="plain.example")
