@@ -41,5 +41,10 @@ def traceback_of(error: BaseException, *, redacted: bool = True) -> str:
     """The traceback, starting at the block's own code."""
     summary = traceback.TracebackException.from_exception(error)
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(_MACHINERY)]
+    # Python would put the cause first, which is often deep inside a library.
+    cause = summary.__cause__ or (None if summary.__suppress_context__ else summary.__context__)
+    summary.__cause__ = summary.__context__ = None
     text = "".join(summary.format())
+    if cause is not None:
+        text += "".join(["\nIt followed from this:\n\n", *cause.format()])
     return redact(text) if redacted else text

@@ -122,3 +122,14 @@ def test_a_firings_record_copies_no_table_and_shows_no_secret(flow, gate):
     assert firing.inputs["table"] is run[table]
     assert firing.log.startswith("using")
     assert "engine-test-secret" not in repr(firing.inputs) + firing.log
+
+
+def test_a_traceback_starts_at_the_block_even_when_a_library_chained_the_error(flow):
+    @jb.block
+    def look_up_column() -> int:
+        return pd.DataFrame({"a": [1]})["b"]
+
+    flow.add(look_up_column)
+    own, _, cause = flow.run(check=False).errors[0].traceback.partition("It followed from this:")
+    assert "in look_up_column" in own.splitlines()[1]
+    assert "KeyError: 'b'" in cause
