@@ -64,9 +64,8 @@ class Scheduler:
         self.cluster = cluster
         self.run_id = (parent and parent.run_id) or str(uuid.uuid4())
         stored = {step.input_name or "": input_default(step.data) for step in plan.input_steps}
-        secret = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
-        self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, secret))
-        self.open_inputs = {name: value for name, value in self.visible_inputs.items() if name not in secret}
+        self.secret_inputs = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
+        self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, self.secret_inputs))
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
         self.nodes: dict[str, ActiveNode] = {}
         self.children: set[Scheduler] = set()

@@ -14,7 +14,8 @@ from tests.cluster.parts import die_once, note, wait_for
 from tests.engine.parts import DEADLINE, add, count, messages, until
 
 
-def test_stop_ends_a_generator_on_its_worker(flow, tmp_path):
+@pytest.fixture
+def forever(tmp_path):
     @jb.block
     async def forever() -> AsyncIterator[int]:
         try:
@@ -23,6 +24,10 @@ def test_stop_ends_a_generator_on_its_worker(flow, tmp_path):
         finally:
             note(tmp_path / "closed")
 
+    return forever
+
+
+def test_stop_ends_a_generator_on_its_worker(flow, forever, tmp_path):
     result = add(flow, forever)
     run = flow.start()
     until(lambda: result in run)
@@ -133,15 +138,7 @@ def test_a_sensitive_block_is_reviewed_here_and_never_run_again_unasked(flow, tm
     assert flow.update(approve=True)[node.outputs.result] != os.getpid()
 
 
-def test_a_closed_client_fails_the_run(cluster, client, tmp_path):
-    @jb.block
-    async def forever() -> AsyncIterator[int]:
-        try:
-            yield 1
-            await asyncio.Event().wait()
-        finally:
-            note(tmp_path / "closed")
-
+def test_a_closed_client_fails_the_run(cluster, client, forever, tmp_path):
     flow = jb.Flow()
     result = add(flow, forever, "forever")
     with Client(cluster, set_as_default=False) as own:

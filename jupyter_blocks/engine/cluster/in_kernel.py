@@ -85,7 +85,9 @@ class _RemoteAttempt:
         block_key, block = self._packer.block(self._block)
         may_come_again = not (is_edited or (step.once and scheduler.parent is None))
         inputs = self._packer.inputs(step, values, self._firing.arrived if may_come_again else None)
-        run_inputs = self._packer.run_inputs(scheduler.open_inputs if self._block.may_read_context else {})
+        readable = scheduler.visible_inputs.items() if self._block.may_read_context else ()
+        public = {name: value for name, value in readable if name not in scheduler.secret_inputs}
+        run_inputs = self._packer.run_inputs(public)
         order = Order(
             key="",
             queue=self._connection.queue_name,
