@@ -14,6 +14,7 @@ from ..core.credentials import CredentialsMetaInput
 from ..core.errors import BlockExecutionError, BlockInputError, suggest
 from ..core.language import tr
 from ..core.model_use import Tokens
+from ..core.secrets import clip
 from .describing import redacted
 from .replies import ReplyError, first_that_fits
 from .server import Server, configured_server
@@ -104,7 +105,7 @@ class Model:
             if number < tries:
                 messages.append({"role": "user", "content": f"{complaint} Send the corrected JSON, and nothing else."})
         said = " ".join(redacted(reply.said).split())
-        quote = said and tr("The last was: {reply}", reply=said[:LONGEST_QUOTE] + "…" * (len(said) > LONGEST_QUOTE))
+        quote = said and tr("The last was: {reply}", reply=clip(said, LONGEST_QUOTE))
         failure = tr("No usable reply (attempts: {count}). {reason}", count=number, reason=complaint)
         raise ReplyError(f"{failure} {quote}".strip())
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ..core.context import Context
 from ..core.credentials import CredentialsField, CredentialsMetaInput
-from ..core.secrets import redact
+from ..core.secrets import clip
 from ._authoring import (
     Block,
     BlockCategory,
@@ -100,7 +100,7 @@ class _RequestBase(Block):
         answer = await in_thread(_answer_in, reply)
         if (pin := _pin_for(reply.status)) != "response":
             if context._host.is_lost(pin):
-                context.log(redact(str(answer))[:LONGEST_LOGGED])
+                context.log(clip(str(answer), LONGEST_LOGGED))
                 raise BlockExecutionError(_refusal(request, reply, pin))
             context.log(reply.summary)
         return reply.status, answer

@@ -94,3 +94,12 @@ def redact(text: str, also: Collection[str] = ()) -> str:
     for spelling in (*sorted(_spell(also), key=len, reverse=True), *_spellings):
         text = text.replace(spelling, MASK)
     return _URL_PASSWORD.sub(rf"\1{MASK}", text) if "://" in text else text
+
+
+def clip(text: str, limit: int, *, keep_end: bool = False) -> str:
+    """Redacted first, since half a secret would no longer be recognised."""
+    margin = limit + 10_000
+    text = redact(text[-margin:] if keep_end else text[:margin]).encode(errors="replace").decode()
+    if len(text) <= limit:
+        return text
+    return "…" + text[-limit:] if keep_end else text[:limit] + "…"

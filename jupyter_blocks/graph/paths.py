@@ -21,6 +21,11 @@ def is_address(text: str) -> bool:
     return re.match(r"\s*([a-z][a-z0-9+.-]+://|data:[^,]*,)", text, re.IGNORECASE) is not None
 
 
+def shortened(path: Path, folder: Path) -> Path:
+    """`path` from `folder`, if it lies inside it."""
+    return path.relative_to(folder) if path.is_relative_to(folder) else path
+
+
 def anchored(block: Block, values: dict[str, Any], folder: Path | None) -> dict[str, Any]:
     """`values` with the relative paths of Path pins, their defaults too, starting from `folder`."""
     if folder is None or not block.path_pins:

@@ -33,12 +33,3 @@ def _text(value: object) -> Markup:
     if isinstance(value, Markup):
         return value
     return escape(redact(str(value)).encode(errors="replace").decode())  # a lone surrogate cannot be sent
-
-
-def clip(text: str, limit: int, *, keep_end: bool = False) -> str:
-    """Redacted first, since half a secret would no longer be recognised."""
-    margin = limit + 10_000
-    text = redact(text[-margin:] if keep_end else text[:margin]).encode(errors="replace").decode()
-    if len(text) <= limit:
-        return text
-    return "…" + text[-limit:] if keep_end else text[:limit] + "…"

@@ -14,9 +14,9 @@ from ...core.fitting import can_fit, item_type
 from ...core.kinds import BlockCategory, BlockType
 from ...core.language import tr, translate
 from ...core.registry import registry
+from ...core.secrets import clip
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
-from ..markup import clip
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView
 from .search_words import SEARCH_WORDS
 

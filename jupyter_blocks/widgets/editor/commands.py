@@ -10,6 +10,7 @@ from typing import Any
 from ...core.errors import EditError, FlowError
 from ...core.language import tr
 from ...core.registry import registry
+from ...core.secrets import clip
 from ...engine.runner import Runner, runner_of
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow
@@ -20,7 +21,6 @@ from ...graph.data import End, Link
 from ...graph.graph import Graph
 from ...graph.undo import history_of
 from ...graph.widget_nodes import is_hidden
-from ..markup import clip
 from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
 from . import editing, filing
 from .drawing import end_of, link_view

@@ -8,13 +8,12 @@ from typing import Any
 
 from ...core.block import Block
 from ...core.kinds import BlockType
-from ...core.secrets import MASK
+from ...core.secrets import MASK, clip
 from ...core.values import brief
 from ...engine.records import NodeRecord, NodeStatus
 from ...engine.runner import Runner
 from ...graph.data import End, Link, NodeData
 from ...graph.problems import Problem
-from ..markup import clip
 from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView
 from ..outputs.status import detail_of
 from ..outputs.texts import plain_text

@@ -8,10 +8,10 @@ from typing import Any
 import ipywidgets
 
 from ...core.errors import BlocksError
+from ...core.secrets import clip
 from ...flow import Flow
 from ...graph.undo import history_of
 from ..live import Follower
-from ..markup import clip
 from ..messages import Command, Notice, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
 from ..parts import Stack, set_class, shared

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ...core.errors import EditError
 from ...core.language import tr
+from ...core.secrets import clip
 from ...engine.plan import Plan
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow
 from ...formats.document import SUFFIX
 from ...formats.flow_file import resolved
-from ..markup import clip
+from ...graph.paths import shortened
 from ..messages import Notice, Offer
 
 MOST_FILES = 200
@@ -33,8 +34,7 @@ def path_for(name: str, flow: Flow) -> Path:
 
 
 def code_to_open(path: Path) -> str:
-    here = Path.cwd()
-    return f"jb.Flow.open({(path.relative_to(here) if path.is_relative_to(here) else path).as_posix()!r})"
+    return f"jb.Flow.open({shortened(path, Path.cwd()).as_posix()!r})"
 
 
 def banner_of(flow: Flow) -> Notice | None:

@@ -6,10 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 from ...core.schema import ERROR_PIN
-from ...core.secrets import MASK
+from ...core.secrets import MASK, clip
 from ...core.values import brief
 from ...engine.records import NodeRecord
-from ..markup import clip
 from ..messages import Glimpse
 from ..outputs.frames import Frame, cell_text, is_tabular
 from ..outputs.pictures import THUMBNAIL, address_of, is_picture

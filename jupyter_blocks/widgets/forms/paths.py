@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.language import tr
+from ...graph.paths import shortened
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import button, set_class
@@ -36,8 +37,7 @@ class PathControl(Accompanied):
         set_class(self.companion, "jb-open", is_opening)
 
     def _chosen(self, path: Path) -> None:
-        here = self._home
-        self.fill(str(path.relative_to(here) if path.is_relative_to(here) else path))
+        self.fill(str(shortened(path, self._home)))
         self._toggle()
 
 

@@ -15,9 +15,10 @@ from ...core.kernel import after_cell, shell
 from ...core.kinds import BlockType
 from ...core.language import tr
 from ...core.registry import registry
+from ...core.secrets import clip
 from ...core.values import brief
 from ...flow import Flow
-from ..markup import clip, join, tag
+from ..markup import join, tag
 from ..page import Panel
 from ..parts import make
 from .control import Control, Request, heading

@@ -6,14 +6,14 @@ from typing import Any
 
 from ...core.fields import UNSET
 from ...core.language import tr
-from ...core.secrets import MASK, redact
+from ...core.secrets import MASK, clip, redact
 from ...core.values import brief
 from ...engine.runner import Runner
 from ...graph.data import Link
 from ...graph.parts import select
 from ...graph.widget_nodes import VALUE, is_hidden
 from ...graph.wiring import describe, unlink
-from ..markup import clip, join, tag
+from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, button
 

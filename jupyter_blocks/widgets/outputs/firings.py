@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...core.language import tr
-from ...core.secrets import MASK
+from ...core.secrets import MASK, clip
 from ...engine.records import FiringRecord, NodeRecord
-from ..markup import LONGEST_PREVIEW, clip, join, tag
+from ..markup import LONGEST_PREVIEW, join, tag
 from ..page import Panel
 from ..parts import Stack
 from .trees import TreeViewer

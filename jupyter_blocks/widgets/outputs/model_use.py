@@ -8,8 +8,9 @@ from markupsafe import Markup
 
 from ...core.language import tr
 from ...core.model_use import ModelUse
+from ...core.secrets import clip
 from ...core.values import brief
-from ..markup import LONGEST_PREVIEW, clip, join, tag
+from ..markup import LONGEST_PREVIEW, join, tag
 from .texts import plain_text
 
 LONGEST_VALUE = 200

@@ -9,8 +9,8 @@ import ipywidgets
 from IPython.core.formatters import DisplayFormatter
 
 from ...core.language import tr
-from ...core.secrets import redact
-from ..markup import LONGEST_PREVIEW, clip
+from ...core.secrets import clip, redact
+from ..markup import LONGEST_PREVIEW
 from ..parts import make
 from .viewer import Viewer
 

@@ -9,8 +9,9 @@ from markupsafe import Markup
 
 from ...core.kinds import BlockType
 from ...core.language import later, tr, translate
+from ...core.secrets import clip
 from ...engine.records import NodeRecord, NodeStatus
-from ..markup import LONGEST_PREVIEW, clip, join, tag
+from ..markup import LONGEST_PREVIEW, join, tag
 from .model_use import tokens_text, total_text
 
 MOST_FAILURES_SHOWN = 5

@@ -8,7 +8,8 @@ import ipywidgets
 from markupsafe import Markup
 
 from ...core.language import tr
-from ..markup import clip, join, tag
+from ...core.secrets import clip
+from ..markup import join, tag
 from ..page import Panel
 from ..parts import make
 from .frames import Frame, cell_text, is_tabular

@@ -14,7 +14,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ...core.language import tr
-from ..markup import LONGEST_PREVIEW, clip, join, tag
+from ...core.secrets import clip
+from ..markup import LONGEST_PREVIEW, join, tag
 from ..page import Panel
 from .viewer import Viewer
 

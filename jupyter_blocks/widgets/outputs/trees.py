@@ -13,9 +13,9 @@ from markupsafe import Markup
 from ...core.annotations import is_record
 from ...core.fields import specs_of
 from ...core.language import tr
-from ...core.secrets import MASK
+from ...core.secrets import MASK, clip
 from ...core.values import brief
-from ..markup import LONGEST_PREVIEW, clip, tag
+from ..markup import LONGEST_PREVIEW, tag
 from ..page import Panel
 from .viewer import Viewer
 
