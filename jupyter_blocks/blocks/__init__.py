@@ -6,20 +6,8 @@ import importlib
 from typing import Any
 
 _BLOCKS = {
-    "agents": ["AgentBlock"],
-    "clocks": ["CountdownTimerBlock", "GetCurrentDateAndTimeBlock", "GetCurrentDateBlock"],
-    "combining": ["JoinTablesBlock", "StackTablesBlock"],
-    "conversions": ["JSONDecoderBlock", "JSONEncoderBlock", "UniversalTypeConverterBlock", "XMLParserBlock"],
-    "dictionaries": [
-        "AddToDictionaryBlock",
-        "CreateDictionaryBlock",
-        "FindInDictionaryBlock",
-        "RemoveFromDictionaryBlock",
-    ],
-    "feeds": ["ReadRSSFeedBlock"],
-    "files": ["FileReadBlock", "WriteFileBlock", "WriteReportBlock"],
-    "gaps": ["DropMissingBlock", "FillMissingBlock"],
-    "inputs": [
+    "control.clocks": ["CountdownTimerBlock", "GetCurrentDateAndTimeBlock", "GetCurrentDateBlock"],
+    "control.inputs": [
         "AgentDateInputBlock",
         "AgentDropdownInputBlock",
         "AgentFileInputBlock",
@@ -31,7 +19,20 @@ _BLOCKS = {
         "AgentTimeInputBlock",
         "AgentToggleInputBlock",
     ],
-    "lists": [
+    "control.logic": ["CalculatorBlock", "ConditionBlock", "IfInputMatchesBlock", "StoreValueBlock"],
+    "control.memory": ["PersistInformationBlock", "RetrieveInformationBlock"],
+    "control.outputs": ["AgentOutputBlock", "NoteBlock", "PrintToConsoleBlock"],
+    "control.people": ["HumanInTheLoopBlock"],
+    "control.streams": ["CollectBlock", "StepThroughItemsBlock"],
+    "control.structure": ["EmptyBlock"],
+    "data.conversions": ["JSONDecoderBlock", "JSONEncoderBlock", "UniversalTypeConverterBlock", "XMLParserBlock"],
+    "data.dictionaries": [
+        "AddToDictionaryBlock",
+        "CreateDictionaryBlock",
+        "FindInDictionaryBlock",
+        "RemoveFromDictionaryBlock",
+    ],
+    "data.lists": [
         "AddToListBlock",
         "CountItemsBlock",
         "CreateListBlock",
@@ -40,23 +41,21 @@ _BLOCKS = {
         "ListIsEmptyBlock",
         "RemoveFromListBlock",
     ],
-    "logic": ["CalculatorBlock", "ConditionBlock", "IfInputMatchesBlock", "StoreValueBlock"],
-    "memory": ["PersistInformationBlock", "RetrieveInformationBlock"],
-    "model_data": ["AIConditionBlock", "AIListGeneratorBlock", "AIStructuredResponseGeneratorBlock"],
-    "model_text": ["AIConversationBlock", "AITextGeneratorBlock", "AITextSummarizerBlock"],
-    "nested_lists": ["ConcatenateListsBlock", "FlattenListBlock", "ZipListsBlock"],
-    "outputs": ["AgentOutputBlock", "NoteBlock", "PrintToConsoleBlock"],
-    "patterns": ["ExtractTextInformationBlock", "MatchTextPatternBlock"],
-    "people": ["HumanInTheLoopBlock"],
-    "plots": ["PlotBlock"],
-    "sql": ["QueryTablesBlock"],
-    "streams": ["CollectBlock", "StepThroughItemsBlock"],
-    "structure": ["EmptyBlock"],
-    "summaries": ["DescribeTableBlock", "GroupRowsBlock", "PivotTableBlock"],
-    "table_files": ["ReadTableBlock", "WriteTableBlock"],
-    "table_rows": ["RowsToTableBlock", "TableToRowsBlock"],
-    "tables": ["FilterRowsBlock", "SelectColumnsBlock", "SortRowsBlock"],
-    "text": [
+    "data.nested_lists": ["ConcatenateListsBlock", "FlattenListBlock", "ZipListsBlock"],
+    "files.contents": ["FileReadBlock", "WriteFileBlock", "WriteReportBlock"],
+    "models.agents": ["AgentBlock"],
+    "models.data": ["AIConditionBlock", "AIListGeneratorBlock", "AIStructuredResponseGeneratorBlock"],
+    "models.text": ["AIConversationBlock", "AITextGeneratorBlock", "AITextSummarizerBlock"],
+    "tables.combining": ["JoinTablesBlock", "StackTablesBlock"],
+    "tables.files": ["ReadTableBlock", "WriteTableBlock"],
+    "tables.missing": ["DropMissingBlock", "FillMissingBlock"],
+    "tables.plotting": ["PlotBlock"],
+    "tables.querying": ["QueryTablesBlock"],
+    "tables.selecting": ["FilterRowsBlock", "SelectColumnsBlock", "SortRowsBlock"],
+    "tables.streaming": ["RowsToTableBlock", "TableToRowsBlock"],
+    "tables.summarising": ["DescribeTableBlock", "GroupRowsBlock", "PivotTableBlock"],
+    "text.patterns": ["ExtractTextInformationBlock", "MatchTextPatternBlock"],
+    "text.strings": [
         "CodeExtractionBlock",
         "CombineTextsBlock",
         "FillTextTemplateBlock",
@@ -64,7 +63,8 @@ _BLOCKS = {
         "TextSplitBlock",
         "WordCharacterCountBlock",
     ],
-    "web": ["ExtractWebsiteContentBlock", "SendAuthenticatedWebRequestBlock", "SendWebRequestBlock"],
+    "web.feeds": ["ReadRSSFeedBlock"],
+    "web.requests": ["ExtractWebsiteContentBlock", "SendAuthenticatedWebRequestBlock", "SendWebRequestBlock"],
 }
 _MODULE_OF = {name: module for module, names in _BLOCKS.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -21,7 +21,7 @@ def both_ways(monkeypatch):
     monkeypatch.setattr(Path, "read_bytes", lambda path: whole_reads.append(path.name) or read_whole(path))
 
     def outcome(least_bytes, options):
-        monkeypatch.setattr("jupyter_blocks.blocks._table_reading.LEAST_BYTES", least_bytes)
+        monkeypatch.setattr("jupyter_blocks.blocks.tables.reading._formats.LEAST_BYTES", least_bytes)
         whole_reads.clear()
         try:
             return result(ReadTableBlock, path="a.csv", **options)
@@ -29,7 +29,7 @@ def both_ways(monkeypatch):
             return str(error)
 
     def compare(text, piece_bytes=1024, **options):
-        monkeypatch.setattr("jupyter_blocks.blocks._large_files.PIECE_BYTES", piece_bytes)
+        monkeypatch.setattr("jupyter_blocks.blocks.tables.reading._large_files.PIECE_BYTES", piece_bytes)
         Path("a.csv").write_bytes(text.encode())
         careful, quick = outcome(10**9, options), outcome(0, options)
         if isinstance(careful, str):

@@ -17,7 +17,7 @@ Fill, Extract = blocks.FillTextTemplateBlock, blocks.ExtractTextInformationBlock
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("jupyter_blocks.blocks._sandbox.MOST_SECONDS", 0.3)
+    monkeypatch.setattr("jupyter_blocks.blocks.text._sandbox.MOST_SECONDS", 0.3)
 
 
 @dataclasses.dataclass

@@ -1,0 +1,1 @@
+"""Blocks that steer a flow: its inputs and outputs, conditions, streams, waits and kept values."""

@@ -1,0 +1,247 @@
+"""A flow's named inputs."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ...core.errors import suggest
+from ...core.kinds import Effect
+from ...core.values import is_table
+from .._authoring import (
+    Block,
+    BlockCategory,
+    BlockExecutionError,
+    BlockOutput,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+    BlockType,
+    SchemaField,
+    tr,
+)
+from ..data._plain import as_data
+from ..files._sources import MOST_FILE_BYTES, FileOrUrl, effects_of_reading, read_source, require_file
+
+
+def _value(default: Any = None, **options: Any) -> Any:
+    return SchemaField(default, description="Used when the run gives no value", advanced=False, **options)
+
+
+def _result() -> Any:
+    return SchemaField(description="The input's value")
+
+
+class _NamedInput(BlockSchemaInput):
+    name: str = SchemaField(description="The name by which a run gives this input")
+    value: Any = _value()
+    title: str | None = SchemaField(default=None, description="Its label in the flow's form")
+    description: str | None = SchemaField(default=None, description="Its help text in the flow's form")
+    advanced: bool = SchemaField(default=False, description="Fold it away in the flow's form")
+    secret: bool = SchemaField(default=False, description="Mask the value, and never save it")
+
+
+class _InputBase(Block):
+    def __init__(self, id: str, example: Any, **options: Any) -> None:
+        examples: dict[str, Any] = {
+            "test_input": {"name": "example", "value": example},
+            "test_output": [("result", example)],
+        }
+        super().__init__(
+            id=id,
+            categories={BlockCategory.INPUT},
+            block_type=BlockType.INPUT,
+            static_output=True,
+            streams=False,
+            **examples | options,
+        )
+
+    async def run(self, input_data: Any, **kwargs: Any) -> BlockOutput:
+        yield "result", self.given(input_data)
+
+    def given(self, input_data: _NamedInput) -> Any:
+        if input_data.value is None and self.output_pins["result"].annotation is not Any:
+            raise BlockExecutionError(tr("The input {name} has no value.", name=repr(input_data.name)))
+        return input_data.value
+
+
+class AgentInputBlock(_InputBase):
+    """A named input of the flow. It takes the run's value, or else its own."""
+
+    Input = _NamedInput
+
+    class Output(BlockSchemaOutput):
+        result: Any = _result()
+
+    def __init__(self) -> None:
+        super().__init__("c0a8e994-ebf1-4a9c-a4d8-89d09c86741b", example="Oslo", is_common=True)
+
+
+class AgentShortTextInputBlock(_InputBase):
+    """A named input of the flow: one line of text."""
+
+    class Input(_NamedInput):
+        value: str | None = _value()
+
+    class Output(BlockSchemaOutput):
+        result: str = _result()
+
+    def __init__(self) -> None:
+        super().__init__("7fcd3bcb-8e1b-4e69-903d-32d3d4a92158", example="Oslo", is_common=True)
+
+
+class AgentLongTextInputBlock(_InputBase):
+    """A named input of the flow: several lines of text."""
+
+    class Input(_NamedInput):
+        value: str | None = _value(format="long-text")
+
+    class Output(BlockSchemaOutput):
+        result: str = _result()
+
+    def __init__(self) -> None:
+        super().__init__("90a56ffb-7024-4b2b-ab50-e26c5e5ab8ba", example="Dear Ada,\nthank you.")
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return Annotated[str, Field(json_schema_extra={"format": "long-text"})]
+
+
+class AgentNumberInputBlock(_InputBase):
+    """A named input of the flow: a whole number."""
+
+    class Input(_NamedInput):
+        value: int | None = _value()
+
+    class Output(BlockSchemaOutput):
+        result: int = _result()
+
+    def __init__(self) -> None:
+        super().__init__("96dae2bb-97a2-41c2-bd2f-13a3b5a8ea98", example=0, is_common=True)
+
+
+class AgentDateInputBlock(_InputBase):
+    """A named input of the flow: a date."""
+
+    class Input(_NamedInput):
+        value: datetime.date | None = _value()
+
+    class Output(BlockSchemaOutput):
+        result: datetime.date = _result()
+
+    def __init__(self) -> None:
+        super().__init__("7e198b09-4994-47db-8b4d-952d98241817", example=datetime.date(2026, 1, 31))
+
+
+class AgentTimeInputBlock(_InputBase):
+    """A named input of the flow: a time of day."""
+
+    class Input(_NamedInput):
+        value: datetime.time | None = _value()
+
+    class Output(BlockSchemaOutput):
+        result: datetime.time = _result()
+
+    def __init__(self) -> None:
+        super().__init__("2a1c757e-86cf-4c7e-aacf-060dc382e434", example=datetime.time(14, 30))
+
+
+class AgentToggleInputBlock(_InputBase):
+    """A named input of the flow: yes or no."""
+
+    class Input(_NamedInput):
+        value: bool = _value(default=False)
+
+    class Output(BlockSchemaOutput):
+        result: bool = _result()
+
+    def __init__(self) -> None:
+        super().__init__("cbf36ab5-df4a-43b6-8a7f-f7ed8652116e", example=True)
+
+
+class AgentDropdownInputBlock(_InputBase):
+    """A named input of the flow: one of a list of choices."""
+
+    class Input(_NamedInput):
+        value: str | None = _value()
+        options: list[Any] = SchemaField(default_factory=list, description="The choices", advanced=False)
+
+        @model_validator(mode="after")
+        def _is_a_choice(self) -> Self:
+            if self.value is not None and self.options and self.value not in map(str, self.options):
+                raise ValueError(f"{tr('The value is not one of the choices.')} {suggest(self.value, self.options)}")
+            return self
+
+    class Output(BlockSchemaOutput):
+        result: str = _result()
+
+    def __init__(self) -> None:
+        given = {"name": "city", "value": "Oslo", "options": ["Oslo", "Lima"]}
+        super().__init__("655d6fdf-a334-421c-b733-520549c07cd1", example="Oslo", test_input=given)
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        options = values.get("options")
+        return Literal[*map(str, options)] if options and isinstance(options, list) else str
+
+
+class AgentTableInputBlock(_InputBase):
+    """A named input of the flow: rows, each a dictionary by column name."""
+
+    class Input(_NamedInput):
+        value: list[dict[str, Any]] | None = _value(..., default_factory=list)
+        column_headers: list[str] = SchemaField(
+            default_factory=lambda: ["Column 1", "Column 2", "Column 3"],
+            description="The names of the columns",
+            advanced=False,
+        )
+
+        @field_validator("value", mode="before")
+        @classmethod
+        def _as_rows(cls, value: Any) -> Any:
+            return as_data(value, other=str) if is_table(value) else value
+
+    class Output(BlockSchemaOutput):
+        result: list[dict[str, Any]] = _result()
+
+    def __init__(self) -> None:
+        super().__init__("5603b273-f41e-4020-af7d-fbc9c6a8d928", example=[{"Column 1": "Oslo"}])
+
+    def given(self, input_data: _NamedInput) -> Any:
+        return input_data.value or []
+
+
+class AgentFileInputBlock(_InputBase):
+    """A named input of the flow: a file or a web address."""
+
+    class Input(_NamedInput):
+        value: FileOrUrl | None = _value()
+        base_64: bool = SchemaField(
+            default=False, title="Base64", description="Send the file's content as a data URI, in place of its name"
+        )
+
+    class Output(BlockSchemaOutput):
+        result: str = _result()
+
+    def __init__(self) -> None:
+        super().__init__(
+            "95ead23f-8283-4654-aef3-10c053b74a31",
+            example="data:text/plain;base64,SGk=",
+            test_input={"name": "letter", "value": "data:text/plain,Hi", "base_64": True},
+            effects={"network"},
+        )
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return FileOrUrl
+
+    def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
+        return effects_of_reading(values, "value") if values.get("base_64", True) else frozenset()
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        source = self.given(input_data)
+        if input_data.base_64:
+            source = (await read_source(source, kwargs["context"], MOST_FILE_BYTES)).as_data_uri()
+        elif isinstance(source, Path):
+            require_file(source)
+        yield "result", str(source)

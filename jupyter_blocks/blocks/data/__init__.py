@@ -1,0 +1,1 @@
+"""Blocks for lists and dictionaries, and for turning one type into another."""

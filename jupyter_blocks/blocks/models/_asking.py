@@ -1,0 +1,111 @@
+"""What the blocks that ask a language model share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...ai.describing import describe, redacted
+from ...ai.model import ATTEMPTS, LONGEST_PROMPT, Model
+from ...ai.stream import Message, Reply
+from ...core.context import Host
+from ...core.credentials import CredentialsField, CredentialsMetaInput
+from ...core.errors import BlockInputError, suggest
+from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
+from ..text._sandbox import render
+
+AT_ONCE = 4
+MOST_ATTEMPTS = 20
+ROLES = ("system", "developer", "user", "assistant", "tool")
+
+
+class ModelChoice(BlockSchemaInput):
+    model: str = SchemaField(default="", description="The model to ask; if empty, the one in the settings")
+    credentials: CredentialsMetaInput | None = CredentialsField(
+        default=None, advanced=True, description="A key stored under the server's host name; if empty, the usual key"
+    )
+
+
+class ImportedHost(BlockSchemaInput):
+    ollama_host: str = SchemaField(default="", hidden=True, description="Not used: only the settings name the server")
+
+
+class ReplyLimit(BlockSchemaInput):
+    max_tokens: int | None = SchemaField(default=None, ge=1, description="The most tokens that a reply may have")
+
+
+class WithPrompt(BlockSchemaOutput):
+    prompt: list[Any] = SchemaField(description="The messages that were exchanged")
+
+
+class _ExampleModel(Model):
+    def __init__(self, reply: str) -> None:
+        super().__init__(Host())
+        self._reply = reply
+
+    async def ask(self, messages: Sequence[Message], **options: Any) -> Reply:
+        return Reply(self._reply)
+
+
+class ModelBase(Block):
+    def __init__(self, id: str, example_reply: str, *, streams: bool = False, **options: Any) -> None:
+        super().__init__(
+            id=id,
+            categories={BlockCategory.AI},
+            streams=streams,
+            auto_run=False,
+            effects={"network"},
+            concurrency=AT_ONCE,
+            test_mock={"model_for": lambda *_, **__: _ExampleModel(example_reply)},
+            **options,
+        )
+
+    def model_for(
+        self, choice: ModelChoice, keywords: Mapping[str, Any], max_tokens: int | None = None, attempts: int = ATTEMPTS
+    ) -> Model:
+        return Model(host_of(keywords), choice.model, choice.credentials, max_tokens, attempts)
+
+
+def host_of(keywords: Mapping[str, Any]) -> Host:
+    """`keywords` are those of `run`."""
+    host: Host = keywords["context"]._host
+    return host
+
+
+def message(role: str, content: str) -> list[Message]:
+    """One message, or none for blank content."""
+    return [{"role": role, "content": content}] if content.strip() else []
+
+
+async def rendered(template: str, values: Mapping[str, Any]) -> str:
+    """With no values it is no template, so braces in it stay as they are."""
+    return await in_thread(render, template, values, escape_html=False) if values and "{" in template else template
+
+
+def require(messages: list[Message]) -> list[Message]:
+    if not messages:
+        raise BlockInputError(tr("There is nothing to ask: the prompt is empty."))
+    return messages
+
+
+def history_of(pin: str, items: Sequence[Any]) -> list[Message]:
+    """Earlier messages in the protocol's form. Plain text is the user's."""
+    messages = []
+    for number, item in enumerate(items):
+        if isinstance(item, str):
+            messages += message("user", item)
+        elif not isinstance(item, Mapping) or not (item.get("content") is not None or item.get("tool_calls")):
+            complaint = tr('A message is text, or has a "role" and a "content".')
+            raise BlockInputError(f"{pin}.{number}: {complaint}")
+        elif item.get("role") not in ROLES:
+            complaint = tr("There is no role {role}.", role=repr(item.get("role")))
+            raise BlockInputError(f"{pin}.{number}: {complaint} {suggest(item.get('role'), ROLES)}")
+        else:
+            content = item.get("content")
+            is_sendable = content is None or isinstance(content, str | list)
+            messages.append({**item, "content": content if is_sendable else describe(content, longest=LONGEST_PROMPT)})
+    return messages
+
+
+def as_sent(messages: list[Message], reply: str = "") -> list[Message]:
+    return list(redacted([*messages, *message("assistant", reply)]))

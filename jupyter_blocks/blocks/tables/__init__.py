@@ -1,0 +1,1 @@
+"""Blocks for tables: a module for each thing that is done to one."""

@@ -1,0 +1,106 @@
+"""Finding a table's columns by name, and telling what they hold."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, TypeAlias
+
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from ...core.errors import suggest
+from .._authoring import BlockExecutionError, tr
+
+Kind: TypeAlias = Literal["number", "boolean", "date", "duration", "text"]
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal"), "number"),
+    **dict.fromkeys(("datetime64", "datetime", "date"), "date"),
+    **dict.fromkeys(("timedelta64", "timedelta"), "duration"),
+    "boolean": "boolean",
+}
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a named index as columns, and with one distinct text for each column's name."""
+    if any(name is not None and name not in table.columns for name in table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    names = [" ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label) for label in table.columns]
+    require_distinct(names)
+    return table.set_axis(names, axis="columns").reset_index(drop=True)
+
+
+def require_distinct(names: Collection[Any]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))
+
+
+def labels_of(table: pd.DataFrame, names: Iterable[str]) -> list[Any]:
+    """The table's own labels for the columns that a form names, each once."""
+    return list(dict.fromkeys(table.columns[position_of(table.columns, name)] for name in names))
+
+
+def column_of(table: pd.DataFrame, name: str) -> pd.Series[Any]:
+    return table.iloc[:, position_of(table.columns, name)]
+
+
+def position_of(labels: Collection[Any], name: str) -> int:
+    """Where the column is that a form calls `name`: spelled exactly so, or else in another case or spacing."""
+    for spelled in (str, _loosely):
+        positions = [position for position, label in enumerate(labels) if spelled(label) == spelled(name)]
+        if len(positions) > 1:
+            raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))
+        if positions:
+            return positions[0]
+    raise BlockExecutionError(f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, labels)}")
+
+
+def _loosely(label: object) -> str:
+    return " ".join(str(label).casefold().split())
+
+
+def kind_of(column: pd.Series[Any]) -> Kind:
+    values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    return _KINDS.get(infer_dtype(values, skipna=True), "text")
+
+
+def plain(column: pd.Series[Any]) -> pd.Series[Any]:
+    """The column in a type that pandas computes with, rather than as categories or Python objects."""
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.PeriodDtype):
+        column = column.astype(object)
+    if column.dtype != object:
+        return column
+    match kind_of(column):
+        case "number":
+            return pd.to_numeric(column, dtype_backend="numpy_nullable")
+        case "date":
+            return pd.to_datetime(column)
+        case "duration":
+            return pd.to_timedelta(column)
+        case "boolean":
+            return column.astype("boolean")
+    return column.astype("str")
+
+
+def texts_of(column: pd.Series[Any]) -> pd.Series[Any]:
+    texts = column.astype("str")
+    # One empty cell turns whole numbers into floats, and 3750 does not end with ".0".
+    return texts.str.removesuffix(".0") if kind_of(column) == "number" else texts
+
+
+def require_numbers(column: pd.Series[Any]) -> None:
+    """Fail unless the column holds numbers, naming a value that is none."""
+    if kind_of(column) in ("number", "boolean") or not column.notna().any():
+        return
+    texts = column.dropna().head(100_000).astype("str")
+    others = texts[pd.to_numeric(texts, errors="coerce").isna()]
+    raise BlockExecutionError(
+        tr(
+            "Column {name} must hold numbers, but holds text such as {value}.",
+            name=repr(str(column.name)),
+            value=repr((others if len(others) else texts).iloc[0][:40]),
+        )
+    )

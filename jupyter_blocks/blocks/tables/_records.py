@@ -1,0 +1,88 @@
+"""Tables to and from rows that are dictionaries."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pandas.api.types import infer_dtype
+
+from ._columns import flat, require_distinct
+from .reading._layout import check_size
+
+_ROWS_AT_ONCE = 10_000
+_EXACT_IN_A_FLOAT = 2**53
+_ISO_DATE = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?"
+
+
+def rows_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Each row with Python's own values, and None for an empty cell."""
+    table = flat(table)
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        part = table.iloc[start : start + _ROWS_AT_ONCE]
+        for cells in part.astype(object).where(part.notna(), None).to_numpy().tolist():
+            yield dict(zip(table.columns, cells, strict=True))
+
+
+def from_arrow(table: pa.Table) -> pd.DataFrame:
+    frame = flat(table.to_pandas(date_as_object=False))
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if not column.null_count or name not in frame.columns:
+            continue
+        if column.type == pa.bool_():
+            frame[name] = frame[name].astype("boolean")
+        elif column.type in (pa.int64(), pa.uint64()) and (frame[name].abs() >= _EXACT_IN_A_FLOAT).any():
+            frame[name] = pd.array(column.to_pylist(), dtype="Int64" if column.type == pa.int64() else "UInt64")
+    return frame
+
+
+def table_of(rows: Iterable[Mapping[Any, Any]], *, dates: bool = True) -> pd.DataFrame:
+    """A column for each key, and `address.city` for a key of an inner dictionary."""
+    flattened = [_flattened(row) for row in rows]
+    names = dict.fromkeys(name for row in flattened for name in row)
+    check_size(len(flattened), len(names))
+    parents = {name[:at] for name in names for at, letter in enumerate(name) if letter == "."}
+    columns = {name: pd.Series([row.get(name) for row in flattened], dtype=object) for name in names}
+    return pd.DataFrame(
+        {name: _typed(cells, dates) for name, cells in columns.items() if name not in parents or cells.notna().any()}
+    )
+
+
+def _flattened(row: Mapping[Any, Any]) -> dict[str, Any]:
+    entries = list(_entries(row, ""))
+    if len(flattened := dict(entries)) < len(entries):  # the key "a.b" beside an "a" that holds a "b"
+        require_distinct([name for name, _ in entries])
+    return flattened
+
+
+def _entries(row: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in row.items():
+        if isinstance(value, dict) and value:
+            yield from _entries(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _typed(cells: pd.Series[Any], dates: bool) -> pd.Series[Any]:
+    """The types that the same cells get in a CSV file. pandas' own choice would round long ids beside a gap."""
+    present = cells.dropna()
+    match infer_dtype(present):
+        case "integer" | "mixed-integer-float" if present.abs().max() >= _EXACT_IN_A_FLOAT:
+            return cells.map(str, na_action="ignore").astype("str")
+        case "integer" if len(present) == len(cells):
+            return cells.astype("int64")
+        case "integer" | "floating" | "mixed-integer-float" | "empty":
+            return cells.where(cells.notna(), None).astype("float64")
+        case "boolean":
+            return cells.astype("bool" if len(present) == len(cells) else "boolean")
+        case "string":
+            texts = cells.astype("str")
+            if dates and texts.dropna().str.fullmatch(_ISO_DATE).all():
+                is_zoned = texts.dropna().str.contains(r":\d\d.*(?:Z|[-+]\d\d:?\d\d)$").all()
+                with contextlib.suppress(ValueError):
+                    return pd.to_datetime(texts, format="ISO8601", utc=bool(is_zoned))
+            return texts
+    return cells.infer_objects()

@@ -1,0 +1,177 @@
+"""Blocks that make one table of several."""
+
+from __future__ import annotations
+
+import operator
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from .._authoring import (
+    Block,
+    BlockCategory,
+    BlockExecutionError,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+    SchemaField,
+    ThreadedOutput,
+    tr,
+)
+from ._columns import flat, kind_of, labels_of, plain, require_distinct, texts_of
+from .reading._layout import check_size
+
+
+class JoinTablesBlock(Block):
+    """Adds to each row of a table the columns of the matching rows of another."""
+
+    class Input(BlockSchemaInput):
+        left: pd.DataFrame = SchemaField(description="The main table")
+        right: pd.DataFrame = SchemaField(description="The table to look things up in")
+        on: list[str] = SchemaField(
+            title="Match on", min_length=1, description="Rows match if they agree in these columns", format="column"
+        )
+        how: Literal["left", "inner", "right", "outer"] = SchemaField(
+            default="left",
+            title="Keep",
+            description="Every row of the left table, only matches (inner), every row of the right, or all (outer)",
+            advanced=False,
+        )
+        right_on: list[str] = SchemaField(
+            default_factory=list,
+            title="Right table's columns",
+            description="What the right table calls those columns, if it has other names",
+            format="column",
+            depends_on=["right"],
+        )
+
+    class Output(BlockSchemaOutput):
+        table: pd.DataFrame = SchemaField(description="The rows with the columns of both tables")
+
+    def __init__(self) -> None:
+        left, right = pd.DataFrame({"id": ["b", "a"]}), pd.DataFrame({"id": ["a", "b"], "kg": [3, 5]})
+        super().__init__(
+            id="7c0e4f91-a3d8-4b25-96f7-d8b1235e0a6c",
+            categories={BlockCategory.DATA},
+            streams=False,
+            is_common=True,
+            test_input={"left": left, "right": right, "on": ["id"]},
+            test_output=[("table", pd.DataFrame({"id": ["b", "a"], "kg": [5, 3]}))],
+        )
+
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        left, right = flat(input_data.left), flat(input_data.right)
+        on = _keys(left, input_data.on, tr("Left table:"))
+        right_on = _keys(right, input_data.right_on or input_data.on, tr("Right table:"))
+        if len(on) != len(right_on):
+            raise BlockExecutionError(tr("Name as many columns of the right table as of the left."))
+        names = {name: f"{name} (right)" for name in right.columns if name in left.columns}
+        right = right.rename(columns=names | dict(zip(right_on, on, strict=True)))
+        require_distinct([*left.columns, *right.columns.drop(on), *right.columns[right.columns.duplicated()]])
+        for name in on:
+            left[name], right[name] = _comparable(left[name], right[name])
+        codes = _codes(left[on], right[on])
+        partners = codes[0].map(codes[1].value_counts()).fillna(0)
+        check_size(int(partners.sum()), left.shape[1] + right.shape[1] - len(on))
+        for count, message in (
+            ((partners == 0).sum(), tr("Rows of the left table with no match:")),
+            ((partners > 1).sum(), tr("Rows of the left table that are repeated, as they have several matches:")),
+        ):
+            if count:
+                kwargs["context"].log(message, count)
+        code = "\0code"  # no column of a real table has this name
+        left, right = _exact(left).assign(**{code: codes[0]}), _exact(right).assign(**{code: codes[1]})
+        yield "table", left.merge(right, how=input_data.how, on=[code, *on]).drop(columns=code)
+
+
+def _keys(table: pd.DataFrame, names: list[str], which: str) -> list[str]:
+    try:
+        return labels_of(table, names)
+    except BlockExecutionError as error:
+        raise BlockExecutionError(f"{which} {error}") from None
+
+
+def _comparable(one: pd.Series[Any], other: pd.Series[Any]) -> tuple[pd.Series[Any], pd.Series[Any]]:
+    one, other = plain(one), plain(other)
+    if one.isna().all() or other.isna().all():  # an empty column's type says nothing
+        common = other if one.isna().all() else one
+        return (
+            (common.iloc[:0].reindex(one.index), other) if common is other else (one, one.iloc[:0].reindex(other.index))
+        )
+    if kind_of(one) != kind_of(other) or (kind_of(one) == "date" and (one.dt.tz is None) != (other.dt.tz is None)):
+        message = tr(
+            "Column {name} has values such as {one} on the left and {other} on the right, which are of different "
+            "types and never match: add it to 'Text columns' where the tables are read.",
+            name=repr(one.name),
+            one=_example(one),
+            other=_example(other),
+        )
+        raise BlockExecutionError(message)
+    if {one.dtype.kind, other.dtype.kind} == {"i", "f"}:  # pandas warns of such a pair
+        whole = one if one.dtype.kind == "i" else other
+        kind = object if whole.abs().max() >= 2**53 else float
+        return one.astype(kind), other.astype(kind)
+    return one, other
+
+
+def _example(column: pd.Series[Any]) -> str:
+    text = texts_of(column.dropna().head(1)).iloc[0][:40]
+    return repr(text) if kind_of(column) == "text" else str(text)
+
+
+def _codes(left: pd.DataFrame, right: pd.DataFrame) -> tuple[pd.Series[Any], pd.Series[Any]]:
+    """A number for each row that matching rows share. pandas would match an empty key with every other empty one."""
+    keys = pd.concat([left, right], ignore_index=True)
+    groups = keys.groupby(list(keys.columns), sort=False, dropna=False).ngroup().to_numpy()
+    codes = np.where(keys.isna().any(axis="columns"), len(keys) + np.arange(len(keys)), groups)
+    return pd.Series(codes[: len(left)]), pd.Series(codes[len(left) :])
+
+
+def _exact(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with types that hold a gap, where pandas would turn long ids into floats and truths into objects."""
+    types = {name: "boolean" for name, column in table.items() if column.dtype == bool}
+    for name, column in table.items():
+        if column.dtype in ("int64", "uint64") and len(column) and max(int(column.max()), -int(column.min())) >= 2**53:
+            types[name] = "Int64" if column.dtype == "int64" else "UInt64"
+    return table.astype(types)
+
+
+class StackTablesBlock(Block):
+    """Puts tables under one another, lining up their columns by name."""
+
+    class Input(BlockSchemaInput):
+        tables: Annotated[list[pd.DataFrame], operator.add] = SchemaField(
+            min_length=1, description="Wire several tables here, or a stream of them"
+        )
+
+    class Output(BlockSchemaOutput):
+        table: pd.DataFrame = SchemaField(description="The rows of all the tables")
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="2e9b6d04-c7f1-4853-ad20-8f5c3a1e6b97",
+            categories={BlockCategory.DATA},
+            streams=False,
+            test_input={"tables": [pd.DataFrame({"kg": [3]}), pd.DataFrame({"kg": [5]})]},
+            test_output=[("table", pd.DataFrame({"kg": [3, 5]}))],
+        )
+
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        tables = [flat(table) for table in input_data.tables]
+        tables = [table for table in tables if len(table)] or tables
+        for name in dict.fromkeys(name for table in tables for name in table.columns):
+            having = [table for table in tables if name in table.columns]
+            if len(having) < len(tables):
+                kwargs["context"].log(tr("Not every table has the column {name}.", name=repr(name)))
+                for table in having:
+                    table[name] = _exact(table[[name]])[name]
+            filled = [table[name] for table in having if table[name].notna().any()]
+            is_mixed = len({kind_of(column) for column in filled}) > 1  # such as ids, of which only some start with 0
+            if is_mixed:
+                kwargs["context"].log(tr("Column {name} has different types, and becomes text.", name=repr(name)))
+            for table in having:
+                if is_mixed:
+                    table[name] = texts_of(table[name])
+                elif filled and table[name].isna().all():
+                    table[name] = _exact(filled[0].to_frame())[name].iloc[:0].reindex(table.index)
+        yield "table", pd.concat(tables, ignore_index=True)

@@ -1,0 +1,78 @@
+"""A table as the bytes of a file."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+
+from ....core.context import Context
+from ..._authoring import BlockExecutionError, tr
+from ...data._plain import as_text, to_json
+from .._columns import flat, kind_of
+from .._records import rows_of
+
+if TYPE_CHECKING:
+    from ..files import WriteTableBlock
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
+
+_FORMULA = r"\s*[=+\-@＝＋－＠]"
+_HARMLESS = r"[-+]?[\d.,]*"  # a signed number, or a lone dash
+
+
+def write_table(file: BinaryIO, options: WriteTableBlock.Input, context: Context) -> None:
+    table, suffix = flat(options.table), options.path.suffix.lower()
+    match suffix:
+        case ".xlsx":
+            from ._sheets import write_sheet
+
+            write_sheet(table, file, options.sheet)
+        case ".json":
+            file.write(("[\n" + ",\n".join(map(to_json, rows_of(table))) + "\n]\n").encode())
+        case ".jsonl":
+            file.writelines(f"{to_json(row)}\n".encode() for row in rows_of(table))
+        case ".parquet":
+            try:
+                table.to_parquet(file, index=False)
+            except (pa.ArrowException, OverflowError) as error:
+                message = tr("Parquet needs one type of value in each column: {reason}", reason=error.args[-1])
+                raise BlockExecutionError(message) from None
+        case _:
+            names = [f"'{name}" if _is_formula(name) else name for name in table.columns]
+            cells = pd.DataFrame({name: _for_csv(column, context) for name, column in table.items()})
+            cells.to_csv(
+                file,
+                sep="\t" if suffix == ".tsv" else ",",
+                header=names,
+                index=False,
+                encoding="utf-8-sig" if options.byte_order_mark else "utf-8",
+                lineterminator="\r\n",  # the csv module quotes a lone CR only if it is part of this
+            )
+
+
+def _is_formula(text: str) -> bool:
+    return bool(re.match(_FORMULA, text)) and not re.fullmatch(_HARMLESS, text)
+
+
+def _for_csv(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
+    if column.dtype == "float64":  # whole numbers are floats only because of an empty cell, and were not read as 3750.0
+        present = column.dropna()
+        is_whole = len(present) < len(column) and ((present % 1 == 0) & (present.abs() < 2**53)).all()
+        return column.astype("Int64") if is_whole else column
+    if kind_of(column) != "text":
+        return column
+    if column.dtype == object:
+        column = column.map(lambda cell: as_text(cell) if isinstance(cell, list | dict) else cell)
+    texts = column.astype("str")
+    if not (risky := texts.str.match(_FORMULA) & ~texts.str.fullmatch(_HARMLESS)).any():
+        return texts
+    message = tr(
+        "In column {name}, text that a spreadsheet would run as a formula got an apostrophe in front. "
+        "An .xlsx file needs none.",
+        name=repr(column.name),
+    )
+    context.log(message)
+    return texts.mask(risky, "'" + texts)

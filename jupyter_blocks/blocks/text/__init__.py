@@ -1,0 +1,1 @@
+"""Blocks for text, templates and patterns."""

@@ -1,0 +1,1 @@
+"""Blocks that send requests and read pages and feeds."""

@@ -1,0 +1,205 @@
+"""One HTTP exchange, bounded in time and size, with its redirects and retries."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import datetime
+import email.utils
+import functools
+import logging
+import random
+import re
+import ssl
+from collections.abc import Mapping
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import httpx
+
+from ...core.context import Context
+from .._authoring import BlockExecutionError, in_thread, tr
+
+MOST_REDIRECTS = 10
+LONGEST_PAUSE = 60
+FIRST_PAUSE = 0.5
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_PASSING_STATUSES = (429, 502, 503, 504)
+_PASSING_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError)
+_OWN_HEADERS = {"User-Agent": "jupyter_blocks", "Accept-Encoding": "gzip, deflate"}
+_FOR_ANY_HOST = {"accept", "accept-language", "content-type", "user-agent"}
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+class Reply(NamedTuple):
+    url: httpx.URL
+    status: int
+    headers: Mapping[str, str]
+    content: bytes
+    charset: str | None
+
+    @property
+    def media_type(self) -> str:
+        return str(self.headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+    @property
+    def summary(self) -> str:
+        status = f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
+        return tr("{url} answered {status}.", url=shown(self.url), status=status)
+
+
+def shown(url: httpx.URL) -> str:
+    """The address without the parts that may hold a secret."""
+    return str(url.copy_with(username=None, password=None, query=None, fragment=None))
+
+
+def _keep_secrets_out(record: logging.LogRecord) -> bool:
+    """httpx logs each address whole, with its password and query. Requests that are not ours are left alone."""
+    if _is_ours.get() and isinstance(record.args, tuple):
+        record.args = tuple(shown(each) if isinstance(each, httpx.URL) else each for each in record.args)
+    return True
+
+
+_is_ours = ContextVar("jupyter_blocks_request", default=False)
+logging.getLogger("httpx").addFilter(_keep_secrets_out)
+
+
+def parse_url(text: str) -> httpx.URL:
+    with contextlib.suppress(httpx.InvalidURL, UnicodeError):
+        url = httpx.URL(text.strip())
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
+            return url
+    raise BlockExecutionError(tr("Enter a full web address that starts with https:// or http://."))
+
+
+async def download(url: str, context: Context, **limits: Any) -> Reply:
+    """GET, where any answer but a success is a failure."""
+    reply = await fetch("GET", parse_url(url), context, **limits)
+    if not httpx.codes.is_success(reply.status):
+        raise BlockExecutionError(reply.summary)
+    return reply
+
+
+async def fetch(
+    method: str,
+    url: httpx.URL,
+    context: Context,
+    *,
+    timeout: float,
+    most_bytes: int,
+    retries: int = 2,
+    retry_unsafe: bool = False,
+    headers: Mapping[str, str] | None = None,
+    **body: Any,
+) -> Reply:
+    """`timeout` bounds each try as a whole, so a server that answers a byte at a time cannot stretch it."""
+    given = _checked(headers or {})
+    retries = retries if retry_unsafe or method in _SAFE_METHODS else 0
+    async with httpx.AsyncClient(verify=await in_thread(_tls), timeout=None, headers=_OWN_HEADERS) as client:
+        tries = 0
+        while True:
+            pause = min(FIRST_PAUSE * 2**tries * random.uniform(1, 1.5), LONGEST_PAUSE)
+            is_last = (tries := tries + 1) > retries
+            try:
+                async with asyncio.timeout(timeout):
+                    request = client.build_request(method, url, headers=given, **body)
+                    reply = await _follow(client, request, set(given) - _FOR_ANY_HOST, most_bytes)
+            except TimeoutError:
+                message = tr("{url} did not answer in full within {seconds} s.", url=shown(url), seconds=f"{timeout:g}")
+                raise BlockExecutionError(message) from None
+            except httpx.RequestError as error:
+                reason = _reason(error)
+                problem = tr("The request to {url} failed: {reason}.", url=shown(url), reason=reason)
+                if is_last or not isinstance(error, _PASSING_ERRORS) or "CERTIFICATE" in reason:
+                    raise BlockExecutionError(problem) from None
+            else:
+                if is_last or reply.status not in _PASSING_STATUSES:
+                    return reply
+                problem, pause = reply.summary, max(pause, _retry_after(reply.headers))
+                if pause > LONGEST_PAUSE:
+                    context.log(
+                        tr("The server asks for a pause of {seconds} s: too long to wait.", seconds=f"{pause:.0f}")
+                    )
+                    return reply
+            context.log(problem, tr("Trying again in {seconds} s.", seconds=f"{pause:.1f}"))
+            await asyncio.sleep(pause)
+
+
+@functools.cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()  # reading the certificates takes longer than a local request
+
+
+def _checked(headers: Mapping[str, str]) -> httpx.Headers:
+    checked = httpx.Headers()
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise BlockExecutionError(tr("A header's name takes only letters, digits and hyphens, with no colon."))
+        if not re.fullmatch(r"[\t -~]*", value.strip()):
+            raise BlockExecutionError(tr("The header {name} must be one line of ASCII text.", name=name))
+        checked[name] = value.strip()
+    return checked
+
+
+async def _follow(client: httpx.AsyncClient, request: httpx.Request, private: set[str], most_bytes: int) -> Reply:
+    """Follow redirects. httpx would take only `Authorization` off, and leave a header such as `X-Api-Key` on."""
+    first = request.url
+    for _ in range(MOST_REDIRECTS + 1):
+        mark = _is_ours.set(True)
+        try:
+            response = await client.send(request, stream=True)
+        finally:
+            _is_ours.reset(mark)
+        async with contextlib.aclosing(response):
+            if (following := response.next_request) is None:
+                content = await _read(response, most_bytes)
+                return Reply(request.url, response.status_code, response.headers, content, response.charset_encoding)
+        if not _stays_with(request.url, following.url):
+            for name in private:
+                following.headers.pop(name, None)
+        request = following
+    raise BlockExecutionError(tr("{url} redirects more than {most} times.", url=shown(first), most=MOST_REDIRECTS))
+
+
+def _stays_with(url: httpx.URL, following: httpx.URL) -> bool:
+    is_upgrade = url.port is None and following.scheme == "https"
+    return (url.host, url.port) == (following.host, following.port) and (url.scheme == following.scheme or is_upgrade)
+
+
+async def _read(response: httpx.Response, most_bytes: int) -> bytes:
+    if response.request.method == "HEAD":
+        return b""
+    url, headers = shown(response.request.url), response.headers
+    # httpx unpacks a piece whole: gzip makes it at most a thousand times larger, but other packings have no bound.
+    if (packing := headers.get("content-encoding", "").lower()) not in ("", "identity", "gzip", "deflate", "utf-8"):
+        raise BlockExecutionError(tr("{url} packs its answer as {name}, not as gzip.", url=url, name=repr(packing)))
+    message = tr("The answer of {url} is larger than the limit of {most} MB.", url=url, most=f"{most_bytes / 1e6:g}")
+    if (declared := headers.get("content-length", "")).isdecimal() and int(declared) > most_bytes:
+        raise BlockExecutionError(message)
+    pieces, size = [], 0
+    async for piece in response.aiter_bytes():
+        if (size := size + len(piece)) > most_bytes:
+            raise BlockExecutionError(message)
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    """The pause that the server asks for, as seconds or as a date."""
+    asked = headers.get("retry-after", "")
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked):
+        return float(asked)
+    try:
+        moment = email.utils.parsedate_to_datetime(asked)
+    except ValueError:
+        return 0
+    return (moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - datetime.datetime.now(datetime.UTC)).total_seconds()
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, httpx.ConnectError) and "attempts failed" in str(error):
+        return tr("nothing accepts a connection there")
+    if isinstance(error, httpx.LocalProtocolError):  # its text quotes the header
+        return tr("its headers do not fit it")
+    return str(error).rstrip(".") or tr("the connection was lost")
