@@ -6,16 +6,23 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from . import _notebook
-from .core.block import Block
-from .core.checking import check_block
-from .core.context import Context
-from .core.credentials import CredentialsField, CredentialsMetaInput, credentials
+from .core.block.base import Block
+from .core.block.examples import check_block
+from .core.block.function import block
+from .core.block.kinds import BlockCategory, BlockType
 from .core.errors import BlockExecutionError, BlocksError, FlowError
-from .core.fields import SchemaField
-from .core.function_block import block
-from .core.kinds import BlockCategory, BlockType
-from .core.registry import load_all_blocks, registry
-from .core.schema import BlockInput, BlockOutput, BlockOutputEntry, BlockSchema, BlockSchemaInput, BlockSchemaOutput
+from .core.firing.context import Context
+from .core.registry.registry import load_all_blocks, registry
+from .core.schemas.fields import SchemaField
+from .core.schemas.schema import (
+    BlockInput,
+    BlockOutput,
+    BlockOutputEntry,
+    BlockSchema,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+)
+from .core.secrets.credentials import CredentialsField, CredentialsMetaInput, credentials
 from .core.settings import settings
 from .engine.run import Run
 from .flow import Flow

@@ -6,21 +6,21 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from .core.block import Block
-from .core.context import Approver
-from .core.discovery import as_block
+from .core.block.base import Block
 from .core.errors import EditError
-from .core.registry import registry
+from .core.firing.context import Approver
+from .core.registry.discovery import as_block
+from .core.registry.registry import registry
 from .engine.executors import checked_executor
-from .engine.filling import filler
+from .engine.firing.filling import filler
 from .engine.progress import ProgressBar
 from .engine.run import Run
 from .engine.runner import Runner
 from .engine.sub_flow import SubFlowBlock, refuse_to_contain_itself
 from .formats.checking import problems_of
-from .formats.flow_file import AnyPath, FlowFile, opened, resolved
-from .formats.python_code import to_python
-from .formats.svg import to_svg
+from .formats.exports.python_code import to_python
+from .formats.exports.svg import to_svg
+from .formats.flow_file.file import AnyPath, FlowFile, opened, resolved
 from .graph import edits, wiring
 from .graph.data import End, Link
 from .graph.graph import Graph

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from .core.block import Block
+from .core.block.base import Block
 from .core.errors import EditError
-from .core.fields import UNSET
-from .core.registry import registry
-from .core.values import snapshot
-from .engine.records import NodeStatus
+from .core.registry.registry import registry
+from .core.schemas.fields import UNSET
+from .core.types.values import snapshot
+from .engine.results.records import NodeStatus
 from .engine.runner import Runner
 from .graph import edits
 from .graph.data import NodeData

@@ -17,7 +17,7 @@ from dataclasses import KW_ONLY, dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
 
-from .core.credentials import credentials
+from .core.secrets.credentials import credentials
 from .core.settings import settings
 
 __all__ = ["Reply", "ScriptedServer"]

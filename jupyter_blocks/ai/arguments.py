@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from ..core.block import Block
+from ..core.block.base import Block
 from ..core.errors import suggest
-from ..core.schema import _AnyTypeJsonSchema
+from ..core.schemas.schema import _AnyTypeJsonSchema
 
 Schema = dict[str, Any]
 

@@ -9,10 +9,10 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..core.annotations import is_instance, is_record
-from ..core.fields import SECRET_TYPES, specs_of
-from ..core.secrets import MASK, SecretText, redact
-from ..core.values import brief
+from ..core.schemas.fields import SECRET_TYPES, specs_of
+from ..core.secrets.redaction import MASK, SecretText, redact
+from ..core.types.annotations import is_instance, is_record
+from ..core.types.values import brief
 
 LONGEST_DESCRIPTION = 8_000  # characters
 MOST_ITEMS = 200

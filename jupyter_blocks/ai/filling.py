@@ -6,10 +6,10 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..core.block import Block
-from ..core.complaints import Complaint, joined
-from ..core.context import Host
-from ..core.secrets import redact
+from ..core.block.base import Block
+from ..core.firing.context import Host
+from ..core.schemas.complaints import Complaint, joined
+from ..core.secrets.redaction import redact
 from .arguments import schema_for, wrong_names
 from .describing import describe
 from .model import Model

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar, overload
 
 from pydantic import ValidationError
 
-from ..core.annotations import adapter_for
-from ..core.complaints import complaints_of, joined
 from ..core.errors import BlockExecutionError
 from ..core.language import tr
+from ..core.schemas.complaints import complaints_of, joined
+from ..core.types.annotations import adapter_for
 from .loose_json import DEEPEST, Reading, read_value
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ import os
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..core.credentials import CredentialsMetaInput, credentials
 from ..core.errors import BlockInputError, BlocksError
 from ..core.language import tr
-from ..core.secrets import SecretText, remember
+from ..core.secrets.credentials import CredentialsMetaInput, credentials
+from ..core.secrets.redaction import SecretText, remember
 from ..core.settings import settings
 
 OPENAI_URL = "https://api.openai.com/v1"

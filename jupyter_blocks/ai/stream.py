@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..core.errors import BlockExecutionError
+from ..core.firing.model_use import Tokens
 from ..core.language import tr
-from ..core.model_use import Tokens
 from .replies import LONGEST_REPLY, without_thoughts
 
 Message = dict[str, Any]

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from ..core.block import Block
-from ..core.context import Approver, Host
+from ..core.block.base import Block
 from ..core.errors import BlockDefinitionError, BlockExecutionError, RejectedError, suggest
+from ..core.firing.context import Approver, Host
+from ..core.firing.lifecycle import fire
+from ..core.firing.loop import give_way, wait_for
+from ..core.firing.model_use import ModelUse
+from ..core.firing.review import DirectHost
 from ..core.language import tr
-from ..core.lifecycle import fire
-from ..core.loop import give_way, wait_for
-from ..core.model_use import ModelUse
-from ..core.review import DirectHost
-from ..core.secrets import MASK, secrets_in
-from ..core.values import isolate
+from ..core.secrets.redaction import MASK, secrets_in
+from ..core.types.values import isolate
 from .arguments import wrong_names
 from .describing import MOST_ITEMS, describe, redacted
 from .replies import MOST_COMPLAINTS, ReplyError, extract_json

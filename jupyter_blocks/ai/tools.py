@@ -10,12 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
-from ..core.block import Block
-from ..core.discovery import as_block
+from ..core.block.base import Block
 from ..core.errors import BlockDefinitionError
+from ..core.firing.model_use import is_open_to_models
 from ..core.language import tr
-from ..core.model_use import is_open_to_models
-from ..core.registry import redefined, registry
+from ..core.registry.discovery import as_block
+from ..core.registry.registry import redefined, registry
 from .arguments import Schema, schema_for
 
 LONGEST_NAME = 64

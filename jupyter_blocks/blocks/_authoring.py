@@ -6,14 +6,14 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, TypeAlias, TypeVar, cast
 
-from ..core.block import Block
-from ..core.capture import current_host
-from ..core.context import Host
+from ..core.block.base import Block
+from ..core.block.kinds import BlockCategory, BlockType
 from ..core.errors import BlockExecutionError
-from ..core.fields import SchemaField
-from ..core.kinds import BlockCategory, BlockType
+from ..core.firing.capture import current_host
+from ..core.firing.context import Host
 from ..core.language import tr
-from ..core.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
+from ..core.schemas.fields import SchemaField
+from ..core.schemas.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
 
 __all__ = [
     "Block",

@@ -6,14 +6,14 @@ import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..core.block import Block
-from ..core.checking import check_block
+from ..core.block.base import Block
+from ..core.block.examples import check_block
 from ..core.errors import BlocksError
-from ..core.fields import UNSET, FieldSpec
 from ..core.language import tr, translate
-from ..core.registry import registry
-from ..core.secrets import redact
-from ..core.values import brief
+from ..core.registry.registry import registry
+from ..core.schemas.fields import UNSET, FieldSpec
+from ..core.secrets.redaction import redact
+from ..core.types.values import brief
 from ..store.catalogue import CatalogueEntry, CataloguePin, initialize_blocks, package_entries
 from .printing import output_to_stderr, print_json, print_rows
 

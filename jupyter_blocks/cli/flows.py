@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ..core.errors import FlowFileError
 from ..core.language import tr, translate
-from ..core.secrets import redact
+from ..core.secrets.redaction import redact
 from ..flow import Flow
-from ..formats.flow_file import resolved
-from ..formats.notices import warn
-from ..formats.text import laid_out
-from ..formats.writing import Writer
+from ..formats.encoding.notices import warn
+from ..formats.encoding.text import laid_out
+from ..formats.flow_file.file import resolved
+from ..formats.flow_file.writing import Writer
 from ..store.history import runs_of
 from .inputs import read_inputs
 from .printing import output_to_stderr, print_json, print_text

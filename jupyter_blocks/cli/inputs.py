@@ -7,11 +7,11 @@ import os
 from pathlib import Path, PurePath
 from typing import Any
 
-from ..core.annotations import NoneType, class_of, members
 from ..core.errors import BlockInputError, suggest
 from ..core.language import tr
-from ..core.secrets import remember
-from ..engine.plan import Step
+from ..core.secrets.redaction import remember
+from ..core.types.annotations import NoneType, class_of, members
+from ..engine.planning.plan import Step
 from ..flow import Flow
 from ..graph.paths import is_address
 from ..graph.problems import input_default

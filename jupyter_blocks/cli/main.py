@@ -13,8 +13,8 @@ from typing import Any
 
 from ..core.errors import BlocksError
 from ..core.language import tr
-from ..core.registry import registry
-from ..core.secrets import redact
+from ..core.registry.registry import registry
+from ..core.secrets.redaction import redact
 from . import blocks, flows
 from .demo import demo
 from .printing import output_to_stderr

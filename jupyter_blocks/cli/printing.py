@@ -14,10 +14,10 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ..core.annotations import is_instance, is_record
-from ..core.fields import specs_of
-from ..core.secrets import MASK, SecretText, redact
-from ..core.values import brief
+from ..core.schemas.fields import specs_of
+from ..core.secrets.redaction import MASK, SecretText, redact
+from ..core.types.annotations import is_instance, is_record
+from ..core.types.values import brief
 
 DEEPEST = 200
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from ..core.errors import BlocksError, FlowError
 from ..core.language import tr, translate
-from ..core.secrets import MASK, redact
+from ..core.secrets.redaction import MASK, redact
 from ..engine.executors import missing_extra
-from ..engine.records import NodeRecord
+from ..engine.results.records import NodeRecord
 from ..engine.run import Run
 from ..flow import Flow
 from .inputs import read_inputs

@@ -34,7 +34,7 @@ class Settings(BaseModel):
     @field_validator("ai_credentials")
     @classmethod
     def _is_reference(cls, value: Any) -> Any:
-        from .credentials import CredentialsMetaInput  # that module imports this one
+        from .secrets.credentials import CredentialsMetaInput  # that module imports this one
 
         if value is not None and not isinstance(value, CredentialsMetaInput):
             raise ValueError('Give a reference, not the key itself: jb.credentials.set("openai", key).')

@@ -5,11 +5,11 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from ..core.annotations import is_instance
+from ..core.block.kinds import BlockType
 from ..core.errors import BlocksError, WaitError
-from ..core.kinds import BlockType
 from ..core.language import tr
-from .plan import Step
+from ..core.types.annotations import is_instance
+from .planning.plan import Step
 
 if TYPE_CHECKING:
     from .cluster.in_kernel import Cluster

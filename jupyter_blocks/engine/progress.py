@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.kernel import is_cell_waiting
 from ..core.language import tr
-from ..core.secrets import redact
+from ..core.secrets.redaction import redact
 from .run import Run
 
 QUIET_SECONDS = 1.0

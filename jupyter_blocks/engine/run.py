@@ -10,18 +10,18 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any, Literal, TypeAlias
 
-from ..core import loop as background
-from ..core.capture import route_prints
 from ..core.errors import BlocksError, FlowError, NotFoundError, WaitError
+from ..core.firing import loop as background
+from ..core.firing.capture import route_prints
+from ..core.firing.model_use import Tokens
+from ..core.firing.review import Review
 from ..core.kernel import is_cell_waiting
-from ..core.model_use import Tokens
-from ..core.review import Review
-from ..core.secrets import Values
+from ..core.secrets.redaction import Values
 from ..graph.parts import select
 from ..graph.pins import Pin
 from ..graph.widget_nodes import is_hidden
-from .records import Failure, Kept, NodeRecord
-from .scheduler import Scheduler
+from .results.records import Failure, Kept, NodeRecord
+from .scheduling.scheduler import Scheduler
 
 RunStatus: TypeAlias = Literal["running", "review", "completed", "failed", "cancelled"]
 

@@ -8,27 +8,27 @@ import weakref
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..core.block import Block
-from ..core.context import Approver, needs_approval
+from ..core.block.base import Block
 from ..core.errors import BlockInputError, FlowError, suggest
-from ..core.fields import UNSET
+from ..core.firing.context import Approver, needs_approval
+from ..core.firing.loop import refuse_to_wait_on_the_loop
 from ..core.listeners import Listeners
-from ..core.loop import refuse_to_wait_on_the_loop
-from ..core.registry import registry
-from ..core.values import snapshot
+from ..core.registry.registry import registry
+from ..core.schemas.fields import UNSET
+from ..core.types.values import snapshot
 from ..graph.graph import Change, Graph
 from ..graph.problems import Problem
 from ..graph.widget_nodes import WidgetWatcher
 from .executors import checked_executor, cluster_for, refuse_to_wait_on_its_loop
-from .filling import open_inputs
-from .plan import Plan, Step
+from .firing.filling import open_inputs
+from .planning.plan import Plan, Step
 from .progress import ProgressBar
-from .records import Failure, NodeRecord, NodeStatus
+from .results.records import Failure, NodeRecord, NodeStatus
+from .results.staleness import changed_nodes, nodes_to_run, with_all_above, with_all_below
+from .results.watches import FileWatch, GlobalsWatch, ToolWatch
 from .run import Run
-from .scheduler import Scheduler
-from .staleness import changed_nodes, nodes_to_run, with_all_above, with_all_below
+from .scheduling.scheduler import Scheduler
 from .sub_flow import SubFlowBlock, refresh_sub_flows
-from .watches import FileWatch, GlobalsWatch, ToolWatch
 
 _stamps = itertools.count(1)
 _runners: weakref.WeakSet[Runner] = weakref.WeakSet()

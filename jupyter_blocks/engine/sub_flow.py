@@ -7,22 +7,22 @@ import uuid
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
 from typing import Any
 
-from ..core.block import ID_NAMESPACE, Block
-from ..core.context import Host
+from ..core.block.base import ID_NAMESPACE, Block
+from ..core.block.kinds import BlockCategory, BlockType, Effect
 from ..core.errors import BlockExecutionError, BlockInputError, EditError
-from ..core.fields import UNSET, SchemaField, build_model
-from ..core.kinds import BlockCategory, BlockType, Effect
+from ..core.firing.context import Host
 from ..core.language import tr
-from ..core.schema import BlockSchemaInput, BlockSchemaOutput
+from ..core.schemas.fields import UNSET, SchemaField, build_model
+from ..core.schemas.schema import BlockSchemaInput, BlockSchemaOutput
 from ..graph.edits import change_node
 from ..graph.graph import Graph
 from ..graph.problems import input_default
-from .active_node import BACKLOG
-from .attempt import Attempt
-from .endings import pass_on_leftovers
-from .plan import Plan, Step
-from .records import NodeRecord
-from .scheduler import Scheduler
+from .firing.attempt import Attempt
+from .planning.plan import Plan, Step
+from .results.records import NodeRecord
+from .scheduling.active_node import BACKLOG
+from .scheduling.endings import pass_on_leftovers
+from .scheduling.scheduler import Scheduler
 
 
 class SubFlowBlock(Block):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..engine.plan import Plan
+from ..engine.planning.plan import Plan
 from ..engine.sub_flow import SubFlowBlock
 from ..graph.graph import Graph
 from ..graph.problems import Problem

@@ -8,19 +8,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..core.block import ID_NAMESPACE, Block, BlockInfo, is_loose
-from ..core.credentials import CredentialsMetaInput
-from ..core.fields import UNSET, SchemaField, build_model
+from ..core.block.base import ID_NAMESPACE, Block, BlockInfo, is_loose
 from ..core.language import tr
-from ..core.registry import registry
-from ..core.schema import ERROR_PIN, BlockSchemaInput, BlockSchemaOutput
-from ..core.secrets import remember
+from ..core.registry.registry import registry
+from ..core.schemas.fields import UNSET, SchemaField, build_model
+from ..core.schemas.schema import ERROR_PIN, BlockSchemaInput, BlockSchemaOutput
+from ..core.secrets.credentials import CredentialsMetaInput
+from ..core.secrets.redaction import remember
 from ..graph.data import NodeData
 from ..graph.graph import Change, Graph
-from .document import BlockEntry
-from .masking import secret_texts
-from .notices import orphans_of, pin_differences, warn
-from .values import Decoder, Encoder, Unread, Unstorable
+from .encoding.document import BlockEntry
+from .encoding.masking import secret_texts
+from .encoding.notices import orphans_of, pin_differences, warn
+from .encoding.values import Decoder, Encoder, Unread, Unstorable
 
 
 class MissingBlock(Block):

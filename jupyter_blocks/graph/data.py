@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from ..core.block import Block
+from ..core.block.base import Block
 
 PartPath: TypeAlias = tuple[str | int, ...]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..core.block import Block
+from ..core.block.base import Block
 from ..core.errors import BlockInputError, EditError
-from ..core.fields import UNSET
-from ..core.values import is_plain, same, snapshot
+from ..core.schemas.fields import UNSET
+from ..core.types.values import is_plain, same, snapshot
 from .data import End, NodeData, PartPath
 from .graph import Graph
 from .pins import Pin

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from ..core.block import Block
+from ..core.block.base import Block
+from ..core.block.kinds import BlockType
 from ..core.errors import NotFoundError, suggest
-from ..core.kinds import BlockType
 from ..core.listeners import Listeners
-from ..core.registry import redefined, registry
+from ..core.registry.registry import redefined, registry
 from .data import End, Link, NodeData
 from .secret_inputs import mark_secret_inputs
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.annotations import is_record
-from ..core.conversion import Misfit
+from ..core.types.annotations import is_record
+from ..core.types.conversion import Misfit
 from .data import PartPath
 
 LARGEST_INDEX = 100_000  # a list is padded up to the index that a link fills

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
 
-from ..core.annotations import class_of, members
-from ..core.block import Block
-from ..core.conversion import MAPPINGS, SEQUENCES
-from ..core.fitting import item_type
+from ..core.block.base import Block
+from ..core.schemas.fitting import item_type
+from ..core.types.annotations import class_of, members
+from ..core.types.conversion import MAPPINGS, SEQUENCES
 
 Rebase: TypeAlias = Callable[[str], str]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import EditError, NotFoundError, suggest
-from ..core.fields import FieldSpec
+from ..core.schemas.fields import FieldSpec
 from .data import End
 from .graph import Graph
 

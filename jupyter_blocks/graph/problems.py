@@ -6,12 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.complaints import Complaint
+from ..core.block.kinds import BlockType
 from ..core.errors import EditError
-from ..core.kinds import BlockType
+from ..core.firing.model_use import is_open_to_models
 from ..core.language import tr
-from ..core.model_use import is_open_to_models
-from ..core.schema import check_values
+from ..core.schemas.complaints import Complaint
+from ..core.schemas.schema import check_values
 from .data import Link, NodeData
 from .graph import Graph
 from .paths import anchored

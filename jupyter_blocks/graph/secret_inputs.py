@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..core.kinds import BlockType
+from ..core.block.kinds import BlockType
 from .data import End, NodeData
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import time
 from collections import deque
 from typing import Any
 
-from ..core.fields import UNSET
-from ..core.registry import redefined, registry
-from ..core.values import same, snapshot
+from ..core.registry.registry import redefined, registry
+from ..core.schemas.fields import UNSET
+from ..core.types.values import same, snapshot
 from .data import Link, NodeData
 from .graph import Change, Graph
 from .widget_nodes import VALUE, WidgetSourceBlock

@@ -9,13 +9,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..core.annotations import is_instance
-from ..core.block import Block
+from ..core.block.base import Block
 from ..core.errors import EditError
-from ..core.fields import build_model
-from ..core.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
-from ..core.secrets import redact
-from ..core.values import snapshot
+from ..core.schemas.fields import build_model
+from ..core.schemas.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
+from ..core.secrets.redaction import redact
+from ..core.types.annotations import is_instance
+from ..core.types.values import snapshot
 from .data import End, NodeData
 from .graph import Change, Graph
 

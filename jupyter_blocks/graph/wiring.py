@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..core.annotations import type_name
 from ..core.errors import EditError
-from ..core.fitting import can_fit, item_type
 from ..core.language import tr
+from ..core.schemas.fitting import can_fit, item_type
+from ..core.types.annotations import type_name
 from .data import End, Link
 from .graph import Graph
 from .parts import LARGEST_INDEX

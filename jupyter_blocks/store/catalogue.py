@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from importlib.metadata import EntryPoint
 from typing import Any
 
-from ..core.annotations import type_name
-from ..core.block import Block, is_loose
-from ..core.fields import FieldSpec
-from ..core.kinds import BlockCategory
-from ..core.registry import BUILT_IN, packages, registry
-from ..core.schema import BlockSchema
-from ..core.secrets import redact
+from ..core.block.base import Block, is_loose
+from ..core.block.kinds import BlockCategory
+from ..core.registry.registry import BUILT_IN, packages, registry
+from ..core.schemas.fields import FieldSpec
+from ..core.schemas.schema import BlockSchema
+from ..core.secrets.redaction import redact
+from ..core.types.annotations import type_name
 from . import database
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..core.kinds import BlockType
-from ..core.secrets import MASK, redact
-from ..core.values import brief
-from ..engine.plan import Step
-from ..engine.records import NodeRecord
+from ..core.block.kinds import BlockType
+from ..core.secrets.redaction import MASK, redact
+from ..core.types.values import brief
+from ..engine.planning.plan import Step
+from ..engine.results.records import NodeRecord
 from ..engine.run import Run
 from ..engine.runner import Runner
 from ..graph.widget_nodes import is_hidden

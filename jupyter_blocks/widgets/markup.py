@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from ..core.secrets import redact
+from ..core.secrets.redaction import redact
 
 LONGEST_PREVIEW = 50_000  # characters; a megabyte of text freezes the page for seconds
 

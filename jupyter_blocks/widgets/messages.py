@@ -6,7 +6,7 @@ from typing import Literal, NotRequired, Required, TypeAlias
 
 from typing_extensions import TypedDict
 
-from ..engine.records import NodeStatus
+from ..engine.results.records import NodeStatus
 
 # Forms and outputs
 

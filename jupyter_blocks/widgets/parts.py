@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import ipywidgets
 import traitlets
 
-from ..core.values import same
+from ..core.types.values import same
 
 W = TypeVar("W", bound=ipywidgets.Widget)
 

@@ -6,7 +6,7 @@ from typing import get_args
 from pydantic import BaseModel
 
 import jupyter_blocks as jb
-from jupyter_blocks.core.annotations import is_literal, type_name
+from jupyter_blocks.core.types.annotations import is_literal, type_name
 
 PATH = Path(__file__).parents[2] / "docs" / "reference.md"
 INTRODUCTION = """# Block reference

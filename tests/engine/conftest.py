@@ -4,7 +4,7 @@ from collections.abc import Iterator
 import pytest
 
 import jupyter_blocks as jb
-from jupyter_blocks.core.loop import engine_loop
+from jupyter_blocks.core.firing.loop import engine_loop
 from tests.engine.parts import Gate, until
 
 

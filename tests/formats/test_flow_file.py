@@ -12,7 +12,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.formats.document import json_schema
+from jupyter_blocks.formats.encoding.document import json_schema
 from jupyter_blocks.graph import edits
 from tests.formats.helpers import document, doubling, outline, saved_and_loaded, tangle
 

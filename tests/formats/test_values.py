@@ -23,8 +23,8 @@ from pydantic import BaseModel, Field, HttpUrl, SecretStr, field_validator
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.core.values import same
-from jupyter_blocks.formats.fragments import copy_nodes
+from jupyter_blocks.core.types.values import same
+from jupyter_blocks.formats.flow_file.fragments import copy_nodes
 from tests.formats.helpers import cell, edit_file, rebuilt, saved_and_loaded, unique
 
 OSLO = ZoneInfo("Europe/Oslo")

@@ -9,7 +9,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.formats.fragments import copy_nodes, paste_nodes
+from jupyter_blocks.formats.flow_file.fragments import copy_nodes, paste_nodes
 from jupyter_blocks.graph import edits
 from jupyter_blocks.graph.undo import history_of
 from tests.formats.helpers import cell, doubling, outline, rebuilt, tangle, unique

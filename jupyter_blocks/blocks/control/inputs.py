@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ...core.block.kinds import Effect
 from ...core.errors import suggest
-from ...core.kinds import Effect
-from ...core.values import is_table
+from ...core.types.values import is_table
 from .._authoring import (
     Block,
     BlockCategory,

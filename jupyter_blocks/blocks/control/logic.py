@@ -8,8 +8,8 @@ import operator
 import re
 from typing import Any, Literal
 
-from ...core.conversion import Misfit, converter_to
-from ...core.values import brief, equal
+from ...core.types.conversion import Misfit, converter_to
+from ...core.types.values import brief, equal
 from .._authoring import (
     Block,
     BlockCategory,

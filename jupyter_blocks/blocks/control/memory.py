@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from ...core.capture import current_host
-from ...core.secrets import redact
+from ...core.firing.capture import current_host
+from ...core.secrets.redaction import redact
 from ...store import kept
 from .._authoring import (
     Block,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.secrets import redact
+from ...core.secrets.redaction import redact
 from .._authoring import (
     Block,
     BlockCategory,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator, Iterable
 from typing import Any
 
-from ...core.context import Host
 from ...core.errors import BlockInputError, RejectedError
-from ...core.values import isolate
+from ...core.firing.context import Host
+from ...core.types.values import isolate
 from .._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 
 

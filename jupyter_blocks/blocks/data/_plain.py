@@ -17,8 +17,8 @@ from typing import Any, NoReturn
 
 from pydantic import AnyUrl, BaseModel
 
-from ...core.annotations import is_instance
-from ...core.values import SCALARS
+from ...core.types.annotations import is_instance
+from ...core.types.values import SCALARS
 from .._authoring import BlockExecutionError, tr
 
 

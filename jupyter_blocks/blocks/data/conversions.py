@@ -7,8 +7,8 @@ from typing import Any, Literal
 from xml.etree.ElementTree import Element, ParseError
 from xml.parsers.expat import ErrorString
 
-from ...core.conversion import Misfit, converter_to
-from ...core.values import brief
+from ...core.types.conversion import Misfit, converter_to
+from ...core.types.values import brief
 from .._authoring import (
     Block,
     BlockCategory,

@@ -6,9 +6,9 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.annotations import is_record
 from ...core.errors import suggest
-from ...core.fields import UNSET
+from ...core.schemas.fields import UNSET
+from ...core.types.annotations import is_record
 from .._authoring import (
     Block,
     BlockCategory,

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sized
 from typing import Any
 
-from ...core.values import brief, equal
+from ...core.types.values import brief, equal
 from .._authoring import (
     Block,
     BlockCategory,

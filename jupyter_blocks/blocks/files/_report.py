@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from markdown_it import MarkdownIt
 
-from ...core.annotations import is_instance
+from ...core.types.annotations import is_instance
 from .._authoring import tr
 from ..data._plain import to_json
 from ..tables._columns import flat, kind_of

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from ...core.context import Context
+from ...core.firing.context import Context
 from .._authoring import BlockExecutionError, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._sources import LocalPath
 

@@ -15,9 +15,9 @@ import webencodings
 from pydantic import AfterValidator, AnyUrl
 from pydantic_core import core_schema
 
-from ...core.context import Context
+from ...core.block.kinds import Effect
 from ...core.errors import suggest
-from ...core.kinds import Effect
+from ...core.firing.context import Context
 from .._authoring import BlockExecutionError, SchemaField, in_thread, tr
 
 DOWNLOAD_SECONDS = 300

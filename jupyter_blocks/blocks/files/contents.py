@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
-from ...core.annotations import is_instance
-from ...core.kinds import Effect
-from ...core.values import is_table
+from ...core.block.kinds import Effect
+from ...core.types.annotations import is_instance
+from ...core.types.values import is_table
 from .._authoring import (
     Block,
     BlockCategory,

@@ -8,9 +8,9 @@ from typing import Any
 from ...ai.describing import describe, redacted
 from ...ai.model import ATTEMPTS, LONGEST_PROMPT, Model
 from ...ai.stream import Message, Reply
-from ...core.context import Host
-from ...core.credentials import CredentialsField, CredentialsMetaInput
 from ...core.errors import BlockInputError, suggest
+from ...core.firing.context import Host
+from ...core.secrets.credentials import CredentialsField, CredentialsMetaInput
 from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
 from ..text._sandbox import render
 

@@ -11,7 +11,7 @@ from ...ai.describing import describe
 from ...ai.model import ATTEMPTS, TooLongError
 from ...ai.replies import ReplyError
 from ...core.errors import BlockInputError
-from ...core.values import brief
+from ...core.types.values import brief
 from .._authoring import BlockExecutionError, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._asking import (
     MOST_ATTEMPTS,

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.values import brief
+from ...core.types.values import brief
 from .._authoring import BlockExecutionError, tr
 from ..control.logic import COMPARISONS
 from ._columns import TRUTHS, kind_of, plain, texts_of

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 from pydantic import field_validator
 
-from ...core.kinds import Effect
+from ...core.block.kinds import Effect
 from .._authoring import (
     Block,
     BlockCategory,

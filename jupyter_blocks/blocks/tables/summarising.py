@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ...core.context import Context
+from ...core.firing.context import Context
 from .._authoring import (
     Block,
     BlockCategory,

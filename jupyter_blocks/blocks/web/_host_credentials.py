@@ -11,7 +11,7 @@ import ipaddress
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from ...core.secrets import remember
+from ...core.secrets.redaction import remember
 from .._authoring import BlockExecutionError, tr
 from ._http import parse_url
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from ...core.context import Context
+from ...core.firing.context import Context
 from .._authoring import BlockExecutionError, in_thread, tr
 
 MOST_REDIRECTS = 10

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from ...core.context import Context
-from ...core.credentials import CredentialsField, CredentialsMetaInput
-from ...core.secrets import clip
+from ...core.firing.context import Context
+from ...core.secrets.credentials import CredentialsField, CredentialsMetaInput
+from ...core.secrets.redaction import clip
 from .._authoring import (
     Block,
     BlockCategory,

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import distributed
 
-from ...core import loop as background
 from ...core.errors import BlockExecutionError
+from ...core.firing import loop as background
 from ...core.language import tr
 from .messages import Order, Report
 from .on_worker import run_firing

@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Any
 import distributed
 
 from ...core.errors import BlockExecutionError, BlockInputError
-from ...core.failures import as_execution_error
+from ...core.firing.failures import as_execution_error
+from ...core.firing.lifecycle import prepare_to_send
 from ...core.language import tr
-from ...core.lifecycle import prepare_to_send
-from ...core.schema import BlockOutput
-from ...core.secrets import redact, remember, secrets_in
+from ...core.schemas.schema import BlockOutput
+from ...core.secrets.redaction import redact, remember, secrets_in
 from ...core.settings import settings
 from .connection import Connection, Mailbox
 from .messages import Abandoned, Entry, Failed, Order, Output, Printed, Progress, Report
@@ -28,8 +28,8 @@ from .parcels import from_worker
 from .refusals import cannot_arrive
 
 if TYPE_CHECKING:
-    from ..active_node import Firing
-    from ..attempt import Attempt
+    from ..firing.attempt import Attempt
+    from ..scheduling.active_node import Firing
 
 FIRINGS_PER_THREAD = 4  # so that a worker's next task is there before it ends the last
 MOST_SUBMISSIONS = 4

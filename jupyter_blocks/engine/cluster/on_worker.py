@@ -20,17 +20,17 @@ from typing import Any
 import distributed
 from tblib import pickling_support
 
-from ...core import loop as background
-from ...core.block import Block
-from ...core.capture import current_host, route_prints
-from ...core.context import Host
+from ...core.block.base import Block
 from ...core.errors import BlockExecutionError, BlockInputError
-from ...core.failures import as_execution_error, traceback_of
+from ...core.firing import loop as background
+from ...core.firing.capture import current_host, route_prints
+from ...core.firing.context import Host
+from ...core.firing.failures import as_execution_error, traceback_of
+from ...core.firing.lifecycle import fire
+from ...core.firing.workers import GRACE_SECONDS
 from ...core.language import tr
-from ...core.lifecycle import fire
 from ...core.settings import settings
-from ...core.values import isolate
-from ...core.workers import GRACE_SECONDS
+from ...core.types.values import isolate
 from ...graph.paths import anchored
 from .messages import Abandoned, Entry, Failed, Order, Output, Printed, Progress, Report
 from .parcels import Parcel, for_kernel

@@ -8,11 +8,11 @@ import weakref
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from ...core.block import Block
+from ...core.block.base import Block
 from ...core.errors import BlockInputError
 from ...core.language import tr
-from ..plan import Slot, Step
-from ..watches import GlobalsWatch
+from ..planning.plan import Slot, Step
+from ..results.watches import GlobalsWatch
 from .connection import Connection
 from .parcels import Parcel, for_worker, send_loose_files_whole
 from .refusals import cannot_send

@@ -17,8 +17,8 @@ from typing import Any
 
 import cloudpickle
 
-from ...core.block import LOOSE_MODULE_PREFIX, Block
-from ...core.fields import UNSET
+from ...core.block.base import LOOSE_MODULE_PREFIX, Block
+from ...core.schemas.fields import UNSET
 
 _NOT_SENT = ("test_input", "test_output", "test_mock", "test_credentials")
 _MADE_AGAIN = ("input_pins", "output_pins", "credential_pins", "path_pins", "setup_lock", "constructor_arguments")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.errors import BlockInputError
 from ...core.language import tr
-from ...core.secrets import redact
+from ...core.secrets.redaction import redact
 
 
 def cannot_send(what: str, error: Exception) -> BlockInputError:

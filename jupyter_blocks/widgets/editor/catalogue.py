@@ -6,15 +6,15 @@ import threading
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ...core.annotations import NoneType, bare, class_of, members, type_name
-from ...core.block import Block, is_from_cell
-from ...core.conversion import MAPPINGS, SEQUENCES
-from ...core.fields import FieldSpec
-from ...core.fitting import can_fit, item_type
-from ...core.kinds import BlockCategory, BlockType
+from ...core.block.base import Block, is_from_cell
+from ...core.block.kinds import BlockCategory, BlockType
 from ...core.language import tr, translate
-from ...core.registry import registry
-from ...core.secrets import clip
+from ...core.registry.registry import registry
+from ...core.schemas.fields import FieldSpec
+from ...core.schemas.fitting import can_fit, item_type
+from ...core.secrets.redaction import clip
+from ...core.types.annotations import NoneType, bare, class_of, members, type_name
+from ...core.types.conversion import MAPPINGS, SEQUENCES
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView

@@ -9,13 +9,13 @@ from typing import Any
 
 from ...core.errors import EditError, FlowError
 from ...core.language import tr
-from ...core.registry import registry
-from ...core.secrets import clip
+from ...core.registry.registry import registry
+from ...core.secrets.redaction import clip
 from ...engine.runner import Runner, runner_of
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow
-from ...formats.fragments import copy_nodes, paste_nodes
-from ...formats.notices import FlowFileWarning
+from ...formats.encoding.notices import FlowFileWarning
+from ...formats.flow_file.fragments import copy_nodes, paste_nodes
 from ...graph import edits, wiring
 from ...graph.data import End, Link
 from ...graph.graph import Graph

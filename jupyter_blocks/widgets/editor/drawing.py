@@ -6,17 +6,17 @@ import enum
 from pathlib import PurePath
 from typing import Any
 
-from ...core.block import Block
-from ...core.kinds import BlockType
-from ...core.secrets import MASK, clip
-from ...core.values import brief
-from ...engine.records import NodeRecord, NodeStatus
+from ...core.block.base import Block
+from ...core.block.kinds import BlockType
+from ...core.secrets.redaction import MASK, clip
+from ...core.types.values import brief
+from ...engine.results.records import NodeRecord, NodeStatus
 from ...engine.runner import Runner
 from ...graph.data import End, Link, NodeData
 from ...graph.problems import Problem
 from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView
 from ..outputs.status import detail_of
-from ..outputs.texts import plain_text
+from ..outputs.viewers.texts import plain_text
 from .catalogue import block_view
 from .glimpses import LONGEST_TEXT, glimpse_of
 

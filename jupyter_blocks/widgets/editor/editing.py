@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from ...core.annotations import bare, class_of, members
-from ...core.block import Block
+from ...core.block.base import Block
+from ...core.block.kinds import BlockType
 from ...core.errors import EditError
-from ...core.kinds import BlockType
 from ...core.language import tr
-from ...core.schema import ERROR_PIN
+from ...core.schemas.schema import ERROR_PIN
+from ...core.types.annotations import bare, class_of, members
 from ...graph import edits, wiring
 from ...graph.data import End, Link
 from ...graph.graph import Graph
 from ...graph.problems import input_name
 from ...graph.widget_nodes import is_hidden
-from ..forms.choices import choices_in
+from ..forms.controls.choices import choices_in
 
 
 def connect(graph: Graph, source: End, target: End, static: bool | None = None) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets
 
 from ...core.errors import BlocksError
-from ...core.secrets import clip
+from ...core.secrets.redaction import clip
 from ...flow import Flow
 from ...graph.undo import history_of
 from ..live import Follower

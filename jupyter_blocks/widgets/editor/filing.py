@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ...core.errors import EditError
 from ...core.language import tr
-from ...core.secrets import clip
-from ...engine.plan import Plan
+from ...core.secrets.redaction import clip
+from ...engine.planning.plan import Plan
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow
-from ...formats.document import SUFFIX
-from ...formats.flow_file import resolved
+from ...formats.encoding.document import SUFFIX
+from ...formats.flow_file.file import resolved
 from ...graph.paths import shortened
 from ..messages import Notice, Offer
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from pathlib import PurePath
 from typing import Any
 
-from ...core.schema import ERROR_PIN
-from ...core.secrets import MASK, clip
-from ...core.values import brief
-from ...engine.records import NodeRecord
+from ...core.schemas.schema import ERROR_PIN
+from ...core.secrets.redaction import MASK, clip
+from ...core.types.values import brief
+from ...engine.results.records import NodeRecord
 from ..messages import Glimpse
-from ..outputs.frames import Frame, cell_text, is_tabular
-from ..outputs.pictures import THUMBNAIL, address_of, is_picture
 from ..outputs.status import is_secret_output
-from ..outputs.texts import plain_text
+from ..outputs.viewers.frames import Frame, cell_text, is_tabular
+from ..outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
+from ..outputs.viewers.texts import plain_text
 
 ROWS, COLUMNS = 3, 3
 LONGEST_CELL = 24

@@ -6,14 +6,14 @@ from collections.abc import Collection
 from dataclasses import replace
 from statistics import fmean
 
+from ...core.block.kinds import BlockType
 from ...core.errors import EditError
-from ...core.kinds import BlockType
 from ...core.language import tr
-from ...core.registry import registry
-from ...core.schema import ERROR_PIN
-from ...engine.plan import Plan, Step
+from ...core.registry.registry import registry
+from ...core.schemas.schema import ERROR_PIN
+from ...engine.planning.plan import Plan, Step
+from ...engine.results.staleness import with_all_above
 from ...engine.runner import Runner
-from ...engine.staleness import with_all_above
 from ...engine.sub_flow import SubFlowBlock
 from ...graph import edits, wiring
 from ...graph.data import End, Link

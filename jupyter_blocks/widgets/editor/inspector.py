@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ...core.kinds import BlockType
+from ...core.block.kinds import BlockType
 from ...core.language import tr
 from ...engine.runner import Runner
 from ...graph.widget_nodes import WidgetBlock
@@ -14,7 +14,7 @@ from ..forms.node_fields import NodeFields
 from ..markup import join, tag
 from ..messages import Command, OnNodes
 from ..outputs.node_outputs import NodeOutputs
-from ..outputs.rich import WidgetViewer
+from ..outputs.viewers.rich import WidgetViewer
 from ..page import Panel
 from ..parts import Stack, button
 

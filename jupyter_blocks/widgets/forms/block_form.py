@@ -8,12 +8,12 @@ from typing import Any
 import ipywidgets
 import traitlets
 
-from ...core.checking import examples_of
-from ...core.context import Approver
+from ...core.block.examples import examples_of
 from ...core.errors import EditError, FlowError, NotFoundError, suggest
-from ...core.fields import UNSET
+from ...core.firing.context import Approver
 from ...core.language import tr
-from ...core.values import same
+from ...core.schemas.fields import UNSET
+from ...core.types.values import same
 from ...engine.run import Run
 from ...flow import Flow
 from ...graph.edits import store_values

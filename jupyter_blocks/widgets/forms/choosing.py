@@ -17,19 +17,19 @@ from typing import Any, get_args
 import ipywidgets
 import pydantic
 
-from ...core.annotations import adapter_for, bare, class_of, is_record
-from ...core.conversion import MAPPINGS, SEQUENCES
 from ...core.errors import BlockDefinitionError, suggest
+from ...core.firing.model_use import TOOLS_FORMAT
 from ...core.language import tr
-from ...core.model_use import TOOLS_FORMAT
-from ...core.schema import is_credentials
-from ...core.secrets import redact
-from . import choices, moments, typed
+from ...core.schemas.schema import is_credentials
+from ...core.secrets.redaction import redact
+from ...core.types.annotations import adapter_for, bare, class_of, is_record
+from ...core.types.conversion import MAPPINGS, SEQUENCES
 from .control import Request
-from .credential_picker import CredentialPicker
-from .paths import PathControl
-from .secret import secret_control
-from .variables import VariablePicker
+from .controls import choices, moments, typed
+from .controls.credential_picker import CredentialPicker
+from .controls.paths import PathControl
+from .controls.secret import secret_control
+from .controls.variables import VariablePicker
 
 Builder = Callable[[Request], Any]
 
@@ -89,9 +89,9 @@ def control_for(request: Request) -> tuple[Any, str]:
 
 def _builder(request: Request) -> Builder:
     # These controls hold rows, which choose their own controls here.
-    from .containers import DictControl, ListControl, TupleControl
-    from .records import RecordControl
-    from .unions import UnionControl
+    from .controls.containers import DictControl, ListControl, TupleControl
+    from .controls.records import RecordControl
+    from .controls.unions import UnionControl
 
     spec, options = request.spec, request.options
     if spec.secret:  # first: any other control would put the value in the notebook
@@ -99,7 +99,7 @@ def _builder(request: Request) -> Builder:
     if is_credentials(spec):
         return CredentialPicker
     if spec.format == TOOLS_FORMAT:
-        from .tool_picker import ToolPicker
+        from .controls.tool_picker import ToolPicker
 
         return ToolPicker
     if spec.control is not None:

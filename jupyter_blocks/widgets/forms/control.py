@@ -14,8 +14,8 @@ from typing import Any, Final
 
 import traitlets
 
-from ...core.annotations import NoneType, bare, members
-from ...core.fields import UNSET, FieldSpec
+from ...core.schemas.fields import UNSET, FieldSpec
+from ...core.types.annotations import NoneType, bare, members
 from ..markup import tag
 from ..page import Panel
 from ..parts import Exact, Stack

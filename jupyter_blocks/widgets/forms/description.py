@@ -9,14 +9,14 @@ from typing import Any
 
 import ipywidgets
 
-from ...core.complaints import Complaint
-from ...core.context import Host
 from ...core.errors import BlocksError
+from ...core.firing.context import Host
+from ...core.firing.loop import call_soon, engine_loop
+from ...core.firing.model_use import is_open_to_models
 from ...core.language import tr
-from ...core.loop import call_soon, engine_loop
-from ...core.model_use import is_open_to_models
-from ...core.schema import check_values
-from ...engine.filling import filler, known_fields, secrets_of
+from ...core.schemas.complaints import Complaint
+from ...core.schemas.schema import check_values
+from ...engine.firing.filling import filler, known_fields, secrets_of
 from ...engine.runner import Runner
 from ...graph.edits import store_values
 from ...graph.paths import anchored

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from ...core.complaints import Complaint
-from ...core.fields import UNSET, FieldSpec
 from ...core.language import tr
+from ...core.schemas.complaints import Complaint
+from ...core.schemas.fields import UNSET, FieldSpec
 from ..parts import Stack, button, set_class
 from .control import Request, Scope
 from .row import Row

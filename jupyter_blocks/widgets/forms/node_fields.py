@@ -7,11 +7,11 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any
 
-from ...core.block import Block
-from ...core.complaints import Complaint
-from ...core.fields import UNSET, FieldSpec, title_of
+from ...core.block.base import Block
 from ...core.language import tr
-from ...core.values import same, snapshot
+from ...core.schemas.complaints import Complaint
+from ...core.schemas.fields import UNSET, FieldSpec, title_of
+from ...core.types.values import same, snapshot
 from ...engine.runner import Runner
 from ...graph.data import End, NodeData
 from ...graph.edits import store_values

@@ -8,18 +8,18 @@ from typing import Any
 import traitlets
 from pydantic import ValidationError
 
-from ...core.annotations import bare
-from ...core.complaints import Complaint, complaints_of
-from ...core.fields import UNSET
 from ...core.language import tr
-from ...core.secrets import secrets_in
-from ...core.values import same, snapshot
+from ...core.schemas.complaints import Complaint, complaints_of
+from ...core.schemas.fields import UNSET
+from ...core.secrets.redaction import secrets_in
+from ...core.types.annotations import bare
+from ...core.types.values import same, snapshot
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
 from . import choosing
 from .control import Control, Request, set_disabled
-from .typed import reading_of
+from .controls.typed import reading_of
 
 
 class Row(Stack):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.fields import UNSET
 from ...core.language import tr
-from ...core.secrets import MASK, clip, redact
-from ...core.values import brief
+from ...core.schemas.fields import UNSET
+from ...core.secrets.redaction import MASK, clip, redact
+from ...core.types.values import brief
 from ...engine.runner import Runner
 from ...graph.data import Link
 from ...graph.parts import select

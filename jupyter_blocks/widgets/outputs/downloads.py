@@ -9,15 +9,15 @@ from typing import Any
 import narwhals as nw
 from pydantic_core import to_json
 
-from ...core.annotations import is_instance
 from ...core.errors import BlocksError
 from ...core.language import tr
-from ...core.secrets import redact
-from ...core.values import is_table
-from .frames import is_tabular
-from .pictures import is_picture, png_of
-from .texts import Pieces, plain_text
-from .trees import is_nested
+from ...core.secrets.redaction import redact
+from ...core.types.annotations import is_instance
+from ...core.types.values import is_table
+from .viewers.frames import is_tabular
+from .viewers.pictures import is_picture, png_of
+from .viewers.texts import Pieces, plain_text
+from .viewers.trees import is_nested
 
 LARGEST_DOWNLOAD = 200 * 2**20
 MOST_CELLS = 20_000_000

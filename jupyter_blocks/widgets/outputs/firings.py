@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ...core.language import tr
-from ...core.secrets import MASK, clip
-from ...engine.records import FiringRecord, NodeRecord
+from ...core.secrets.redaction import MASK, clip
+from ...engine.results.records import FiringRecord, NodeRecord
 from ..markup import LONGEST_PREVIEW, join, tag
 from ..page import Panel
 from ..parts import Stack
-from .trees import TreeViewer
+from .viewers.trees import TreeViewer
 
 
 class Firings(Stack):

@@ -6,12 +6,12 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ...core.firing.model_use import ModelUse
 from ...core.language import tr
-from ...core.model_use import ModelUse
-from ...core.secrets import clip
-from ...core.values import brief
+from ...core.secrets.redaction import clip
+from ...core.types.values import brief
 from ..markup import LONGEST_PREVIEW, join, tag
-from .texts import plain_text
+from .viewers.texts import plain_text
 
 LONGEST_VALUE = 200
 

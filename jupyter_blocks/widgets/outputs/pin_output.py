@@ -7,16 +7,16 @@ from typing import Any
 from markupsafe import Markup
 
 from ...core.errors import BlocksError
-from ...core.fields import UNSET
 from ...core.language import tr
-from ...core.secrets import MASK
-from ...engine.records import Kept
+from ...core.schemas.fields import UNSET
+from ...core.secrets.redaction import MASK
+from ...engine.results.records import Kept
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack
 from .downloads import file_of
-from .texts import Pieces
 from .value_view import ValueView
+from .viewers.texts import Pieces
 
 
 class PinOutput(Stack):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...core.review import Review
-from ...core.schema import ERROR_PIN
-from ...engine.records import NodeRecord, NodeStatus
+from ...core.firing.review import Review
+from ...core.schemas.schema import ERROR_PIN
+from ...engine.results.records import NodeRecord, NodeStatus
 from ..page import Panel
 from ..parts import Stack, set_class
 from .firings import Firings

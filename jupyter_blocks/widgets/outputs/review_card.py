@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.errors import BlocksError
-from ...core.fields import UNSET
+from ...core.firing.review import Review
 from ...core.language import tr
-from ...core.review import Review
-from ...core.schema import check_values
+from ...core.schemas.fields import UNSET
+from ...core.schemas.schema import check_values
 from ..forms.control import Scope
 from ..forms.fields import Fields
 from ..markup import tag

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core.language import tr, translate
-from ...engine.records import NodeRecord
+from ...engine.results.records import NodeRecord
 from ...engine.run import Run
 from ...graph.widget_nodes import is_hidden
 from ..live import Follower

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from ...core.kinds import BlockType
+from ...core.block.kinds import BlockType
 from ...core.language import later, tr, translate
-from ...core.secrets import clip
-from ...engine.records import NodeRecord, NodeStatus
+from ...core.secrets.redaction import clip
+from ...engine.results.records import NodeRecord, NodeStatus
 from ..markup import LONGEST_PREVIEW, join, tag
 from .model_use import tokens_text, total_text
 

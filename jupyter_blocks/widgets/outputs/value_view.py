@@ -6,12 +6,12 @@ from typing import Any
 
 from ...core.language import tr
 from ..parts import Stack
-from .pictures import PictureViewer
-from .rich import RichViewer, WidgetViewer
-from .tables import TableViewer
-from .texts import PlainViewer, TextViewer
-from .trees import TreeViewer
 from .viewer import Viewer
+from .viewers.pictures import PictureViewer
+from .viewers.rich import RichViewer, WidgetViewer
+from .viewers.tables import TableViewer
+from .viewers.texts import PlainViewer, TextViewer
+from .viewers.trees import TreeViewer
 
 VIEWERS: list[type[Viewer]] = [
     WidgetViewer,

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....core.context import Context
+from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
 from ...data._plain import from_json
 from ...files._sources import Content, decode

@@ -18,8 +18,8 @@ import openpyxl
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ....core.context import Context
 from ....core.errors import BlocksError, suggest
+from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
 from ._layout import check_size
 

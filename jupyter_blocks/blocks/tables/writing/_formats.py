@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import pandas as pd
 import pyarrow as pa
 
-from ....core.context import Context
+from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
 from ...data._plain import as_text, to_json
 from .._columns import flat, kind_of

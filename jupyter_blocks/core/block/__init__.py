@@ -1,0 +1,1 @@
+"""What a block is, as a class and as a function."""

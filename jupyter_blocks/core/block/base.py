@@ -1,0 +1,301 @@
+"""`Block`: a capability with typed pins."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+import sys
+import threading
+import uuid
+from collections.abc import AsyncGenerator, Callable, Collection, Generator, Iterable, Mapping
+from pathlib import Path, PurePath
+from types import MappingProxyType
+from typing import Any, ClassVar, NamedTuple, Self
+
+from ..errors import BlockDefinitionError, BlockExecutionError, BlockInputError, suggest
+from ..firing.context import Approver, Context, Host
+from ..firing.lifecycle import fire
+from ..firing.loop import wait_for
+from ..firing.review import DirectHost
+from ..language import base_language, catalogue, tr, translate
+from ..schemas.fields import UNSET, specs_of, title_of
+from ..schemas.schema import ERROR_PIN, BlockOutput, BlockSchema, BlockSchemaInput, BlockSchemaOutput, is_credentials
+from ..secrets.redaction import Values
+from ..types.annotations import mentions
+from .kinds import EFFECTS, BlockCategory, BlockType, Effect
+
+ID_NAMESPACE = uuid.UUID("7c5d1c0e-3f0b-4b53-9a43-6d1f1a6f0b77")
+LOOSE_MODULE_PREFIX = "_jupyter_blocks_loose_"
+
+
+class BlockInfo(NamedTuple):
+    name: str
+    description: str
+
+
+class BlockMeta(type):
+    """Lets a notebook show a block class, as it shows an instance."""
+
+
+class Block(metaclass=BlockMeta):
+    """Subclass it, with `Input`, `Output` and a `run()` that yields `(pin, value)`; or use `@jb.block`.
+
+    class ShoutBlock(Block):
+        class Input(BlockSchemaInput):
+            text: str = SchemaField(description="What to shout")
+
+        class Output(BlockSchemaOutput):
+            loud: str = SchemaField(description="The text in capitals")
+
+        async def run(self, input_data, **kwargs):
+            yield "loud", input_data.text.upper()
+    """
+
+    on_subclass: ClassVar[Callable[[type[Block]], None]] = staticmethod(lambda cls: None)
+    may_call_tools = False
+    needs_kernel = False
+    """Its firings stay off a cluster. Input and output blocks, and the library's with effects, need not say so."""
+    replaced_by_setup: Mapping[str, Any] = MappingProxyType({})
+    """The attributes as they were before `setup()` set them. A Dask worker gets these, and sets up its own."""
+    constructor_arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    """Kept so that a node's instance can be made again when its class is redefined."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        Block.on_subclass(cls)
+
+    def __new__(cls, /, *args: Any, **kwargs: Any) -> Self:
+        block = super().__new__(cls)
+        block.constructor_arguments = (args, kwargs)
+        return block
+
+    def __init__(
+        self,
+        id: str | None = None,
+        description: str = "",
+        *,
+        categories: Iterable[BlockCategory] = (),
+        input_schema: type[BlockSchema] | None = None,
+        output_schema: type[BlockSchema] | None = None,
+        test_input: Mapping[str, Any] | list[Mapping[str, Any]] | None = None,
+        test_output: tuple[str, Any] | list[tuple[str, Any]] | None = None,
+        test_mock: Mapping[str, Any] | None = None,
+        test_credentials: str | Mapping[str, str] | None = None,
+        static_output: bool = False,
+        is_sensitive_action: bool = False,
+        block_type: BlockType = BlockType.STANDARD,
+        disabled: bool = False,
+        streams: bool = True,
+        auto_run: bool = True,
+        to_user: bool = False,
+        enable_filling: bool = False,
+        effects: Iterable[Effect] = (),
+        is_common: bool = False,
+        concurrency: int = 1,
+        translations: Mapping[str, Mapping[str, str]] | str | os.PathLike[str] | None = None,
+    ) -> None:
+        origin = self.defined_by
+        self.name: str = origin.__name__
+        self.has_own_id = id is not None
+        self.id = _derived_id(origin) if id is None else _checked_id(self.name, id)
+        self.description = description or inspect.cleandoc(type(self).__doc__ or "").split("\n\n")[0]
+        self.categories = frozenset(categories)
+        self.input_schema = self._schema(input_schema, "Input", BlockSchemaInput)
+        self.output_schema = self._schema(output_schema, "Output", BlockSchemaOutput)
+        self.test_input, self.test_output = test_input, test_output
+        self.test_mock, self.test_credentials = test_mock, test_credentials
+        self.static_output = static_output
+        self.is_sensitive_action = is_sensitive_action
+        self.block_type = BlockType(block_type)
+        self.disabled = disabled
+        self.streams = streams
+        self.auto_run = auto_run
+        self.to_user = to_user
+        self.enable_filling = enable_filling
+        self.effects = frozenset(effects)
+        for effect in self.effects - EFFECTS:
+            raise BlockDefinitionError(f"{self.name}: {effect!r} is no effect. {suggest(effect, sorted(EFFECTS))}")
+        self.is_common = is_common
+        self.concurrency = concurrency
+        self.translations = translations
+
+        # Worked out once, since every firing asks.
+        self._work_out_pins()
+        has_secret_pin = any(spec.holds_secret for spec in self.input_pins.values())
+        self.may_hold_secrets = self.block_type is BlockType.INPUT or has_secret_pin
+        self.is_built_in = str(origin.__module__).startswith("jupyter_blocks.")
+        self.is_set_up = type(self).setup is Block.setup
+        self.has_after_run = type(self).after_run is not Block.after_run
+        parameters = inspect.signature(self.run).parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        self._run_keywords = None if takes_any else frozenset(parameters)
+
+    def _work_out_pins(self) -> None:
+        """Set the attributes that are not pickled."""
+        self.input_pins = specs_of(self.input_schema)
+        self.output_pins = dict(specs_of(self.output_schema))
+        self.output_pins[ERROR_PIN] = self.output_pins.pop(ERROR_PIN, specs_of(BlockSchemaOutput)[ERROR_PIN])
+        pins = self.input_pins.items()
+        self.credential_pins = [name for name, spec in pins if is_credentials(spec)]
+        self.path_pins = [spec for _, spec in pins if mentions(spec.annotation, lambda c: issubclass(c, PurePath))]
+        self.setup_lock = threading.Lock()
+
+    def _schema(self, given: Any, attribute: str, empty: type[BlockSchema]) -> type[BlockSchema]:
+        schema = given or getattr(self, attribute, empty)
+        if not (isinstance(schema, type) and issubclass(schema, BlockSchema)):
+            raise BlockDefinitionError(f"{self.name}.{attribute} must be a subclass of {empty.__name__}.")
+        if not schema.__pydantic_complete__ and not schema.model_rebuild(raise_errors=False):
+            raise BlockDefinitionError(f"{self.name}.{attribute} names a type that is not defined.")
+        return schema
+
+    # What an author overrides.
+
+    def run(self, input_data: Any, **kwargs: Any) -> Any:
+        """The block's own logic: a generator, async or not, of `(pin, value)`. `kwargs` holds `context`."""
+        raise BlockDefinitionError(f"{self.name} has no run() method.")
+
+    def setup(self) -> Any:
+        """Called once per instance, before its first run. May be async."""
+
+    def after_run(self) -> Any:
+        """Called after each run, however it ended. May be async."""
+
+    def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
+        """Those of `effects` that a node with these values may have. Leave out wired pins: they could get anything."""
+        return self.effects
+
+    # What a caller uses.
+
+    def execute(self, inputs: Mapping[str, Any], /, *, approve: Approver = None) -> BlockOutput:
+        """Run once and yield every `(pin, value)`. A failure raises `BlockExecutionError`."""
+        self.refuse_unknown_inputs(inputs)
+        return fire(self.current_version(), given(inputs), DirectHost(approve))
+
+    def __call__(self, /, **inputs: Any) -> Any:
+        """Run once, wait, and return `{pin: last value}`."""
+        approve = None if "approve" in self.input_pins else inputs.pop("approve", None)
+
+        async def last_values() -> dict[str, Any]:
+            return {pin: value async for pin, value in self.execute(inputs, approve=approve)}
+
+        return wait_for(last_values)
+
+    def info(self, language: str | None = None) -> BlockInfo:
+        """The name and description that people see, in `language` or the current one."""
+        own = self._own_translations(language)
+        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z_]+", self.name.removesuffix("Block") or self.name)
+        title = title_of(" ".join(word if word.isupper() else word.lower() for word in words))
+        return BlockInfo(
+            own.get("name") or self.in_language(title, language),
+            own.get("description") or self.in_language(self.description, language),
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.name}({', '.join(self.input_pins)}) -> {', '.join(self.output_pins)}>"
+
+    # What the rest of the package uses.
+
+    @property
+    def defined_by(self) -> Any:
+        """The class or function that defines the block."""
+        return type(self)
+
+    @property
+    def may_need_review(self) -> bool:
+        return self.is_sensitive_action
+
+    @property
+    def may_read_context(self) -> bool:
+        return not self.is_built_in and (self._run_keywords is None or "context" in self._run_keywords)
+
+    def needs_review(self, values: Mapping[str, Any]) -> bool:
+        """`may_need_review`, narrowed down for a node with these values."""
+        return self.may_need_review
+
+    @property
+    def why_disabled(self) -> str:
+        return tr("This block is disabled.")
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        """For an input block: the type of the field that a node with these values gives its flow's form."""
+        return self.output_pins["result"].annotation if "result" in self.output_pins else Any
+
+    def current_version(self) -> Block:
+        """Itself, unless it stands for something that was edited since it was made."""
+        return self
+
+    def author_functions(self) -> Iterable[Any]:
+        """The author's functions, whose globals bear on the results."""
+        classes = [cls for cls in type(self).__mro__ if not cls.__module__.startswith("jupyter_blocks.")]
+        return [getattr(member, "__func__", member) for cls in classes[:-1] for member in vars(cls).values()]
+
+    def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+        """Start the author's code on validated inputs."""
+        keywords = {"context": Context(host), **secrets}
+        if self._run_keywords is not None:
+            keywords = {name: value for name, value in keywords.items() if name in self._run_keywords}
+        started = self.run(data, **keywords)
+        if isinstance(started, AsyncGenerator):
+            return started
+        if isinstance(started, Generator):
+            return host.iterate(started)
+        if inspect.iscoroutine(started):
+            started.close()
+        raise BlockExecutionError(f'{self.name}.run() must yield its outputs, as in `yield "pin", value`.')
+
+    def in_language(self, text: str, language: str | None = None) -> str:
+        """One of the block's texts, such as a field's title, in `language`."""
+        own = self._own_translations(language).get(text)
+        return own or (translate(text, language) if self.is_built_in else text)
+
+    def _own_translations(self, language: str | None) -> Mapping[str, str]:
+        if self.translations is None:
+            return {}
+        if isinstance(self.translations, Mapping):
+            by_language = {base_language(key): texts for key, texts in self.translations.items()}
+            return by_language.get(base_language(language), {})
+        return catalogue(Path(self.translations), base_language(language))
+
+    def secret_inputs(self, values: Mapping[str, Any]) -> Collection[str]:
+        """The inputs that must not be shown. An input node's own `secret` switch decides for its value."""
+        names = [name for name, spec in self.input_pins.items() if spec.holds_secret]
+        return [*names, "value"] if self.block_type is BlockType.INPUT and values.get("secret") else names
+
+    def shown_values(self, values: Mapping[str, Any]) -> Values:
+        return Values(values, self.secret_inputs(values))
+
+    def refuse_unknown_inputs(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.input_pins and all(name != spec.info.alias for spec in self.input_pins.values()):
+                raise BlockInputError(f"{self.name} has no input {name!r}. {suggest(name, self.input_pins)}")
+
+
+def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """`values` without those that are `...`, which means "not given"."""
+    return {name: value for name, value in values.items() if value is not UNSET}
+
+
+def is_from_cell(origin: Any) -> bool:
+    return origin.__module__ in ("__main__", "builtins") or origin.__module__ not in sys.modules
+
+
+def is_loose(origin: Any) -> bool:
+    """Whether a class or function comes from a cell or a lone file, and so has no lasting module name."""
+    return is_from_cell(origin) or origin.__module__.startswith(LOOSE_MODULE_PREFIX)
+
+
+def _derived_id(origin: Any) -> str:
+    name = origin.__name__ if is_loose(origin) else f"{origin.__module__}.{origin.__qualname__}"
+    return str(uuid.uuid5(ID_NAMESPACE, name))
+
+
+def _checked_id(name: str, id: object) -> str:
+    try:
+        return str(uuid.UUID(str(id)))
+    except ValueError:
+        raise BlockDefinitionError(f"{name}: the id {id!r} is not a UUID. {fresh_id()}") from None
+
+
+def fresh_id() -> str:
+    return f'Here is a fresh one: id="{uuid.uuid4()}"'

@@ -1,0 +1,198 @@
+"""`@jb.block`: a function as a block."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import sys
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Iterator, Mapping, Sequence
+from typing import Any, overload
+
+from ..errors import BlockDefinitionError, BlockExecutionError, BlockInputError, suggest
+from ..firing.context import Context, Host
+from ..firing.lifecycle import fire
+from ..firing.review import DirectHost
+from ..firing.workers import InlineWorker, Worker
+from ..language import tr
+from ..registry.registry import registry
+from ..schemas.schema import ERROR_PIN
+from .base import Block, given
+from .signatures import RESULT_PIN, read_signature
+
+
+class _CallHost(DirectHost):
+    """Serves a call of the function itself, which wants what the function returned rather than its pins."""
+
+    inline = False
+    returned: Any = ...
+
+    def worker(self) -> Worker:
+        return InlineWorker() if self.inline else super().worker()
+
+
+class FunctionBlock(Block):
+    def __init__(self, function: Callable[..., Any], local_names: Mapping[str, Any], options: dict[str, Any]) -> None:
+        self._function = function
+        inner = inspect.unwrap(function, stop=lambda each: _is_async(each) or _is_generator(each))
+        self._is_async, self.is_generator = _is_async(inner), _is_generator(inner)
+        signature = read_signature(function, local_names, streams=self.is_generator)
+        self._record, self._context_parameter = signature.record, signature.context_parameter
+        defaults: dict[str, Any] = {"description": signature.description, "streams": self.is_generator}
+        super().__init__(
+            input_schema=signature.input_schema, output_schema=signature.output_schema, **defaults | options
+        )
+        parameters = inspect.signature(function).parameters
+        self._positional_only = [name for name, each in parameters.items() if each.kind is each.POSITIONAL_ONLY]
+        self._attributes = [(name, spec.attribute) for name, spec in self.input_pins.items()]
+        is_renamed = any(name != attribute for name, attribute in self._attributes)
+        self._takes_only_fields = not (is_renamed or self._positional_only or self._context_parameter)
+        functools.update_wrapper(self, function, updated=())
+
+    @property
+    def defined_by(self) -> Any:
+        return self._function
+
+    @property
+    def may_read_context(self) -> bool:
+        return self._context_parameter is not None
+
+    def author_functions(self) -> Iterable[Any]:
+        return [self._function]
+
+    def start_function(self, data: Any, secrets: dict[str, Any] | None, host: Host) -> Any:
+        """The function's result as an awaitable, or its items as an async generator."""
+        if self._takes_only_fields and not secrets:
+            positional: Sequence[Any] = ()
+            keywords = data.__dict__
+        else:
+            positional, keywords = self._arguments(data.__dict__, secrets or {}, host)
+        if self._is_async:
+            return self._function(*positional, **keywords)
+        if self.is_generator:
+            return host.iterate(self._function(*positional, **keywords))
+        return host.call(functools.partial(self._function, *positional, **keywords))
+
+    def _arguments(self, fields: dict[str, Any], secrets: dict[str, Any], host: Host) -> tuple[list[Any], Any]:
+        keywords = {name: fields[attribute] for name, attribute in self._attributes} | secrets
+        if self._context_parameter:
+            keywords[self._context_parameter] = Context(host)
+        return [keywords.pop(name) for name in self._positional_only], keywords
+
+    async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+        started = self.start_function(data, secrets, host)
+        if not self.is_generator:
+            for entry in self.entries_of(await started, host):
+                yield entry
+            return
+        async with contextlib.aclosing(started) as items:
+            async for item in items:
+                for entry in self.entries_of(item, host):
+                    yield entry
+
+    def entries_of(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
+        if self._record is None:
+            return ((RESULT_PIN, result),)
+        if issubclass(self._record, tuple) and type(result) is tuple:
+            result = self._record(*result)
+        if isinstance(host, _CallHost):
+            host.returned = result
+        if isinstance(result, Mapping):
+            fields = dict(result)
+        elif issubclass(self._record, dict) or not isinstance(result, self._record):
+            wanted, gave = self._record.__name__, type(result).__name__
+            raise BlockExecutionError(tr("The function should give {wanted}, not {given}.", wanted=wanted, given=gave))
+        else:
+            fields = {pin: getattr(result, pin) for pin in self.output_pins if hasattr(result, pin)}
+        if error := fields.pop(ERROR_PIN, None):
+            raise BlockExecutionError(str(error))
+        return fields.items()
+
+    def __call__(self, /, *args: Any, **inputs: Any) -> Any:
+        """Validate and call the function. As before decoration, an async one is awaited and a generator iterated."""
+        host = _CallHost(None if "approve" in self.input_pins else inputs.pop("approve", None))
+        host.inline = not self._is_async
+        if len(args) > len(self.input_pins):
+            raise BlockInputError(f"{self.name} takes {len(self.input_pins)} inputs, but was given {len(args)}.")
+        positional = dict(zip(self.input_pins, args, strict=False))
+        for name in positional.keys() & inputs.keys():
+            raise BlockInputError(f"{self.name} was given {name!r} twice.")
+        self.refuse_unknown_inputs(inputs)
+        returned = self._returned(given(positional | inputs), host)
+        if self.is_generator:
+            return returned if self._is_async else _iterate_inline(returned)
+        return _last(returned) if self._is_async else _run_inline(_last(returned))
+
+    async def _returned(self, inputs: dict[str, Any], host: _CallHost) -> AsyncGenerator[Any, None]:
+        async with contextlib.aclosing(fire(self, inputs, host)) as outputs:
+            async for _, value in outputs:
+                if self._record is None:
+                    yield value
+                elif (whole := host.returned) is not ...:
+                    host.returned = ...
+                    yield whole
+
+
+def _is_async(function: Any) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+
+
+def _is_generator(function: Any) -> bool:
+    return inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
+
+
+async def _last(items: AsyncGenerator[Any, None]) -> Any:
+    results = [item async for item in items]
+    return results[-1] if results else None
+
+
+def _run_inline(steps: Coroutine[Any, Any, Any]) -> Any:
+    """Run the lifecycle with no loop: on an inline worker, it never has anything to wait for."""
+    try:
+        steps.send(None)
+    except StopIteration as end:
+        return end.value
+    steps.close()
+    raise BlockInputError("A plain function's call cannot wait for an async `approve` function.")
+
+
+def _iterate_inline(items: AsyncGenerator[Any, None]) -> Generator[Any, None, None]:
+    try:
+        while True:
+            yield _run_inline(items.asend(None))
+    except StopAsyncIteration:
+        return
+    finally:
+        _run_inline(items.aclose())
+
+
+def _options() -> Iterator[str]:
+    return (name for name in inspect.signature(Block.__init__).parameters if not name.endswith(("self", "_schema")))
+
+
+@overload
+def block(function: Callable[..., Any], /, **options: Any) -> FunctionBlock: ...
+@overload
+def block(**options: Any) -> Callable[[Callable[..., Any]], FunctionBlock]: ...
+def block(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Make a block of a plain, async, generator or async generator function.
+
+        @jb.block
+        def repeat(text: str, times: int = 2) -> str:
+            return text * times
+
+    Parameters are the inputs and the output is `result`; a NamedTuple, TypedDict or dataclass return type gives
+    a pin per field. The docstring gives the descriptions. `options` are those of `Block`.
+    """
+    for name in options.keys() - _options():
+        raise BlockDefinitionError(f"@jb.block has no option {name!r}. {suggest(name, _options())}")
+    local_names = sys._getframe(1).f_locals  # string annotations may name the caller's local classes
+
+    def decorate(function: Callable[..., Any]) -> FunctionBlock:
+        if inspect.isclass(function) or not callable(function) or not hasattr(function, "__name__"):
+            raise BlockDefinitionError(f"@jb.block takes a function, not {function!r}.")
+        made = FunctionBlock(function, local_names, options)
+        registry.define(made)
+        return made
+
+    return decorate if function is None else decorate(function)

@@ -1,0 +1,1 @@
+"""Running a block once: the steps, the executors, and the host that surrounds it."""

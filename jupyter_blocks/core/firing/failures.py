@@ -1,0 +1,50 @@
+"""What a block raised, as a sentence and a traceback that hold no secret."""
+
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+
+from ..errors import BlockExecutionError
+from ..secrets.redaction import redact
+
+_PACKAGE = Path(__file__).parents[2]
+_MACHINERY = (str(_PACKAGE / "core"), str(_PACKAGE / "engine"))
+
+
+def as_execution_error(error: BaseException) -> BlockExecutionError:
+    """Wrap `error`, keeping it as the cause unless printing it would show a secret."""
+    text = traceback_of(error, redacted=False)
+    leaks = redact(text) != text
+    if isinstance(error, BlockExecutionError) and not leaks:
+        return error
+    wrapped = BlockExecutionError(redact(_message_of(error)))
+    if leaks:
+        wrapped.add_note(redact(text))
+    else:
+        wrapped.__cause__ = error
+    return wrapped
+
+
+def _message_of(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.strerror}: {error.filename}"
+    if isinstance(error, BaseExceptionGroup):
+        return _message_of(error.exceptions[0])
+    text = str(error).strip()
+    if type(error) in (KeyError, SystemExit) or not text:  # their text alone says nothing
+        return f"{type(error).__name__}: {text}".removesuffix(": ")
+    return text
+
+
+def traceback_of(error: BaseException, *, redacted: bool = True) -> str:
+    """The traceback, starting at the block's own code."""
+    summary = traceback.TracebackException.from_exception(error)
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(_MACHINERY)]
+    # Python would put the cause first, which is often deep inside a library.
+    cause = summary.__cause__ or (None if summary.__suppress_context__ else summary.__context__)
+    summary.__cause__ = summary.__context__ = None
+    text = "".join(summary.format())
+    if cause is not None:
+        text += "".join(["\nIt followed from this:\n\n", *cause.format()])
+    return redact(text) if redacted else text

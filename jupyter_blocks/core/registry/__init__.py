@@ -1,0 +1,1 @@
+"""Which blocks are known, and where they are found."""

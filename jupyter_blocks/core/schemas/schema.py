@@ -1,0 +1,122 @@
+"""A block's input and output schemas."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator, Collection, Mapping
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from ..errors import BlockDefinitionError, suggest
+from ..secrets.credentials import CredentialsMetaInput
+from ..secrets.redaction import redact, secrets_in
+from ..types.annotations import class_of, members
+from .complaints import Complaint, complaints_of, joined
+from .fields import FieldSpec, SchemaField, read_specs, specs_of, title_of
+
+BlockInput: TypeAlias = dict[str, Any]
+BlockOutputEntry: TypeAlias = tuple[str, Any]
+BlockOutput: TypeAlias = AsyncGenerator[BlockOutputEntry, None]
+
+ERROR_PIN = "error"
+
+
+class _AnyTypeJsonSchema(GenerateJsonSchema):
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> JsonSchemaValue:
+        return {"x-python-type": getattr(schema.get("cls"), "__name__", schema.get("type", "object"))}
+
+    def model_field_schema(self, schema: Any) -> JsonSchemaValue:
+        described = super().model_field_schema(schema)
+        extra = schema.get("metadata", {}).get("pydantic_js_extra")
+        if isinstance(extra, dict) and extra.get("secret"):
+            described.pop("default", None)
+        return described
+
+
+class BlockSchema(BaseModel):
+    """Pins with their types. Any Python type will do: values travel as objects."""
+
+    model_config = ConfigDict(
+        arbitrary_types_allowed=True,
+        field_title_generator=lambda name, _: title_of(name),
+        hide_input_in_errors=True,
+        protected_namespaces=(),
+        validate_by_name=True,
+    )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        super().__pydantic_init_subclass__(**kwargs)
+        if cls.__pydantic_fields_complete__:
+            specs = read_specs(cls)  # not kept: a class that is being unpickled gets its fields later
+            for spec in specs.values():
+                _check_field(cls.__qualname__, spec, specs)
+
+    @classmethod
+    def jsonschema(cls) -> dict[str, Any]:
+        """The JSON Schema, with each field's form options. It leaves out the defaults of secrets."""
+        return cls.model_json_schema(schema_generator=_AnyTypeJsonSchema)
+
+    @classmethod
+    def validate_data(cls, data: Mapping[str, Any]) -> str | None:
+        """None if `data` is valid; otherwise a message that names each field at fault."""
+        return joined(check_values(cls, data)) or None
+
+
+class BlockSchemaInput(BlockSchema):
+    """Base of a block's `Input`."""
+
+
+def is_credentials(spec: FieldSpec) -> bool:
+    return any(issubclass(class_of(option), CredentialsMetaInput) for option in members(spec.annotation))
+
+
+def _check_field(owner: str, spec: FieldSpec, siblings: Collection[str]) -> None:
+    named_so = spec.name == "credentials" or spec.name.endswith("_credentials")
+    if named_so != is_credentials(spec):
+        raise BlockDefinitionError(
+            f"{owner}.{spec.name}: a field is named `credentials` or `*_credentials` exactly when its type is "
+            "CredentialsMetaInput. Change its name or its type."
+        )
+    for name in spec.depends_on:
+        if name not in siblings:
+            raise BlockDefinitionError(f"{owner}.{spec.name} depends on {name!r}, no field. {suggest(name, siblings)}")
+
+
+class BlockSchemaOutput(BlockSchema):
+    """Base of a block's `Output`. It brings the `error` pin."""
+
+    error: str = SchemaField(default="", description="Why the block failed")
+
+
+def explain(record: type, values: Mapping[str, Any], error: Exception) -> list[Complaint]:
+    """Why validating `values` as `record` raised `error`, placed by field name and with no secret in it."""
+    specs = specs_of(record)
+    secrets = [
+        secret
+        for name, spec in specs.items()
+        if spec.holds_secret and name in values
+        for secret in secrets_in(values[name], spec)
+    ]
+    if not isinstance(error, ValidationError):  # a validator that raised something other than ValueError
+        return [Complaint((), redact(f"{type(error).__name__}: {error}", secrets))]
+    by_alias = {spec.info.validation_alias: name for name, spec in specs.items() if spec.info.alias}
+    return [
+        each._replace(place=(by_alias.get(str(each.place[0]), each.place[0]), *each.place[1:])) if each.place else each
+        for each in complaints_of(error, secrets)
+    ]
+
+
+def check_values(schema: type[BaseModel], values: Mapping[str, Any], wired: Collection[str] = ()) -> list[Complaint]:
+    """What is wrong with `values`, given that the `wired` fields get theirs later."""
+    known = {name: value for name, value in values.items() if name not in wired}
+    try:
+        schema.__pydantic_validator__.validate_python(known, by_name=True)
+    except Exception as error:
+        complaints = explain(schema, known, error)
+        # A rule about the whole record cannot be judged until the wired fields have arrived.
+        return [each for each in complaints if (each.place[0] not in wired if each.place else not wired)]
+    return []

@@ -1,0 +1,1 @@
+"""Keeping secrets, and keeping them out of text."""

@@ -1,0 +1,130 @@
+"""Credentials: a flow holds a reference, and the secret is looked up as the block runs."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, SecretStr
+
+from ..errors import BlocksError, NotFoundError
+from ..language import tr
+from ..schemas.fields import SchemaField
+from .redaction import SecretText, remember
+
+KEYRING_SERVICE = "jupyter_blocks"
+KEYRING_INDEX = "jupyter_blocks.index"  # a keyring cannot list its entries, so one entry lists the others
+
+
+class CredentialsMetaInput(BaseModel):
+    """Names a secret without holding it. Get one from `jb.credentials`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    name: str
+    source: Literal["stored", "environment"] = "stored"
+
+
+def CredentialsField(default: Any = ..., *, description: str | None = None, **options: Any) -> Any:
+    """Declare a field of type `CredentialsMetaInput`, named `credentials` or `*_credentials`."""
+    return SchemaField(default, description=description, **{"advanced": False, **options})
+
+
+class Credentials:
+    """The secrets that blocks may use.
+
+    key = jb.credentials.set("openai", getpass(), keyring=True)
+    flow.add(AskBlock, credentials=key)          # or jb.credentials.env("OPENAI_API_KEY")
+    """
+
+    def __init__(self) -> None:
+        self._in_kernel: dict[str, SecretText] = {}
+
+    def set(self, name: str, secret: str | SecretStr, *, keyring: bool = False) -> CredentialsMetaInput:
+        """Store a secret until this kernel ends or, with `keyring=True`, in the system keyring."""
+        text = SecretText(secret.get_secret_value() if isinstance(secret, SecretStr) else secret)
+        if not name.strip() or not text:
+            raise BlocksError(tr("A credential needs both a name and a secret."))
+        remember([text])
+        if keyring:
+            with _keyring() as system:
+                system.set_password(KEYRING_SERVICE, name, str(text))
+                system.set_password(KEYRING_INDEX, "names", json.dumps(sorted({*_keyring_names(), name})))
+            self._in_kernel.pop(name, None)
+        else:
+            self._in_kernel[name] = text
+        return CredentialsMetaInput(name=name)
+
+    def env(self, variable: str) -> CredentialsMetaInput:
+        """A reference to an environment variable, which is read each time the block runs."""
+        return CredentialsMetaInput(name=variable, source="environment")
+
+    def get(self, name: str) -> CredentialsMetaInput:
+        """The reference to a stored credential."""
+        if name not in self.names():
+            raise NotFoundError(_not_stored(name))
+        return CredentialsMetaInput(name=name)
+
+    def names(self) -> list[str]:
+        """The names of the stored credentials, this kernel's and the keyring's."""
+        return sorted({*self._in_kernel, *_keyring_names()})
+
+    def delete(self, name: str) -> None:
+        self.get(name)
+        self._in_kernel.pop(name, None)
+        if name in (names := _keyring_names()):
+            with _keyring() as system:
+                system.set_password(KEYRING_INDEX, "names", json.dumps([each for each in names if each != name]))
+                system.delete_password(KEYRING_SERVICE, name)
+
+    @property
+    def has_keyring(self) -> bool:
+        import keyring
+
+        return keyring.get_keyring().priority > 0
+
+    def _reveal(self, reference: CredentialsMetaInput) -> SecretText:
+        name = reference.name
+        if reference.source == "environment":
+            if not (secret := os.environ.get(name)):
+                raise NotFoundError(tr("The environment variable {name} is not set in this kernel.", name=name))
+        elif not (secret := self._in_kernel.get(name)):
+            if self.has_keyring:
+                with _keyring() as system:
+                    secret = system.get_password(KEYRING_SERVICE, name)
+            if not secret:
+                raise NotFoundError(_not_stored(name))
+        remember([secret])
+        return SecretText(secret)
+
+
+credentials = Credentials()
+
+
+def _not_stored(name: str) -> str:
+    return tr("No credential named {name} is stored. Enter it again, or pick another.", name=repr(name))
+
+
+def no_keyring() -> str:
+    return tr("This machine has no system keyring. Keep the secret for this kernel, or use an environment variable.")
+
+
+@contextlib.contextmanager
+def _keyring() -> Iterator[Any]:
+    import keyring.errors
+
+    if not credentials.has_keyring:
+        raise BlocksError(no_keyring())
+    try:
+        yield keyring
+    except keyring.errors.KeyringError as error:
+        raise BlocksError(tr("The system keyring refused: {reason}", reason=error)) from None
+
+
+def _keyring_names() -> list[str]:
+    with contextlib.suppress(BlocksError), _keyring() as system:
+        return list(json.loads(system.get_password(KEYRING_INDEX, "names") or "[]"))
+    return []

@@ -1,0 +1,105 @@
+"""Keeping secrets out of the text that people and files see."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from ..schemas.fields import SECRET_TYPES, FieldSpec, specs_of
+from ..types.annotations import is_record
+
+MASK = "**********"
+SHORTEST_REDACTED = 4  # masking every "1" or "a" would garble all text, and give the secret away
+
+_URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,256}:)[^\s/@]{1,256}(?=@)")
+_spellings: tuple[str, ...] = ()  # longest first; replaced whole, so any thread may read it
+
+
+class SecretText(str):
+    """A secret that works as a string, and shows as stars in a repr."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return repr(MASK)
+
+    def get_secret_value(self) -> str:
+        return str(self)
+
+
+class Values(dict[str, Any]):
+    """Field values by name. A plain dict, except that its repr masks the secret ones."""
+
+    def __init__(self, values: Mapping[str, Any] | None = None, secret_names: Collection[str] = ()) -> None:
+        super().__init__(values or {})
+        self._secret_names = secret_names
+
+    def __repr__(self) -> str:
+        masked = {name: MASK for name in self._secret_names if self.get(name) is not None}
+        return redact(repr({**self, **masked}))
+
+    def copy(self) -> Values:
+        return Values(self, self._secret_names)
+
+    def __or__(self, other: Any) -> Any:
+        return Values({**self, **other}, self._secret_names)
+
+
+def secrets_in(value: Any, spec: FieldSpec | None = None, *, whole: bool = False) -> Iterator[str]:
+    """The secret texts in a field's value. `whole` treats all of it as secret."""
+    whole = whole or (spec is not None and spec.secret)
+    if isinstance(value, SECRET_TYPES):
+        yield from secrets_in(value.get_secret_value(), whole=True)
+    elif is_record(type(value)):
+        for inner in specs_of(type(value)).values():
+            yield from secrets_in(getattr(value, inner.attribute, None), inner, whole=whole)
+    elif isinstance(value, Mapping):  # also a record that is not validated yet
+        names = spec.secret_names if spec else ()
+        for key, item in value.items():
+            yield from secrets_in(item, spec, whole=whole or key in names)
+    elif isinstance(value, list | tuple | set | frozenset):
+        for item in value:
+            yield from secrets_in(item, spec, whole=whole)
+    elif isinstance(value, bytes | str | int | float) and (whole or (spec is not None and spec.has_secret_items)):
+        yield value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _spell(secrets: Collection[str]) -> set[str]:
+    long_enough = [secret for each in secrets for secret in (each, each.strip()) if len(secret) >= SHORTEST_REDACTED]
+    return {
+        spelling
+        for secret in long_enough
+        for spelling in (
+            secret,
+            repr(secret)[1:-1],
+            json.dumps(secret)[1:-1],
+            quote(secret, safe="", errors="replace"),
+            quote_plus(secret, errors="replace"),
+        )
+    }
+
+
+def remember(secrets: Collection[str]) -> None:
+    """From now on `redact` masks these, wherever they turn up."""
+    global _spellings
+    if unknown := [secret for secret in secrets if secret not in _spellings]:
+        _spellings = tuple(sorted(_spell(unknown).union(_spellings), key=len, reverse=True))
+
+
+def redact(text: str, also: Collection[str] = ()) -> str:
+    """`text` with every known secret masked. Call it before cutting or escaping the text."""
+    for spelling in (*sorted(_spell(also), key=len, reverse=True), *_spellings):
+        text = text.replace(spelling, MASK)
+    return _URL_PASSWORD.sub(rf"\1{MASK}", text) if "://" in text else text
+
+
+def clip(text: str, limit: int, *, keep_end: bool = False) -> str:
+    """Redacted first, since half a secret would no longer be recognised."""
+    margin = limit + 10_000
+    text = redact(text[-margin:] if keep_end else text[:margin]).encode(errors="replace").decode()
+    if len(text) <= limit:
+        return text
+    return "…" + text[-limit:] if keep_end else text[:limit] + "…"

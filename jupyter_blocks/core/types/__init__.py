@@ -1,0 +1,1 @@
+"""Annotations, and the values that travel between blocks: converting, copying and comparing them."""

@@ -1,0 +1,140 @@
+"""Copying, comparing and briefly showing the values that travel between blocks."""
+
+from __future__ import annotations
+
+import datetime
+import decimal
+import enum
+import reprlib
+import uuid
+from collections import OrderedDict, defaultdict
+from pathlib import PurePath
+from typing import Any
+
+from pydantic import AnyUrl, BaseModel
+
+from ..schemas.fields import SECRET_TYPES
+from ..secrets.redaction import redact
+from .annotations import is_instance
+
+SCALARS = frozenset({int, float, str, bool, bytes, complex, type(None)})
+_COMPARED_BY_VALUE: tuple[Any, ...] = (
+    *SCALARS,
+    *SECRET_TYPES,
+    *(datetime.date, datetime.time, datetime.timedelta, decimal.Decimal, enum.Enum, uuid.UUID, PurePath, AnyUrl),
+    *(set, frozenset, range),
+)
+
+
+def is_table(value: object) -> bool:
+    return is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series")
+
+
+def isolate(value: Any, copies: dict[int, Any] | None = None) -> Any:
+    """A version of `value` that can be edited without changing the original, as far as that is cheap.
+
+    Lists, dicts and sets are copied at every depth, tables are copied on write, arrays become read-only, and other
+    objects are shared.
+    """
+    kind = type(value)
+    if kind in SCALARS:
+        return value
+    copies = {} if copies is None else copies
+    if id(value) in copies:  # a list that holds itself, or is held twice
+        return copies[id(value)]
+    if kind is list:
+        items: list[Any] = []
+        copies[id(value)] = items
+        items.extend([item if type(item) in SCALARS else isolate(item, copies) for item in value])
+        return items
+    if isinstance(value, dict):
+        entries = copies[id(value)] = value.copy()
+        for key, item in value.items():
+            if type(item) not in SCALARS:
+                entries[key] = isolate(item, copies)
+        return entries
+    if kind is tuple:
+        return tuple([isolate(item, copies) for item in value])
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make([isolate(item, copies) for item in value])
+    if kind is set or kind is bytearray:
+        return value.copy()
+    if is_table(value):
+        return value.copy(deep=False)
+    if is_instance(value, "numpy", "ndarray"):
+        view = value.view()
+        view.flags.writeable = False
+        return view
+    return value
+
+
+def snapshot(value: Any) -> Any:
+    """`value` with its plain lists, dicts and sets copied, so that editing the original later does not reach it."""
+    if type(value) is list:
+        return [item if type(item) in SCALARS else snapshot(item) for item in value]
+    if type(value) in (dict, OrderedDict, defaultdict):
+        entries = value.copy()
+        entries.update({key: snapshot(item) for key, item in value.items()})
+        return entries
+    return value.copy() if type(value) is set else value
+
+
+def same(one: Any, other: Any) -> bool:
+    """Whether nothing tells two values apart. Unlike `==`, 1 is not True, and a table is only itself."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, list | tuple):
+        return len(one) == len(other) and all(map(same, one, other))
+    if isinstance(one, dict):
+        return list(one) == list(other) and all(same(item, other[key]) for key, item in one.items())
+    if isinstance(one, BaseModel) or hasattr(one, "__dataclass_fields__"):
+        return hasattr(one, "__dict__") and same(vars(one), vars(other))
+    if isinstance(one, datetime.datetime | datetime.time) and one.tzinfo != other.tzinfo:
+        return False
+    if isinstance(one, decimal.Decimal | float):
+        return str(one) == str(other)
+    return isinstance(one, _COMPARED_BY_VALUE) and bool(one == other)
+
+
+def is_plain(value: Any) -> bool:
+    """Whether `same` would notice every change to a snapshot of `value`."""
+    if isinstance(value, list | tuple | dict):
+        return all(map(is_plain, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, _COMPARED_BY_VALUE)
+
+
+def equal(one: Any, other: Any) -> bool:
+    """`==`, as one answer for tables and arrays too."""
+    if is_table(one) or is_table(other):
+        return is_table(one) and bool(one.equals(other))
+    if is_instance(one, "numpy", "ndarray"):
+        return bool(one.shape == getattr(other, "shape", one.shape) and (one == other).all())
+    return bool(one == other)
+
+
+class _Brief(reprlib.Repr):
+    def repr_str(self, x: str, level: int) -> str:
+        return super().repr_str(redact(x), level)
+
+    def repr_instance(self, x: Any, level: int) -> str:
+        if is_instance(x, "matplotlib.figure", "Figure"):
+            return "Figure"
+        if isinstance(shape := getattr(x, "shape", None), tuple):
+            return f"{type(x).__name__} ({' × '.join(f'{size:,}' for size in shape)})"
+        try:
+            text = redact(repr(x))
+        except Exception:
+            return type(x).__name__
+        return text if len(text) <= self.maxother else text[: self.maxother] + "…"
+
+
+_brief = _Brief()
+_brief.maxstring = _brief.maxother = _brief.maxlong = 80
+_brief.maxlevel = 2
+
+
+def brief(value: Any) -> str:
+    """A line about `value` for a message or a glimpse, with secrets masked."""
+    return redact(_brief.repr(value))

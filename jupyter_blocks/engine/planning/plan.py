@@ -1,0 +1,289 @@
+"""A graph, frozen and analysed for running: order, loops, static pins, and which pins pair by item."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ...core.block.function import FunctionBlock
+from ...core.block.kinds import BlockType, Effect
+from ...core.language import tr
+from ...core.schemas.fields import FieldSpec
+from ...core.schemas.schema import ERROR_PIN
+from ...core.types.values import SCALARS
+from ...graph.data import End, Link, NodeData
+from ...graph.graph import Graph
+from ...graph.problems import Problem, input_default, input_name, link_problems, pins_to_fill, value_complaints
+from ...graph.topology import components
+
+Stream: TypeAlias = tuple[str, str]
+"""Where items get their numbers: `(node id, pin)` for a streaming block, `(node id, "")` for a node's firings."""
+Tags: TypeAlias = Mapping[Stream, int] | None
+"""Which item of each stream a value descends from."""
+
+NO_STREAMS: frozenset[Stream] = frozenset()
+_STANDARD = BlockType.STANDARD  # looking up an enum's member is slow
+_SCALAR_TYPES = {id(kind): kind for kind in SCALARS}  # by id, since an annotation may not be hashable
+
+
+class Slot:
+    """A linked pin, or a linked part of one."""
+
+    __slots__ = ("end", "fed_by_loop", "gathers", "once", "routes", "scalar_type", "spec", "static", "streams")
+
+    def __init__(self, end: End, spec: FieldSpec) -> None:
+        self.end, self.spec = end, spec
+        self.gathers = spec.reducer is not None and not end.path
+        self.scalar_type = None if end.path or self.gathers else _SCALAR_TYPES.get(id(spec.annotation))
+        """A value of just this type needs no conversion."""
+        self.routes: list[Route] = []
+        self.static = self.gathers
+        self.fed_by_loop = False
+        self.once = self.gathers
+        """At most one value arrives in a run."""
+        self.streams = NO_STREAMS
+        """The streams that every value arriving here is numbered in."""
+
+
+class Route:
+    """A link, with its ends resolved. An ordering link has no slot."""
+
+    __slots__ = ("link", "selector", "slot", "source", "target", "within_loop")
+
+    def __init__(self, link: Link, source: Step, target: Step, slot: Slot | None) -> None:
+        self.link, self.source, self.target, self.slot = link, source, target, slot
+        self.selector = link.source.path
+        self.within_loop = source.unit is target.unit
+
+
+class Step:
+    """A node, with what its links mean."""
+
+    __slots__ = (
+        "block",
+        "data",
+        "folder",
+        "function",
+        "id",
+        "in_loop",
+        "inbound",
+        "input_name",
+        "is_note",
+        "is_sound",
+        "needs_inbox",
+        "numbers_firings",
+        "once",
+        "outbound",
+        "output_name",
+        "routes_by_pin",
+        "slots",
+        "stored",
+        "streams",
+        "structural_problems",
+        "to_fill",
+        "unit",
+    )
+
+    def __init__(self, data: NodeData, unit: list[Step], folder: Path | None) -> None:
+        self.data, self.id, self.block = data, data.id, data.block
+        self.folder = folder
+        self.unit = unit
+        """The nodes that finish and go stale together: a whole loop, or this one alone."""
+        self.in_loop = False
+        self.slots: list[Slot] = []
+        self.inbound: list[Route] = []
+        self.outbound: list[Route] = []
+        self.routes_by_pin: dict[str, list[Route]] = {}
+        self.stored: dict[str, Any] = {}
+        self.to_fill: tuple[str, ...] = ()
+        self.once = False
+        """Each pin yields at most once in a run."""
+        self.streams = NO_STREAMS
+        self.numbers_firings = False
+        self.structural_problems: Sequence[Problem] = ()
+        self.is_sound = False
+        """Known to have no problems, whatever the run's inputs."""
+        self.needs_inbox = False
+        """False where each arrival simply is a firing."""
+        self.is_note = False
+        self.input_name: str | None = None
+        self.output_name: str | None = None
+        self.function: FunctionBlock | None = None
+        """The block, if it is a function that gives all its outputs at its end."""
+        block = data.block
+        if block.block_type is not _STANDARD:
+            self.is_note = block.block_type is BlockType.NOTE
+            self.input_name = input_name(data)
+            if block.block_type is BlockType.OUTPUT:
+                self.output_name = str(data.values.get("name", data.id))
+        elif isinstance(block, FunctionBlock) and not block.is_generator:
+            self.function = block
+
+    @property
+    def wiring(self) -> list[object]:
+        return [(route.link.source, route.link.target, route.slot and route.slot.static) for route in self.inbound]
+
+    @property
+    def handles_errors(self) -> bool:
+        return ERROR_PIN in self.routes_by_pin
+
+    @property
+    def starts_unasked(self) -> bool:
+        """Whether an edit may start this node."""
+        return self.block.auto_run and not self.block.may_need_review and not self.to_fill
+
+    @property
+    def effects(self) -> frozenset[Effect]:
+        effects = self.block.effects_for(self.stored)
+        return effects | {"network"} if self.to_fill else effects
+
+    @property
+    def needs_run_input(self) -> bool:
+        if self.input_name is None or any(slot.end.pin == "value" for slot in self.slots):
+            return False
+        return input_default(self.data) is None
+
+    def streams_of(self, pin: str) -> frozenset[Stream]:
+        return frozenset({(self.id, pin)}) if self.block.streams else self.streams
+
+    def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
+        """What keeps this node from running. Values that passed once are not checked again."""
+        if self.is_note or self.is_sound:
+            return []
+        complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots}, self.folder)
+        found = [*self.structural_problems, *(Problem.of(self.id, complaint) for complaint in complaints)]
+        if not self.needs_run_input:
+            self.is_sound = not found
+        elif self.input_name not in run_inputs:
+            found.append(Problem(self.id, "value", tr("The input {name} has no value.", name=repr(self.input_name))))
+        return found
+
+
+class Plan:
+    def __init__(self, graph: Graph) -> None:
+        """Call it with the graph's lock held."""
+        self.version = graph.version
+        self.flow_identity = graph.identity
+        self.flow_key = f"{graph.folder or Path.cwd()}/{graph.name}"
+        self.units: list[list[Step]] = []
+        """Each after the units that feed it."""
+        self.steps: dict[str, Step] = {}
+        steps = self.steps
+        unplaced: dict[str, list[Link]] = {}
+        for node_id, data in graph.nodes.items():
+            links = graph.inbound(node_id)
+            for link in links:
+                if link.source.node_id not in steps:
+                    unplaced[node_id] = links
+                    break
+            else:  # the usual case: it was added after its sources
+                unit: list[Step] = []
+                step = steps[node_id] = Step(data, unit, graph.folder)
+                unit.append(step)
+                self.units.append(unit)
+                self._wire(graph, step, links, ())
+        self._place(graph, unplaced)
+        self.input_steps = [step for step in steps.values() if step.input_name is not None]
+
+    def _place(self, graph: Graph, inbound: dict[str, list[Link]]) -> None:
+        """Add nodes that may lie on loops, or were added before their sources."""
+        sources = {
+            node_id: [link.source.node_id for link in links if link.source.node_id in inbound]
+            for node_id, links in inbound.items()
+        }
+        for node_ids in components(sources):
+            unit: list[Step] = []
+            self.units.append(unit)
+            in_loop = len(node_ids) > 1 or node_ids[0] in sources[node_ids[0]]
+            for node_id in node_ids:
+                step = self.steps[node_id] = Step(graph.nodes[node_id], unit, graph.folder)
+                unit.append(step)
+                if in_loop:
+                    step.in_loop, step.numbers_firings, step.streams = True, True, frozenset({(node_id, "")})
+            loop = frozenset(node_ids) if in_loop else ()
+            for step in unit:
+                self._wire(graph, step, inbound[step.id], loop)
+
+    def _wire(self, graph: Graph, step: Step, links: list[Link], loop: Collection[str]) -> None:
+        block = step.block
+        pins = block.input_pins
+        slots: dict[End, Slot] = {}
+        is_doubtful = step.in_loop  # elsewhere, a link between whole pins of one type cannot be at fault
+        for link in links:
+            start, end, slot = link.source, link.target, None
+            source = self.steps[start.node_id]
+            if end.pin is not None:
+                if (slot := slots.get(end)) is None:
+                    if end.pin not in pins:
+                        is_doubtful = True
+                        continue
+                    slot = slots[end] = Slot(end, pins[end.pin])
+                    step.slots.append(slot)
+                given = source.block.output_pins.get(start.pin or "")
+                if given is None or given.annotation is not slot.spec.annotation or start.path or end.path:
+                    is_doubtful = True
+            route = Route(link, source, step, slot)
+            step.inbound.append(route)
+            source.outbound.append(route)
+            if slot is not None:
+                slot.routes.append(route)
+                source.routes_by_pin.setdefault(start.pin or "", []).append(route)
+            if slot is None or slot.gathers:
+                step.needs_inbox = True
+        if is_doubtful:
+            step.structural_problems = link_problems(graph, step.data, links, loop)
+        if block.disabled:
+            step.structural_problems = [*step.structural_problems, Problem(step.id, "", step.block.why_disabled)]
+        if len(slots) > 1:
+            step.needs_inbox = True
+            step.slots.sort(key=lambda slot: len(slot.end.path))  # a whole before its parts
+        is_once = True
+        for slot in step.slots:
+            if not slot.gathers:
+                _analyse_slot(slot)
+                is_once = is_once and slot.once
+        if block.enable_filling or step.data.options.enable_filling:
+            step.to_fill = pins_to_fill(step.data, {end.pin or "" for end in slots})
+        if values := step.data.values:
+            step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
+        elif len(slots) == len(pins) and not is_doubtful and not block.disabled:
+            step.is_sound = True  # every pin is wired, so there is no value to check
+        if not step.in_loop and not block.streams:
+            step.once = is_once
+            if not is_once:
+                _analyse_firings(step)
+
+
+def _analyse_slot(slot: Slot) -> None:
+    routes = slot.routes
+    slot.once = len(routes) == 1 and routes[0].source.once
+    slot.static = slot.once and routes[0].link.static is None
+    for route in routes:
+        slot.static = slot.static or bool(route.link.static) or route.source.block.static_output
+        slot.fed_by_loop = slot.fed_by_loop or route.within_loop
+    if not slot.once and not routes[0].target.in_loop:
+        streams = [route.source.streams_of(route.link.source.pin or "") for route in routes]
+        slot.streams = streams[0] if len(streams) == 1 else frozenset.intersection(*streams)
+
+
+def _analyse_firings(step: Step) -> None:
+    """Work out which streams the firings are numbered in, for a block that does not stream but may fire often."""
+    varying = [slot for slot in step.slots if not slot.once]
+    ordinary = [slot for slot in step.slots if not slot.static]
+    if len(ordinary) == 1:
+        inherited = ordinary[0].streams
+    elif ordinary:
+        inherited = frozenset[Stream]().union(*(slot.streams for slot in ordinary))
+    else:
+        inherited = shared_streams(varying)
+    # After a merge one item may come by twice, so the firings need numbers of their own.
+    repeats = any(len(slot.routes) > 1 for slot in varying) or (not ordinary and len(varying) > 1)
+    step.numbers_firings = repeats or not inherited
+    step.streams = inherited | {(step.id, "")} if step.numbers_firings else inherited
+
+
+def shared_streams(slots: list[Slot]) -> frozenset[Stream]:
+    """The streams common to those of the slots that are numbered in any."""
+    numbered = [slot.streams for slot in slots if slot.streams]
+    return frozenset.intersection(*numbered) if numbered else NO_STREAMS

@@ -1,0 +1,1 @@
+"""What nodes gave, and whether it still holds."""

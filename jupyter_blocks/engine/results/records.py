@@ -1,0 +1,152 @@
+"""What a node did in a run. The engine writes a record; widgets read it from other threads."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from ...core.firing.failures import traceback_of
+from ...core.firing.model_use import ModelUse
+from ...core.secrets.redaction import redact
+from ..planning.inputs import as_arrived
+from ..planning.plan import Slot, Step, Tags
+from .watches import FileWatch, GlobalsWatch, ToolWatch
+
+NodeStatus: TypeAlias = Literal["idle", "stale", "running", "review", "completed", "failed", "skipped", "cancelled"]
+
+LONGEST_LOG = 100_000  # characters; the start of a longer log is dropped
+LONGEST_FIRING_LOG = 10_000
+MOST_FAILURES_KEPT = 1_000
+MOST_FIRINGS_KEPT = 20
+_log_lock = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A firing that failed."""
+
+    node_id: str
+    message: str
+    exception: BaseException
+    """What the block raised; or a `BlockExecutionError`, if it raised nothing or something that held a secret."""
+
+    @property
+    def traceback(self) -> str:
+        """The traceback from the block's own code on; empty if no code of the block raised."""
+        text = traceback_of(self.exception)
+        return text if "Traceback (most recent call last)" in text else ""
+
+    def __str__(self) -> str:
+        return f"{self.node_id}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"<Failure of {self}>"
+
+
+class Kept:
+    """A pin's latest values, and how many there were."""
+
+    __slots__ = ("count", "entries")
+
+    def __init__(self, first: tuple[Any, Tags]) -> None:
+        self.entries: list[tuple[Any, Tags]] | deque[tuple[Any, Tags]] = [first]
+        """A deque from the second value on. Most pins have one, and a deque takes 600 bytes."""
+        self.count = 1
+
+    @property
+    def is_whole(self) -> bool:
+        return self.count == len(self.entries)
+
+    def values(self) -> list[Any]:
+        return [value for value, _ in self.entries.copy()]  # copied in one step, as the engine may be adding
+
+
+class _Logged:
+    """Keeps the end of what was printed or logged."""
+
+    longest_log = LONGEST_LOG
+    logged = 0
+    """How many characters were printed or logged."""
+    _log: list[str] | None = None
+
+    def write(self, text: str) -> None:
+        with _log_lock:
+            if self._log is None:
+                self._log = []
+            self._log.append(text)
+            before, self.logged = self.logged, self.logged + len(text)
+            if before // self.longest_log != self.logged // self.longest_log:
+                self._log = [self.log]
+
+    @property
+    def log(self) -> str:
+        text = redact("".join(self._log or ()))
+        return text if len(text) <= self.longest_log else "…" + text[-self.longest_log :]
+
+
+class FiringRecord(_Logged):
+    """One firing, over all its attempts. It refers to the values that arrived, and copies none."""
+
+    longest_log = LONGEST_FIRING_LOG
+    number: int
+    """Counted from 1."""
+    step: Step
+    arrived: dict[Slot, Any]
+    overrides: Mapping[str, Any] | None = None
+    """A run's value for an input node, or the changes made in a review."""
+    filled: Mapping[str, Any] | None = None
+    """What a model supplied."""
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The stored and arrived values by pin, before conversion and without defaults. Its repr masks secrets."""
+        added = {**(self.filled or {}), **(self.overrides or {})}
+        return self.step.block.shown_values({**as_arrived(self.step, self.arrived), **added})
+
+
+class NodeRecord(_Logged):
+    # Class attributes are defaults: most nodes never set most of these.
+    status: NodeStatus = "stale"
+    fired = 0
+    failed = 0
+    """How many firings failed, handled or not."""
+    started: float | None = None
+    ended: float | None = None
+    is_finished = False
+    """Ended with nothing missing: not stopped, and with no unhandled failure in it or above it."""
+    progress: tuple[float | None, str] | None = None
+    note = ""
+    """Why it was skipped, what was left waiting, or that its code could not be stopped."""
+    suggests_static = False
+    waiting: list[Any] | tuple[()] = ()
+    failures: tuple[Failure, ...] = ()
+    files: FileWatch | None = None
+    globals: GlobalsWatch | None = None
+    tools: ToolWatch | None = None
+    model_use: ModelUse | None = None
+    run_input: Any = ...
+    """For a node that a model fills, all the inputs that it is told."""
+
+    def __init__(self, step: Step, stamp: int = 0) -> None:
+        self.step = step
+        self.stamp = stamp
+        """Higher for newer results. Running again only to recover dropped values keeps it."""
+        self.kept: dict[str, Kept] = {}
+        self.firings: list[FiringRecord] = []
+
+    @property
+    def recent_firings(self) -> list[FiringRecord]:
+        """The last 20 firings that started, oldest first."""
+        return self.firings[-MOST_FIRINGS_KEPT:]
+
+    @property
+    def all_notes(self) -> str:
+        return " ".join([self.note, *self.model_use.remarks]).strip() if self.model_use else self.note
+
+    def add_failure(self, failure: Failure) -> None:
+        self.failed += 1
+        if len(self.failures) < MOST_FAILURES_KEPT:
+            self.failures = (*self.failures, failure)

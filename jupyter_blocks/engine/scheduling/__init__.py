@@ -1,0 +1,1 @@
+"""When each node fires, and with which values."""

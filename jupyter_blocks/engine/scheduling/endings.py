@@ -1,0 +1,67 @@
+"""How a node's record is closed: its status, and a sentence on anything that it left undone."""
+
+from __future__ import annotations
+
+from time import perf_counter
+from typing import Any
+
+from ...core.language import tr
+from ..planning.plan import Slot
+from ..results.records import NodeRecord
+from .inbox import Inbox
+from .pairing import pairing_streams
+
+
+def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | None) -> None:
+    """`failed_node` had an unhandled failure, and is this node or above it."""
+    step = record.step
+    record.ended = perf_counter()
+    record.progress = None
+    if record.files is not None and not step.starts_unasked:
+        record.files.accept_changes()
+    left = inbox.leftovers() if inbox and not inbox.blocked_by else None
+    if left:
+        record.waiting = [*record.waiting, *(value for values in left.values() for value in values)]
+    if record.fired:
+        if left and failed_node and failed_node != step.id:
+            pins = _labels([*left])
+            record.note = tr("Values on {pins} found no partner because {node} failed.", pins=pins, node=failed_node)
+        elif left:
+            _explain_leftovers(record, left)
+    elif failed_node:
+        record.note = tr("Skipped because {node} failed.", node=failed_node)
+    elif not step.is_note:
+        silent = [slot for slot in step.slots if not (inbox and inbox.received[slot])]
+        if silent:
+            record.note = tr("Skipped because no value arrived on {pins}.", pins=_labels(silent))
+        elif left:
+            _explain_leftovers(record, left)
+    record.is_finished = failed_node is None
+    if record.failed and (record.failed >= record.fired or not step.handles_errors):
+        record.status = "failed"
+    else:
+        record.status = "completed" if record.fired else "skipped"
+
+
+def pass_on_leftovers(inner: NodeRecord, outer: NodeRecord) -> None:
+    """Report what was left waiting in a sub-flow as the leftovers of the node that ran it."""
+    waiting = outer.waiting = outer.waiting or []
+    waiting.extend(inner.waiting)
+    outer.note = f"{inner.step.id}: {inner.note}"
+    outer.suggests_static = inner.suggests_static
+
+
+def _labels(slots: list[Slot]) -> str:
+    return ", ".join(slot.end.label for slot in slots)
+
+
+def _explain_leftovers(record: NodeRecord, left: dict[Slot, list[Any]]) -> None:
+    record.note = tr("Values on {pins} found no partner: {count}.", pins=_labels([*left]), count=len(record.waiting))
+    for slot in record.step.slots:
+        by_item = any(pairing_streams(slot.streams, other.streams)[0] for other in left)
+        if slot not in left and not slot.static and not by_item:
+            link = slot.routes[0].link
+            fix = tr("To use the last value of {source} for each of them, make its link static.", source=link.source)
+            record.note += f" {fix}"
+            record.suggests_static = True
+            return

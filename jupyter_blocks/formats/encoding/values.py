@@ -1,0 +1,312 @@
+"""Values as JSON. A type that JSON lacks is an object with a tag, such as `{"$date": "2024-03-01"}`.
+
+A class named in a file is never imported or looked for: only those that the pin's own type mentions are built.
+"""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import dataclasses
+import datetime as dt
+import enum
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, RootModel
+
+from ...core.firing.model_use import TOOLS_FORMAT
+from ...core.language import tr
+from ...core.registry.registry import registry
+from ...core.schemas.fields import SECRET_TYPES, FieldSpec, specs_of
+from ...core.secrets.credentials import CredentialsMetaInput
+from ...core.secrets.redaction import MASK, SecretText
+from ...core.types.annotations import adapter_for, is_instance, is_literal, is_record, members, mentions
+from ...graph.data import End
+from ...graph.pins import Pin
+from .document import DEEPEST_VALUE
+from .masking import masked
+
+SECRET = "secret"
+Classes = Mapping[str, type]
+_COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
+_adapter: Callable[[Any], Any] = lru_cache(maxsize=256)(adapter_for)
+_EXAMPLES = {"$date": "2024-12-31", "$datetime": "2024-12-31T13:30:00", "$time": "13:30:00", "$timedelta": "P1DT2H"}
+_LONGEST_INT = 14_000  # bits; Python refuses to write or read more digits
+
+
+class Unstorable(Exception):
+    """Its text says what the value is: `SECRET`, or the name of a type."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Unread:
+    """A value whose class is not known, as the block that declares it is missing. It is saved again as it was."""
+
+    encoded: dict[str, Any]
+
+    def __hash__(self) -> int:  # it may be a member of a set
+        return hash(repr(self.encoded))
+
+
+def _moment_text(moment: dt.datetime | dt.time) -> str:
+    zone = getattr(moment.tzinfo, "key", None)
+    return moment.isoformat() + (f"[{zone}]" if zone else "")
+
+
+def _read_moment(cls: Any, text: str) -> Any:
+    stamp, _, zone = text.removesuffix("]").partition("[")
+    moment = cls.fromisoformat(stamp)
+    if not zone:
+        return moment
+    zoned = moment.replace(tzinfo=ZoneInfo(zone))
+    return zoned if moment.utcoffset() in (None, zoned.utcoffset()) else zoned.replace(fold=1)  # clocks went back
+
+
+def _read_fraction(text: str) -> Fraction:
+    numerator, _, denominator = text.partition("/")  # Fraction(text) would work out 1e999999999
+    return Fraction(int(numerator), int(denominator or 1))
+
+
+class _Spelled(NamedTuple):
+    cls: Any
+    write: Callable[[Any], str]
+    read: Callable[[str], Any]
+
+
+SPELLED = {
+    "$datetime": _Spelled(dt.datetime, _moment_text, lambda text: _read_moment(dt.datetime, text)),
+    "$date": _Spelled(dt.date, dt.date.isoformat, dt.date.fromisoformat),
+    "$time": _Spelled(dt.time, _moment_text, lambda text: _read_moment(dt.time, text)),
+    "$timedelta": _Spelled(
+        dt.timedelta,
+        lambda span: _adapter(dt.timedelta).dump_python(span, mode="json"),
+        lambda text: _adapter(dt.timedelta).validate_python(text),
+    ),
+    "$decimal": _Spelled(Decimal, str, Decimal),
+    "$fraction": _Spelled(Fraction, str, _read_fraction),
+    "$float": _Spelled(float, repr, float),
+    "$complex": _Spelled(complex, repr, complex),
+    "$path": _Spelled(PurePath, PurePath.as_posix, Path),
+    "$uuid": _Spelled(UUID, str, UUID),
+    "$bytes": _Spelled(bytes, lambda data: base64.b64encode(data).decode(), lambda t: base64.b64decode(t, None, True)),
+}
+
+
+@lru_cache(maxsize=4096)
+def classes_of(spec: FieldSpec | None) -> Classes:
+    """The classes that a pin's type mentions at any depth, by name."""
+    found: dict[str, type] = {"CredentialsMetaInput": CredentialsMetaInput}
+
+    def visit(cls: type) -> bool:
+        if cls.__name__ not in found:
+            found[cls.__name__] = cls
+            for inner in specs_of(cls).values() if is_record(cls) else ():
+                look_in(inner.annotation)
+        return False
+
+    def look_in(annotation: Any) -> None:
+        mentions(annotation, visit)
+        for option in filter(is_literal, members(annotation)):
+            found.update({type(each).__name__: type(each) for each in option.__args__})
+
+    if spec is not None:
+        look_in(spec.annotation)
+    return found
+
+
+def class_named(classes: Classes, name: str) -> type | None:
+    """The class of this name among `classes`, or among the records that derive from one of them."""
+    if name in classes:
+        return classes[name]
+    pending = [cls for cls in classes.values() if is_record(cls) and cls is not BaseModel]
+    for cls in pending:
+        if cls.__name__ == name:
+            return cls
+        pending += reversed(cls.__subclasses__())
+    return None
+
+
+class Encoder:
+    """Encodes one pin's value. Secrets inside it are masked or left out, which `had_secret` then tells."""
+
+    def __init__(self, spec: FieldSpec | None) -> None:
+        self._classes = classes_of(spec)
+        self._secret_names = spec.secret_names if spec else frozenset()
+        self._lists_tools = spec is not None and spec.format == TOOLS_FORMAT
+        self.had_secret = False
+
+    def encode(self, value: Any, depth: int = 0) -> Any:
+        kind = type(value)
+        if kind is str:
+            return self._text(value)
+        if value is None or kind is bool or (kind is float and math.isfinite(value)):
+            return value
+        if kind is int and value.bit_length() <= _LONGEST_INT:
+            return value
+        if depth >= DEEPEST_VALUE:
+            raise Unstorable(f"{kind.__name__} nested over {DEEPEST_VALUE} deep")
+        if isinstance(value, (*SECRET_TYPES, SecretText)):
+            raise Unstorable(SECRET)
+        if kind is list:
+            return [self.encode(item, depth + 1) for item in value]
+        if isinstance(value, dict):
+            return self._mapping(value, depth + 1)
+        if kind in _COLLECTIONS.values():
+            items = [self.encode(item, depth + 1) for item in value]
+            return {f"${kind.__name__}": items if kind is tuple else sorted(items, key=repr)}
+        return self._object(value, depth + 1)
+
+    def _text(self, text: str) -> str:
+        safe = masked(text)
+        self.had_secret |= safe != text or f":{MASK}@" in text  # or it was masked by an earlier save
+        return safe
+
+    def _entries(self, entries: Iterable[tuple[Any, Any]], secret: Collection[str], depth: int) -> dict[Any, Any]:
+        encoded = {}
+        for key, item in entries:
+            if item is not None and (key in secret or isinstance(item, (*SECRET_TYPES, SecretText))):
+                self.had_secret = True
+            else:
+                encoded[key] = self.encode(item, depth)
+        return encoded
+
+    def _mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
+        entries = self._entries(value.items(), self._secret_names, depth)
+        if all(type(key) is str for key in entries) and _TAGS.isdisjoint(entries):
+            return {self._text(key): item for key, item in entries.items()}
+        return {"$dict": [[self.encode(key, depth), item] for key, item in entries.items()]}
+
+    def _object(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if isinstance(value, Unread):
+            return value.encoded
+        if self._lists_tools and (name := registry.name_of(value)):
+            return name
+        if isinstance(value, Pin):
+            return {"$pin": [value.end.node_id, value.end.pin, *value.end.path]}
+        if is_instance(value, "numpy", "number") or is_instance(value, "numpy", "bool_"):
+            return self.encode(value.item(), depth)
+        if is_instance(value, "numpy", "str_"):
+            return self._text(str(value))
+        if isinstance(value, bytes) and masked(text := value.decode("latin-1")) != text:
+            raise Unstorable(SECRET)
+        for tag, spelled in SPELLED.items():
+            if isinstance(value, spelled.cls) and not isinstance(value, enum.Enum):
+                if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):  # pandas' finer kinds
+                    break
+                return {tag: self._text(spelled.write(value)) if tag == "$path" else spelled.write(value)}
+        if class_named(self._classes, kind.__name__) is None:
+            raise Unstorable(kind.__name__)
+        if isinstance(value, enum.Enum):
+            return {"$enum": kind.__name__, "value": self.encode(value.value, depth)}
+        if is_record(kind):
+            secret = [name for name, spec in specs_of(kind).items() if spec.secret or spec.has_secret_items]
+            return {"$record": kind.__name__, "value": self._entries(_fields_of(value), secret, depth)}
+        return {"$object": kind.__name__, "value": self._text(_as_text(value))}
+
+
+def _fields_of(record: Any) -> Iterable[tuple[str, Any]]:
+    if isinstance(record, BaseModel):
+        return [(name, getattr(record, name)) for name in (*type(record).model_fields, *(record.model_extra or ()))]
+    if isinstance(record, tuple):
+        return zip(record._fields, record, strict=True)  # type: ignore[attr-defined]
+    return [(field.name, getattr(record, field.name)) for field in dataclasses.fields(record) if field.init]
+
+
+def _as_text(value: Any) -> str:
+    """The text of a value that pydantic can write and read back, such as a URL or an IP address."""
+    with contextlib.suppress(Exception):
+        text = _adapter(type(value)).dump_python(value, mode="json", warnings="error")
+        if isinstance(text, str) and _adapter(type(value)).validate_python(text) == value:
+            return text
+    raise Unstorable(type(value).__name__)
+
+
+CLASS_TAGS = ("$enum", "$record", "$object")
+_TAGS = frozenset({*SPELLED, *_COLLECTIONS, *CLASS_TAGS, "$dict", "$pin"})
+
+
+def tag_of(encoded: Any) -> str | None:
+    return min(_TAGS.intersection(encoded), default=None) if isinstance(encoded, dict) else None
+
+
+def escaped(plain: Any, depth: int = 0) -> Any:
+    """Another tool's JSON in a form that `Decoder` gives back as it was, whatever its keys are."""
+    if depth > DEEPEST_VALUE or not isinstance(plain, list | dict):
+        return plain  # what is too deep is refused by the decoder, which knows the place
+    if isinstance(plain, list):
+        return [escaped(item, depth + 1) for item in plain]
+    entries = {key: escaped(item, depth + 1) for key, item in plain.items()}
+    return {"$dict": [list(entry) for entry in entries.items()]} if tag_of(plain) else entries
+
+
+class Decoder:
+    """Decodes one pin's value. Without a `spec` to name classes, their values stay `Unread`."""
+
+    def __init__(self, spec: FieldSpec | None, flow_identity: object = None) -> None:
+        self._classes = None if spec is None else classes_of(spec)
+        self._flow_identity = flow_identity
+
+    def decode(self, encoded: Any, depth: int = 0) -> Any:
+        """Raises ValueError for a malformed value."""
+        if isinstance(encoded, Unread):
+            encoded = encoded.encoded
+        if not isinstance(encoded, list | dict):
+            return encoded
+        if depth > DEEPEST_VALUE:
+            raise ValueError(tr("The value is nested over {limit} deep.", limit=DEEPEST_VALUE))
+        if isinstance(encoded, list):
+            return [self.decode(item, depth + 1) for item in encoded]
+        if (tag := tag_of(encoded)) is None:
+            return {key: self.decode(item, depth + 1) for key, item in encoded.items()}
+        try:
+            return self._tagged(tag, encoded, depth + 1)
+        except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError):
+            example = f" {tr('Write it as in {example}.', example=_EXAMPLES[tag])}" if tag in _EXAMPLES else ""
+            raise ValueError(tr("The value is not a valid {tag}.", tag=tag) + example) from None
+
+    def _tagged(self, tag: str, encoded: dict[str, Any], depth: int) -> Any:
+        content = encoded[tag]
+        wanted = str if tag in SPELLED or tag in CLASS_TAGS else list
+        if not isinstance(content, wanted) or len(encoded) != 1 + (tag in CLASS_TAGS):
+            raise ValueError
+        if tag in SPELLED:
+            return SPELLED[tag].read(encoded[tag])
+        if tag in _COLLECTIONS:
+            return _COLLECTIONS[tag](self.decode(item, depth) for item in content)
+        if tag == "$dict":
+            return {self.decode(key, depth): self.decode(item, depth) for key, item in encoded[tag]}
+        if tag == "$pin":
+            if self._flow_identity is None:
+                raise ValueError
+            return Pin(self._flow_identity, End(content[0], content[1], tuple(content[2:])), True)
+        if tag == "$record":
+            plain = {name: self.decode(item, depth) for name, item in encoded["value"].items()}
+        else:
+            plain = self.decode(encoded["value"], depth)
+        if self._classes is None:
+            return Unread(encoded)
+        # What no longer fits its class stays a plain value, which the pin's validation then explains.
+        if cls := class_named(self._classes, encoded[tag]):
+            with contextlib.suppress(Exception):
+                return _build(cls, tag, plain)
+        return plain
+
+
+def _build(cls: Any, tag: str, plain: Any) -> Any:
+    if tag == "$enum" and issubclass(cls, enum.Enum):
+        return cls(plain)
+    if tag == "$record" and issubclass(cls, BaseModel):
+        model = cls(**plain) if issubclass(cls, RootModel) else cls.model_validate(plain, by_name=True)
+        # The values were validated when the model was first made; a validator must not change them twice.
+        kept = {name: item for name, item in plain.items() if type(getattr(model, name, ...)) is type(item)}
+        return model.model_copy(update=kept)
+    return cls(**plain) if tag == "$record" and is_record(cls) else _adapter(cls).validate_python(plain)

@@ -1,0 +1,1 @@
+"""A flow as Python and as a picture."""

@@ -1,0 +1,1 @@
+"""Reading and writing flow files, and the clipboard, which holds one."""

@@ -1,0 +1,326 @@
+"""The tie between a flow and its file: loading, saving after each edit, and noticing other people's changes."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
+
+from ...core.errors import FlowFileError
+from ...core.language import tr
+from ...core.listeners import Listeners
+from ...engine.run import Run
+from ...engine.runner import Runner
+from ...graph import edits
+from ...graph.data import NodeData
+from ...graph.graph import Change
+from ...graph.paths import map_paths, moving
+from ...graph.undo import UndoHistory
+from ...graph.widget_nodes import is_hidden
+from ...store.recording import Recorder
+from ..encoding.document import SUFFIX, refuse_too_many
+from ..encoding.notices import Omission, warn
+from ..encoding.text import laid_out, parse, refuse_too_large
+from ..placeholder import Reviver
+from . import disk
+from .reading import Reader, check_nesting
+from .sources import understand
+from .writing import Writer, graphs_in
+
+State: TypeAlias = Literal["unsaved", "saved", "failed", "conflict"]
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+_open_files: weakref.WeakValueDictionary[Path, FlowFile] = weakref.WeakValueDictionary()
+_opening = threading.RLock()
+
+
+class _Owner(Protocol):
+    _file: FlowFile
+
+
+T = TypeVar("T", bound=_Owner)
+
+
+class ConflictError(FlowFileError):
+    """The file is not as this flow last read or wrote it."""
+
+
+def resolved(path: AnyPath) -> Path:
+    """Links are followed, so that saving replaces their target and each file has one name."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path's own raises for ~draft.flow.json
+
+
+def opened(path: Path, make: Callable[[str], T]) -> T:
+    """The flow that saves itself to `path`, up to date with the file. If there is none yet, `make` gives it."""
+    with _opening:
+        if (file := _open_files.get(path)) and file.path == path and file.keeps_saving:
+            file.catch_up()
+            return cast(T, file.flow)
+        flow = make(path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow")
+        if os.path.exists(path) and path.stat().st_size:  # noqa: PTH110 - Path's own raises in a closed folder
+            flow._file.replace_with(path)
+        else:
+            flow._file.attach(path)
+        return flow
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()
+
+
+@contextlib.contextmanager
+def _explained(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except ConflictError:
+        raise
+    except (FlowFileError, OSError) as error:
+        reason = f"{error.strerror or error}." if isinstance(error, OSError) else error
+        raise FlowFileError(f"{failure} {reason}") from None
+
+
+class FlowFile:
+    """Every flow has one, with or without a file."""
+
+    def __init__(self, flow: object, runner: Runner) -> None:
+        self.path: Path | None = None
+        self.state: State = "unsaved"
+        self.message = ""
+        """Why saving failed; or, when the flow is saved, what the file could not hold."""
+        self.is_unconfirmed = False
+        """Whether the flow came from a file and has not been run since."""
+        self.listeners: Listeners[[]] = Listeners()
+        """Told, on any thread, when one of the above changes."""
+        self.flow: object = None
+        """The flow, kept alive while it saves itself, so that `Flow.open` finds it for as long as its nodes live."""
+        self._flow = weakref.ref(flow)
+        self._runner, self._graph = runner, runner.graph
+        self._digest: bytes | None = None
+        self._told: set[Omission] = set()
+        self._is_loading = False
+        self._lock = threading.RLock()
+        self.recorder = Recorder(runner)
+        Reviver(self._graph)
+        self._graph.companions.append(self)
+        self._graph.on_change.add(self._graph_changed)
+        runner.on_start.add(self._run_started)
+
+    @property
+    def keeps_saving(self) -> bool:
+        return self.flow is not None
+
+    # Reading
+
+    def load_data(self, data: Any) -> None:
+        with _explained(tr("The flow cannot be read.")):
+            _, notes = self._take(data, None)
+        warn(notes)
+
+    def load(self, path: Path, *, keep_saving: bool = False) -> None:
+        with self._lock:
+            with _explained(tr("{path} cannot be opened.", path=path)):
+                content = disk.read(path)
+                is_foreign, notes = self._take(parse(content), path)
+            self._belong_to(path, keep_saving=keep_saving and not is_foreign)
+            self._digest = None if is_foreign else _digest(content)
+        message = ""
+        if is_foreign:
+            message = tr("{path} is another tool's file, so edits are not saved to it.", path=path.name)
+        self._enter("unsaved" if is_foreign else "saved", message)
+        warn([*notes, message] if is_foreign and keep_saving else notes)
+
+    def replace_with(self, path: AnyPath) -> None:
+        """Become the flow of that file, and keep saving there. If it cannot be read, nothing changes."""
+        self.load(resolved(path), keep_saving=True)
+
+    def reload(self) -> None:
+        """Take the file as it is now, and give up the edits that it lacks."""
+        self.load(self._own_path(), keep_saving=self.keeps_saving)
+
+    def catch_up(self) -> None:
+        """Take in a change made to the file, unless that would lose an edit."""
+        if self.state == "saved" and self._was_changed(self._own_path()):
+            self.reload()
+        elif self.state != "saved" or not self._own_path().exists():
+            self._save_unasked()
+
+    def _take(self, data: Any, path: Path | None) -> tuple[bool, list[str]]:
+        graph, source = self._graph, understand(data)
+        folder = path and path.parent
+        reader = Reader(source.document, folder)
+        self._is_loading = True
+        try:
+            with graph.edit(by_user=False, starts_runs=False):
+                earlier = dict(graph.nodes)
+                for item in (*graph.links.values(), *earlier.values()):
+                    graph.swap(item, None)  # type: ignore[arg-type]
+                reader.add_to(graph, earlier)
+                graph.name, graph.description, graph.folder = source.document.name, source.document.description, folder
+                self.is_unconfirmed, self._runner.auto_run = True, False
+        finally:
+            self._is_loading = False
+        self._runner.stop()
+        for companion in graph.companions:  # undoing would put parts of what was here before into the file
+            if isinstance(companion, UndoHistory):
+                companion.done.clear()
+                companion.undone.clear()
+        for each in graphs_in(graph):
+            each.on_change.add(self._graph_changed)
+        return source.is_foreign, [*source.notes, *reader.notes]
+
+    # Writing
+
+    def save(self, path: AnyPath | None, *, overwrite: bool = False) -> None:
+        """Save once. The flow then belongs to that file, unless it keeps saving to another."""
+        target = self._own_path() if path is None else resolved(path)
+        self._runner.catch_up()
+        with self._lock:
+            is_copy = self.keeps_saving and target != self.path
+            if is_copy:
+                omissions = self._write(target, is_guarded=False, is_asked=True)[1]
+            else:
+                try:
+                    omissions = self._save_to(target, is_guarded=target == self.path and not overwrite)
+                except ConflictError as error:
+                    raise ConflictError(f"{error} {_way_out(error)}") from None
+        warn(omissions)
+
+    def attach(self, path: AnyPath) -> None:
+        """Save there, and after each edit from now on. A file that is there already is a conflict."""
+        target = resolved(path)
+        with self._lock:
+            try:
+                self._save_to(target, is_guarded=True)
+            except ConflictError as error:
+                self._digest = self._digest if target == self.path else None
+                self._belong_to(target, keep_saving=True)
+                self._enter("conflict", str(error))
+            else:
+                self._belong_to(target, keep_saving=True)
+
+    def overwrite(self) -> None:
+        """Save, whatever the file holds now."""
+        with self._lock:
+            self._save_to(self._own_path(), is_guarded=False)
+
+    def _save_to(self, path: Path, *, is_guarded: bool, is_asked: bool = True) -> list[Omission]:
+        try:
+            self._digest, omissions = self._write(path, is_guarded=is_guarded, is_asked=is_asked)
+        except FlowFileError as error:
+            if path == self.path:
+                self._enter("conflict" if isinstance(error, ConflictError) else "failed", str(error))
+            raise
+        if path != self.path:
+            self._belong_to(path, keep_saving=self.keeps_saving)
+        self._enter("saved", " ".join(map(str, omissions)))
+        return omissions
+
+    def _write(self, path: Path, *, is_guarded: bool, is_asked: bool) -> tuple[bytes, list[Omission]]:
+        with _explained(tr("{path} cannot be saved.", path=path)):
+            writer = Writer(path.parent)
+            document = writer.document(self._graph)
+            # A lone surrogate has no UTF-8, and its backslash form is the one that JSON uses.
+            content = laid_out(document).encode(errors="backslashreplace")
+            _refuse_unless_readable(document, content)
+            if is_asked:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            with disk.replacing(path, content):
+                if is_guarded and self._was_changed(path):  # as late as can be
+                    if self._digest is None or path != self.path:
+                        raise ConflictError(tr("{path} holds something else, so it was not saved over.", path=path))
+                    raise ConflictError(tr("{path} was changed by someone else, so it was not saved over.", path=path))
+        for each in graphs_in(self._graph):
+            each.on_change.add(self._graph_changed)
+        return _digest(content), writer.omissions
+
+    def _was_changed(self, path: Path) -> bool:
+        try:
+            content = disk.read(path)
+        except FileNotFoundError:
+            return False
+        except FlowFileError:
+            return True
+        return bool(content) and _digest(content) != self._digest
+
+    def _graph_changed(self, change: Change) -> None:
+        if self.path is None or self._is_loading or _only_widgets_moved(change):
+            return
+        if self.keeps_saving:
+            self._save_unasked()
+        elif self.state == "saved" and change.by_user:
+            self._enter("unsaved", "")
+
+    def _save_unasked(self) -> None:
+        """A failure must not undo or interrupt the edit, so it is a warning, given once."""
+        with self._lock:
+            before = self.state, self.message
+            try:
+                omissions = set(self._save_to(self._own_path(), is_guarded=True, is_asked=False))
+            except FlowFileError as error:
+                notes = [] if before == (self.state, self.message) else [f"{error} {_way_out(error)}"]
+            else:
+                notes, self._told = sorted(map(str, omissions - self._told)), self._told | omissions
+        warn(notes)
+
+    # Belonging to a file
+
+    def _own_path(self) -> Path:
+        if self.path is None:
+            raise FlowFileError(tr("The flow has no file yet. Save it under a name that ends in {end}.", end=SUFFIX))
+        return self.path
+
+    def _belong_to(self, path: Path, *, keep_saving: bool) -> None:
+        self._move_to(path.parent)
+        self.path = self.recorder.path = path
+        self.flow = (self._flow() or self.flow) if keep_saving else None
+        if keep_saving:
+            _open_files[path] = self
+
+    def _move_to(self, folder: Path) -> None:
+        """Let relative paths start from `folder`, changing them as the file's were."""
+        graph = self._graph
+        if graph.folder == folder:
+            return
+        rebase, self._is_loading = moving(graph.folder, folder), True
+        try:
+            with graph.edit(by_user=False, starts_runs=False):
+                graph.folder, graph.version = folder, graph.version + 1
+                for node in list(graph.nodes.values()):
+                    if rebase and node.block.path_pins:
+                        values = map_paths(node.block, node.values, rebase)
+                        moved = {spec.name for spec in node.block.path_pins} & values.keys()
+                        edits.store_values(graph, node.id, {name: values[name] for name in moved})
+        finally:
+            self._is_loading = False
+
+    def _run_started(self, _: Run) -> None:
+        if self.is_unconfirmed:
+            self.is_unconfirmed = False
+            self.listeners.notify()
+
+    def _enter(self, state: State, message: str) -> None:
+        self.state, self.message = state, message
+        self.listeners.notify()
+
+
+def _way_out(error: FlowFileError) -> str:
+    if isinstance(error, ConflictError):
+        return tr("Keep your edits with flow.save(overwrite=True), or save them under another name.")
+    return tr("Your edits are kept in this kernel, and the next one tries again.")
+
+
+def _only_widgets_moved(change: Change) -> bool:
+    return all(isinstance(after, NodeData) and before and is_hidden(after) for before, after in change.steps)
+
+
+def _refuse_unless_readable(document: dict[str, Any], content: bytes) -> None:
+    """A file past the limits could not be opened again, and must not replace one that can."""
+    flows = {None: document, **document.get("flows", {})}
+    refuse_too_large(len(content))
+    refuse_too_many(*(sum(len(flow[part]) for flow in flows.values()) for part in ("nodes", "links")))
+    check_nesting({key: [n["flow"] for n in flow["nodes"].values() if "flow" in n] for key, flow in flows.items()})

@@ -1,0 +1,216 @@
+"""A flow file's data as a graph."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import SchemaError
+
+from ... import blocks as built_in
+from ...core.block.base import Block
+from ...core.errors import BlockDefinitionError, suggest
+from ...core.language import tr
+from ...core.registry.discovery import as_block
+from ...core.registry.registry import registry
+from ...core.schemas.fields import UNSET
+from ...engine.sub_flow import SubFlowBlock
+from ...graph.data import End, Link, NodeData, Options
+from ...graph.graph import Graph
+from ...store.catalogue import entries_by_id
+from ..encoding.document import DEEPEST_SUB_FLOW, MOST_NODES, BlockEntry, Document, FlowEntry, NodeEntry, fault_at
+from ..encoding.notices import WIDGET, Omission, orphans_of, pin_differences
+from ..encoding.values import Decoder
+from ..placeholder import MissingBlock, Reviver, stands_for
+from .writing import keyword_for
+
+Place = tuple[str | int, ...]
+_BAD_PIN = (BlockDefinitionError, NameError, SchemaError, TypeError, ValueError)  # what pydantic makes of odd names
+
+
+def find_block(entry: BlockEntry, name: str) -> Block | None:
+    """The known block that `entry` names. Packages are loaded only if it is not at hand without them."""
+    if found := registry.defined().get(entry.id or ""):
+        return found
+    if entry.id and name in built_in.__all__:  # spares a small flow the import of pandas and matplotlib
+        block = as_block(getattr(built_in, name))
+        if block.id == entry.id:
+            return block
+    for blocks_by_id in (registry.at_hand, registry.everything):
+        known = blocks_by_id()
+        if entry.id in known:
+            return known[entry.id]
+        candidates = [block for block in known.values() if stands_for(entry, name, block)]
+        if candidates:
+            return ([block for block in candidates if block.name == name] or candidates)[-1]
+    return None
+
+
+def check_nesting(flows: Mapping[str | None, list[str]]) -> None:
+    """`flows` gives the sub-flow of each such node, by the flow that it is in; None is the outermost."""
+    measured: dict[str | None, tuple[int, int]] = {}
+
+    def measure(key: str | None, within: tuple[str | None, ...]) -> tuple[int, int]:
+        """How deep the flow's sub-flows go, and how many it comes to when all are unfolded."""
+        place = () if key is None else ("flows", key)
+        if key in within:
+            chain = " > ".join(map(str, (*within[within.index(key) :], key)))
+            raise fault_at(place, tr("A flow cannot contain itself: {chain}.", chain=chain))
+        if key not in measured and len(within) <= DEEPEST_SUB_FLOW:
+            inner = [measure(each, (*within, key)) for each in flows.get(key, ())]
+            measured[key] = max((depth + 1 for depth, _ in inner), default=0), sum(count + 1 for _, count in inner)
+        if len(within) + measured.get(key, (0, 0))[0] > DEEPEST_SUB_FLOW:
+            raise fault_at(place, tr("Sub-flows are nested over {limit} deep.", limit=DEEPEST_SUB_FLOW))
+        if measured[key][1] > MOST_NODES:
+            raise fault_at(place, tr("Its sub-flows unfold to over {limit:,} nodes.", limit=MOST_NODES))
+        return measured[key]
+
+    measure(None, ())
+
+
+class Reader:
+    """Reads one document. What does not fit the blocks as they are now is kept, and told in `notes`."""
+
+    def __init__(self, document: Document, folder: Path | None) -> None:
+        self.notes: list[str] = []
+        self._document, self._folder = document, folder
+        self._flows: dict[str | None, FlowEntry] = {None: document}
+        self._flows.update(document.flows.items())
+        self._sub_flows: dict[str, Block] = {}
+        check_nesting({key: [n.flow for n in each.nodes.values() if n.flow] for key, each in self._flows.items()})
+        self._blocks = self._find_blocks()
+
+    def _find_blocks(self) -> dict[str, Block]:
+        inputs: dict[str, dict[str, None]] = {}
+        outputs: dict[str, dict[str, None]] = defaultdict(dict)
+        for flow in self._flows.values():
+            for node in flow.nodes.values():
+                if node.block is not None:
+                    inputs.setdefault(node.block, {}).update(dict.fromkeys(node.values))
+            for link in flow.links:
+                for end, used in ((link.source, outputs), (link.target, inputs)):
+                    if len(end) > 1 and end[0] in flow.nodes and (key := flow.nodes[end[0]].block) is not None:
+                        used[key][end[1]] = None
+        entries = {key: self._document.blocks.get(key) or BlockEntry() for key in inputs}
+        found = {key: None if e.made_in_code else find_block(e, e.name or key) for key, e in entries.items()}
+        catalogued = entries_by_id([e.id for key, e in entries.items() if e.id and not found[key]])
+        blocks: dict[str, Block] = {}
+        for key, entry in entries.items():
+            if block := found[key]:
+                blocks[key] = block
+                self.notes += pin_differences(entry, block)
+                continue
+            name, pins = entry.name or key, ([*(entry.inputs or ())], [*(entry.outputs or ())])
+            if known := catalogued.get(entry.id or ""):
+                name, pins = known.name, ([*known.inputs, *pins[0]], [*known.outputs, *pins[1]])
+                entry = entry.model_copy(update={"secret_inputs": sorted({*entry.secret_inputs, *known.secret_inputs})})
+            try:
+                blocks[key] = MissingBlock(name, entry.id, [*pins[0], *inputs[key]], [*pins[1], *outputs[key]], entry)
+            except _BAD_PIN as error:
+                raise fault_at(("blocks", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
+        return blocks
+
+    def add_to(
+        self,
+        graph: Graph,
+        earlier: Mapping[str, NodeData] = {},
+        rename: Callable[[str], str] = str,
+        offset: tuple[float, float] = (0, 0),
+    ) -> list[str]:
+        """Add the outermost flow, inside an edit. A block that only code can make is taken from an `earlier` node."""
+        return self._add(graph, self._document, (), "", earlier, rename, offset)
+
+    def _add(
+        self,
+        graph: Graph,
+        flow: FlowEntry,
+        place: Place,
+        prefix: str,
+        earlier: Mapping[str, NodeData],
+        rename: Callable[[str], str] = str,
+        offset: tuple[float, float] = (0, 0),
+    ) -> list[str]:
+        ids: dict[str, str] = {}
+        for key, entry in flow.nodes.items():
+            at = (*place, "nodes", key)
+            if not key or key.startswith("widget:"):
+                raise fault_at(at, tr("A node cannot have the id {id}.", id=repr(key)))
+            block = self._block_of(entry, at, f"{prefix}{key}/")
+            if isinstance(block, MissingBlock) and key in earlier and earlier[key].block.id == block.id:
+                block = earlier[key].block
+            ids[key] = rename(key)
+            options = {name: value for name in Options._fields if (value := getattr(entry, name)) is not None}
+            position = flow.positions.get(key)
+            node = NodeData(
+                ids[key],
+                block,
+                _decoded(entry.values, block, (*at, "values")),
+                options=Options(**options),
+                position=position and (position[0] + offset[0], position[1] + offset[1]),
+                title=entry.title,
+                description=entry.description,
+            )
+            graph.swap(None, node)
+        for number, link in enumerate(flow.links):
+            at = (*place, "links", number)
+            source, target = _end(link.source, ids, (*at, "from")), _end(link.target, ids, (*at, "to"))
+            if (source.pin is None) != (target.pin is None):
+                raise fault_at(at, tr("A link joins two pins or two nodes, not one of each."))
+            if (source, target) not in graph.links:
+                graph.swap(None, Link(source, target, link.static, graph.next_serial()))
+        for key, entry in flow.nodes.items():
+            self._finish(graph.nodes[ids[key]], entry, graph, (*place, "nodes", key), prefix)
+        return list(ids.values())
+
+    def _finish(self, node: NodeData, entry: NodeEntry, graph: Graph, at: Place, prefix: str) -> None:
+        """What needs the links to be there."""
+        self.notes += orphans_of(node, graph, prefix)
+        for name, what in entry.left_out.items():
+            spec = node.block.input_pins.get(name)
+            # A required pin with no value keeps the flow from running, and so tells of itself.
+            if spec and (name in node.values or not spec.required) and not (what == WIDGET and name in node.values):
+                self.notes.append(str(Omission(f"{prefix}{node.id}.{name}", what)))
+        passed = {name: now for name in entry.from_code if (now := keyword_for(node, name, graph)) is not UNSET}
+        if passed := passed | _decoded(entry.code_gave, node.block, (*at, "code_gave"), graph.identity):
+            graph.swap(node, replace(node, passed=passed))
+
+    def _block_of(self, entry: NodeEntry, at: Place, prefix: str) -> Block:
+        if entry.flow is None and entry.block is not None:
+            return self._blocks[entry.block]
+        if entry.flow is None or entry.block is not None:
+            raise fault_at(at, tr('A node has either a "block" or a "flow".'))
+        if (key := entry.flow) not in self._sub_flows:
+            flows = self._document.flows
+            if not key or key not in flows:
+                raise fault_at(at, f"{tr('There is no sub-flow {name}.', name=repr(key))} {suggest(key, flows)}")
+            graph = Graph(flows[key].name)
+            graph.description, graph.folder = flows[key].description, self._folder
+            with graph.edit():
+                self._add(graph, flows[key], ("flows", key), prefix, {})
+            Reviver(graph)
+            try:
+                self._sub_flows[key] = SubFlowBlock(graph)
+            except _BAD_PIN as error:
+                raise fault_at(("flows", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
+        return self._sub_flows[key]
+
+
+def _decoded(encoded: Mapping[str, Any], block: Block, at: Place, flow_identity: object = None) -> dict[str, Any]:
+    pins = {} if isinstance(block, MissingBlock) else block.input_pins
+    values = {}
+    for name, value in encoded.items():
+        try:
+            values[name] = Decoder(pins.get(name), flow_identity).decode(value)
+        except ValueError as error:
+            raise fault_at((*at, name), str(error)) from None
+    return values
+
+
+def _end(parts: list[Any], ids: Mapping[str, str], at: Place) -> End:
+    node_id, *rest = parts
+    if node_id not in ids:
+        raise fault_at(at, f"{tr('There is no node {id}.', id=repr(node_id[:80]))} {suggest(node_id[:80], ids)}")
+    return End(ids[node_id], rest[0], tuple(rest[1:])) if rest else End(ids[node_id])

@@ -1,0 +1,1 @@
+"""Other tools' files, turned into the shape of a flow file."""

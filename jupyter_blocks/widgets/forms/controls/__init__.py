@@ -1,0 +1,1 @@
+"""A control for each kind of value."""

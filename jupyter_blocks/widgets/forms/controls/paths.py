@@ -1,0 +1,130 @@
+"""The control for a path: type it, pick it among the kernel's files, or upload a file."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ....core.language import tr
+from ....graph.paths import shortened
+from ...markup import join, tag
+from ...page import Panel
+from ...parts import button, set_class
+from ..control import Request
+from .typed import Accompanied, spelled_control
+
+MOST_ENTRIES = 500
+LARGEST_UPLOAD = 2**30
+
+
+class PathControl(Accompanied):
+    def __init__(self, request: Request) -> None:
+        self._scope = request.scope
+        super().__init__(spelled_control(request), button(tr("Browse"), self._toggle, "jb-toggle"), "jb-with-button")
+
+    @property
+    def _home(self) -> Path:
+        return self._scope.folder() or Path.cwd()
+
+    def _toggle(self) -> None:
+        is_opening = len(self.children) == 2
+        start = self._home / (self.value.parent if isinstance(self.value, Path) else "")
+        self.replace([self.box, self.companion, *([FileBrowser(start, self._chosen)] if is_opening else [])])
+        set_class(self.companion, "jb-open", is_opening)
+
+    def _chosen(self, path: Path) -> None:
+        self.fill(str(shortened(path, self._home)))
+        self._toggle()
+
+
+class FileBrowser(Panel):
+    def __init__(self, start: Path, on_choose: Callable[[Path], None]) -> None:
+        super().__init__("jb-browser", enter=self._enter, choose=self._choose, upload=self._upload)
+        self._on_choose = on_choose
+        self._folder = (start if os.path.isdir(start) else Path()).resolve()  # noqa: PTH112  (never raises)
+        self._upload_part: Path | None = None
+        self._draw()
+
+    def _enter(self, name: str) -> None:
+        self._folder = (self._folder / name).resolve()
+        self._draw()
+
+    def _choose(self, name: str) -> None:
+        self._on_choose(self._folder / name)
+
+    def _draw(self, problem: str = "") -> None:
+        try:
+            with os.scandir(self._folder) as found:
+                entries = [
+                    (not each.is_dir(), each.name.casefold(), each.name) for each in found if each.name[0] != "."
+                ]
+        except OSError as error:
+            entries, problem = [], f"{error.strerror}: {self._folder}"
+        rows = [
+            self.button(
+                "choose" if is_file else "enter", name, name, class_=f"jb-icon-{'file' if is_file else 'folder'}"
+            )
+            for is_file, _, name in sorted(entries)[:MOST_ENTRIES]
+        ]
+        if len(entries) > MOST_ENTRIES:
+            rows.append(tag("div", tr("More files are not listed: type the name instead."), class_="jb-help"))
+        upload = tag(
+            "input",
+            type="file",
+            data_target=self.target,
+            data_upload=LARGEST_UPLOAD,
+            data_too_large=tr("The file is larger than 1 GB. Copy it to the kernel's machine in another way."),
+        )
+        self.value = join(
+            tag(
+                "div",
+                self.icon("up", tr("Parent folder"), "enter", ".."),
+                tag("span", self._folder, class_="jb-folder-name", title=self._folder),
+                class_="jb-bar",
+            ),
+            tag("div", *rows or [tag("div", tr("This folder is empty."), class_="jb-help")], class_="jb-entries"),
+            tag(
+                "div",
+                tag("label", tr("Upload a file"), upload, class_="jb-upload"),
+                self.button("choose", ".", tr("Use this folder"), class_="jb-link"),
+                class_="jb-bar",
+            ),
+            problem and tag("div", problem, class_="jb-error", role="alert"),
+        )
+
+    def _upload(self, argument: str, piece: Any = b"") -> None:
+        """Take one piece of a file. Pieces are small because Jupyter's server drops a message of over 10 MB."""
+        name, offset, size = json.loads(argument)
+        try:
+            if offset == 0:
+                self._upload_part = self._folder / f".upload-{self.target}.part"
+                self._upload_part.write_bytes(b"")
+            if (part := self._upload_part) is None:
+                return
+            with part.open("ab") as file:
+                file.write(piece)
+            if part.stat().st_size >= size:
+                self._upload_part = None
+                self._on_choose(part.rename(_unused(part.with_name(Path(name).name))))
+        except OSError as error:
+            self._discard_upload()
+            self._draw(tr("The file could not be saved here: {reason}", reason=error.strerror))
+
+    def _discard_upload(self) -> None:
+        part, self._upload_part = self._upload_part, None
+        if part is not None and part.exists():
+            part.unlink()
+
+    def close(self) -> None:
+        self._discard_upload()
+        super().close()
+
+
+def _unused(path: Path) -> Path:
+    """An upload never replaces a file."""
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))

@@ -1,0 +1,120 @@
+"""How values are typed, and written back as text."""
+
+from __future__ import annotations
+
+import datetime
+import json
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from ....core.schemas.fields import UNSET
+from ....core.types.annotations import adapter_for, bare, class_of
+from ....core.types.values import brief, same
+
+_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(w|d|h|ms|m|s)[a-z]*[\s,]*", re.IGNORECASE)
+_DURATION_UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds", "ms": "milliseconds"}
+_DURATION_WORDS = re.compile(r"w(eeks?)?|d(ays?)?|h(ours?|rs?)?|ms|m(in(ute)?s?)?|s(ec(ond)?s?)?", re.IGNORECASE)
+
+
+class Spelling(NamedTuple):
+    read: Callable[[str], Any]
+    """Gives the text itself back if it spells no value."""
+    write: Callable[[Any], str]
+    blank: Any = None
+    """The value of an empty box."""
+
+
+def _write_plainly(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    has_own_text = any("__str__" in vars(kind) for kind in type(value).__mro__[:-1])
+    return str(value) if isinstance(value, int | Decimal) or has_own_text else brief(value)
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(name)
+
+
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _read_any(text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _write_any(value: Any) -> str:
+    if isinstance(value, str) and value.strip() and "\n" not in value and _read_any(value) is value:
+        return value
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError):
+        return brief(value)
+    return text if same(json.loads(text), value) else brief(value)
+
+
+ANY = Spelling(_read_any, _write_any, UNSET)
+
+
+def text_spelling(blank: Any) -> Spelling:
+    return Spelling(lambda text: text, _write_plainly, blank)
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return adapter_for(annotation)
+
+
+def typed_spelling(annotation: Any) -> Spelling:
+    """For a type that pydantic reads from text. Constraints are left to validation."""
+    kind = class_of(annotation)
+    if issubclass(kind, datetime.timedelta):
+        return Spelling(_read_duration, _write_plainly)
+
+    def read(text: str) -> Any:
+        try:
+            value = _adapter(bare(annotation)).validate_python(text if issubclass(kind, bytes) else text.strip())
+        except ValueError:
+            return text
+        return value.expanduser() if isinstance(value, Path) and value.parts[:1] == ("~",) else value
+
+    return Spelling(read, _write_plainly)
+
+
+def _read_duration(text: str) -> Any:
+    """`1h 30m`, `90 s`, `2 days, 6:00:00` or ISO 8601."""
+    typed = text.strip()
+    try:
+        words = re.findall(r"[a-zA-Z]+", typed)
+        if words and not _DURATION_PART.sub("", typed) and all(map(_DURATION_WORDS.fullmatch, words)):
+            parts = (_duration(number, unit) for number, unit in _DURATION_PART.findall(typed))
+            return sum(parts, datetime.timedelta())
+        days = re.fullmatch(r"(-?\d+) days?, (.+)", typed)  # Python's own spelling, where only the days are negative
+        clock = _adapter(datetime.timedelta).validate_python(_padded(days[2] if days else typed))
+        return clock + datetime.timedelta(days=int(days[1]) if days else 0)
+    except (ValueError, OverflowError):
+        return text
+
+
+def _duration(number: str, unit: str) -> datetime.timedelta:
+    return datetime.timedelta(**{_DURATION_UNITS[unit.lower()]: float(number)})
+
+
+def _padded(clock: str) -> str:
+    return f"0{clock}" if re.match(r"\d:", clock) else clock

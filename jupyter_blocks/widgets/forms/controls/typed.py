@@ -1,0 +1,203 @@
+"""Controls that are typed in: text, numbers, and whatever else has a spelling."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import ipywidgets
+from traitlets import TraitError
+
+from ....core.language import tr
+from ....core.schemas.fields import UNSET
+from ....core.secrets.redaction import redact
+from ....core.types.annotations import bare, class_of, type_name
+from ....core.types.values import same
+from ...parts import Exact, labelled, looks, make, set_class
+from ..control import Control, Request
+from .spelling import ANY, Spelling, text_spelling, typed_spelling
+
+LONG_FORMATS = frozenset({"long-text", "textarea", "multiline", "markdown", "code"})
+LONGEST_LINE = 200
+LARGEST_SLIDER_BOUND = 2**53  # beyond it, the browser's numbers skip integers
+
+
+def _to_browser(value: Any, box: _Spelled) -> str:
+    return box.text_for(value)
+
+
+def _from_browser(text: str, box: _Spelled) -> Any:
+    box.typed = text
+    return box.read(text)
+
+
+class _Spelled:
+    """A text box whose `value` is the Python value. Only text reaches the browser, so no digit is rounded there."""
+
+    spelling: Spelling
+    typed = ""
+    value: Any
+
+    def __init__(self, request: Request, spelling: Spelling, **traits: Any) -> None:
+        self.spelling = spelling
+        default = request.spec.default()
+        falls_back = spelling.blank != "" and not request.is_optional and default is not UNSET and default is not None
+        placeholder = request.placeholder or (redact(spelling.write(default)) if falls_back else "\u200b")
+        keywords = {**labelled(request.label), "placeholder": placeholder, "value": spelling.blank}
+        super().__init__(**looks(type(self), "jb-input"), **keywords, **traits)
+
+    def read(self, text: str) -> Any:
+        is_blank = not (text if self.spelling.blank == "" else text.strip())
+        return self.spelling.blank if is_blank else self.spelling.read(text)
+
+    def text_for(self, value: Any) -> str:
+        if same(self.read(self.typed), value):
+            return self.typed
+        return "" if value is UNSET or value is self.spelling.blank else redact(self.spelling.write(value))
+
+
+class Line(_Spelled, ipywidgets.Text):
+    value = Exact(None).tag(sync=True, to_json=_to_browser, from_json=_from_browser)
+
+
+class Paragraphs(_Spelled, ipywidgets.Textarea):
+    value = Exact(None).tag(sync=True, to_json=_to_browser, from_json=_from_browser)
+
+
+def _box_for(request: Request, spelling: Spelling) -> Any:
+    spec = request.spec
+    default = spec.default()
+    is_long = (spec.limit("max_length") or 0) > LONGEST_LINE or (isinstance(default, str) and "\n" in default)
+    if spec.format in LONG_FORMATS or is_long:
+        return Paragraphs(request, spelling, rows=3)
+    return Line(request, spelling)
+
+
+def blank_text(request: Request) -> Any:
+    """An empty box means None where that is allowed, nothing where something is required, and otherwise ""."""
+    return None if request.is_optional or (request.spec.required and not request.is_item) else ""
+
+
+def text_control(request: Request) -> Any:
+    return _box_for(request, text_spelling(blank_text(request)))
+
+
+def any_control(request: Request) -> Any:
+    blank = "" if request.is_item else None if request.spec.default() is None else UNSET
+    return _box_for(request, ANY._replace(blank=blank))
+
+
+def spelled_control(request: Request) -> Any:
+    return Line(request, typed_spelling(request.options[0]))
+
+
+def reading_of(control: Any) -> str:
+    """How a box that takes any value has read its text, where that may come as a surprise."""
+    if not isinstance(control, _Spelled) or control.spelling.read is not ANY.read or control.value is UNSET:
+        return ""
+    if isinstance(control.value, str):
+        return tr("This is not valid JSON, so it is read as text.") if control.value.startswith(("{", "[")) else ""
+    if control.value is None and not control.typed.strip() and control.spelling.blank is None:
+        return ""
+    if type(control.value) in (int, float) and control.typed.strip() in ("", repr(control.value)):
+        return ""
+    return tr("Read as {type}. Put it in double quotes for text.", type=type_name(type(control.value)))
+
+
+def number_control(request: Request) -> Any:
+    spec, is_whole = request.spec, issubclass(class_of(request.options[0]), int)
+    low, high = (spec.limit(name) for name in ("ge", "le"))
+    above, below = (spec.limit(name) for name in ("gt", "lt"))
+    bounds = (low if low is not None else above, high if high is not None else below)
+    if None in bounds or not -LARGEST_SLIDER_BOUND < bounds[0] < bounds[1] < LARGEST_SLIDER_BOUND:
+        return spelled_control(request)
+    start, end = float(bounds[0]), float(bounds[1])
+    step = float(spec.limit("multiple_of") or (1 if is_whole else 10 ** math.floor(math.log10((end - start) / 100))))
+    first = math.ceil(round(start / step, 6)) if low is not None else math.floor(round(start / step, 6)) + 1
+    last = math.floor(round(end / step, 6)) if high is not None else math.ceil(round(end / step, 6)) - 1
+    return SliderNumber(request, first * step, last * step, step) if first < last else spelled_control(request)
+
+
+class Accompanied(Control):
+    """A text box that holds the value, and a second widget that can fill it in."""
+
+    def __init__(self, box: Any, companion: Any, *classes: str) -> None:
+        super().__init__([box, companion], "jb-beside", *classes)
+        self.box, self.companion = box, companion
+        self.value = box.value
+        box.observe(self._typed, "value")
+
+    def _typed(self, change: Any) -> None:
+        self.edited(change.new)
+        with self._busy():
+            self.follow(change.new)
+
+    def draw(self, value: Any) -> None:
+        self.box.value = value
+
+    def follow(self, value: Any) -> None:
+        """Show the box's value in the companion."""
+
+    def fill(self, text: str) -> None:
+        if not self._is_busy:
+            self.box.value = self.box.read(text)
+
+
+class SliderNumber(Accompanied):
+    def __init__(self, request: Request, low: float, high: float, step: float) -> None:
+        self._is_whole = issubclass(class_of(request.options[0]), int)
+        self._digits = max(0, 6 - math.floor(math.log10(step)))
+        kind, number = (ipywidgets.IntSlider, round) if self._is_whole else (ipywidgets.FloatSlider, self._round)
+        limits = {"min": number(low), "max": number(high), "step": number(step), "value": number(low)}
+        slider = make(kind, "jb-redundant", readout=False, **limits)
+        super().__init__(spelled_control(request), slider, "jb-with-slider")
+        slider.observe(lambda change: self.fill(str(number(change.new))), "value")
+
+    def _round(self, number: float) -> float:
+        return round(number, self._digits)
+
+    def follow(self, value: Any) -> None:
+        if hasattr(value, "__float__") and value == value:  # the slider clamps; the box keeps what was typed
+            self.companion.value = min(max(value, self.companion.min), self.companion.max)
+
+
+class Colour(Accompanied):
+    def __init__(self, request: Request) -> None:
+        is_text = bare(request.options[0]) is str
+        box = text_control(request) if is_text else spelled_control(request)
+        picker = make(ipywidgets.ColorPicker, "jb-redundant", concise=True)
+        super().__init__(box, picker, "jb-with-button")
+        picker.observe(lambda change: self.fill(change.new), "value")
+
+    def follow(self, value: Any) -> None:
+        try:
+            self.companion.value = value.as_hex(format="long") if hasattr(value, "as_hex") else value
+        except (TraitError, TypeError):
+            self.companion.value = "black"
+
+
+class ColumnName(Accompanied):
+    """Any name can be typed; the columns of the table that last arrived are on offer."""
+
+    def __init__(self, request: Request) -> None:
+        self._scope, self._field = request.scope, request.spec.name
+        picker = make(ipywidgets.Dropdown, "jb-picker", "jb-invisible", tooltip=tr("Pick from the table"))
+        super().__init__(text_control(request), picker, "jb-with-button")
+        picker.observe(self._picked, "value")
+        self.check(False)
+
+    def _picked(self, change: Any) -> None:
+        if change.new is not None:
+            self.fill(change.new)
+
+    def follow(self, value: Any) -> None:
+        self.companion.value = value if value in self.companion.options else None
+
+    def check(self, reveal: bool) -> bool:
+        columns = tuple(self._scope.own_columns.get(self._field, self._scope.columns))
+        if self.companion.options != columns:
+            with self._busy():
+                self.companion.options = columns
+                self.follow(self.value)
+            set_class(self.companion, "jb-invisible", not columns)
+        return False

@@ -1,0 +1,137 @@
+"""The viewer of tables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import ipywidgets
+from markupsafe import Markup
+
+from ....core.language import tr
+from ....core.secrets.redaction import clip
+from ...markup import join, tag
+from ...page import Panel
+from ...parts import make
+from ..viewer import Viewer
+from .frames import Frame, cell_text, is_tabular
+
+PAGE_ROWS = 10
+PAGE_COLUMNS = 30
+LONGEST_CELL = 120
+MOST_CELLS_SEARCHED_PER_KEY = 500_000  # a larger table is searched when Enter is pressed
+
+
+class TableViewer(Viewer):
+    takes = staticmethod(is_tabular)
+
+    def __init__(self) -> None:
+        label = tr("Search the table")
+        self._search = make(ipywidgets.Text, "jb-input", "jb-unlabelled", description=label, placeholder=label)
+        self._panel = Panel(page=self._turn, columns=self._shift, sort=self._sort, summary=self._toggle_summary)
+        super().__init__([self._search, self._panel], "jb-table")
+        self._frame: Frame | None = None
+        self._start = self._first_column = 0
+        self._sort_by: int | None = None
+        self._descending = self._shows_summary = False
+        self._summaries: dict[int, Markup] = {}
+        self._search.observe(self._arrange, "value")
+
+    def show(self, value: Any) -> None:
+        frame = Frame(value)
+        if self._frame is None or frame.labels != self._frame.labels:
+            self._sort_by, self._first_column = None, 0
+        self._frame, self._summaries = frame, {}
+        self._search.continuous_update = frame.total * len(frame.labels) <= MOST_CELLS_SEARCHED_PER_KEY
+        self._arrange()
+
+    def _arrange(self, _: Any = None) -> None:
+        if self._frame is not None and self._frame.labels:
+            self._frame.arrange(self._search.value.strip(), self._sort_by, self._descending)
+        self._turn("0")
+
+    def _turn(self, start: str) -> None:
+        self._start = int(start)
+        self._draw()
+
+    def _shift(self, first: str) -> None:
+        self._first_column = int(first)
+        self._draw()
+
+    def _sort(self, column: str) -> None:
+        """Up, then down, then as it came."""
+        is_again = self._sort_by == int(column)
+        self._sort_by = None if is_again and self._descending else int(column)
+        self._descending = is_again and not self._descending
+        self._arrange()
+
+    def _toggle_summary(self, _: str) -> None:
+        self._shows_summary = not self._shows_summary
+        self._draw()
+
+    def _draw(self) -> None:
+        if (frame := self._frame) is None:
+            return
+        columns = range(len(frame.labels))[self._first_column : self._first_column + PAGE_COLUMNS]
+        alignments = ["jb-number" if frame.is_numeric(column) else None for column in columns]
+        head = [tag("tr", *map(self._header, [frame] * len(columns), columns, alignments))]
+        if self._shows_summary:
+            head.append(tag("tr", *(self._summary(frame, column) for column in columns), class_="jb-summary"))
+        rows = [tag("tr", *map(_cell, row, alignments)) for row in frame.rows(self._start, PAGE_ROWS, columns)]
+        empty = tr("No row matches the search.") if frame.total else tr("The table has no rows.")
+        self._panel.value = join(
+            self._bar(frame, len(rows), columns),
+            tag("div", tag("table", tag("thead", *head), tag("tbody", *rows)), class_="jb-scroll", tabindex=0),
+            not rows and tag("div", empty, class_="jb-help"),
+        )
+
+    def _header(self, frame: Frame, column: int, alignment: str | None) -> Markup:
+        order = ("descending" if self._descending else "ascending") if column == self._sort_by else None
+        name = self._panel.button("sort", column, clip(frame.labels[column], LONGEST_CELL), title=tr("Sort"))
+        kind = tag("div", clip(frame.types[column], 24), class_="jb-type")
+        return tag("th", name, kind, scope="col", aria_sort=order, class_=alignment)
+
+    def _summary(self, frame: Frame, column: int) -> Markup:
+        if column not in self._summaries:
+            facts = ((name, clip(cell_text(fact), 30)) for name, fact in frame.summary(column))
+            self._summaries[column] = tag("td", *(tag("div", tag("span", name), " ", fact) for name, fact in facts))
+        return self._summaries[column]
+
+    def _bar(self, frame: Frame, shown: int, columns: range) -> Markup:
+        panel, start, width = self._panel, self._start, len(frame.labels)
+        place = tr(
+            "{first}–{last} of {count}", first=f"{start + 1:,}", last=f"{start + shown:,}", count=f"{len(frame):,}"
+        )
+        is_last = start + PAGE_ROWS >= len(frame)
+        pages = tag(
+            "span",
+            panel.icon("first", tr("First page"), "page", 0, disabled=not start),
+            panel.icon("left", tr("Previous page"), "page", max(0, start - PAGE_ROWS), disabled=not start),
+            place,
+            panel.icon("right", tr("Next page"), "page", start + PAGE_ROWS, disabled=is_last),
+            panel.icon("last", tr("Last page"), "page", (len(frame) - 1) // PAGE_ROWS * PAGE_ROWS, disabled=is_last),
+            class_="jb-pager",
+        )
+        sideways = tag(
+            "span",
+            panel.icon(
+                "left", tr("Earlier columns"), "columns", columns.start - PAGE_COLUMNS, disabled=not columns.start
+            ),
+            tr("Columns {first}–{last}", first=columns.start + 1, last=columns.stop),
+            panel.icon("right", tr("Later columns"), "columns", columns.stop, disabled=columns.stop >= width),
+            class_="jb-pager",
+        )
+        is_pressed = str(self._shows_summary).lower()
+        return tag(
+            "div",
+            tag("span", frame.shape_text),
+            panel.button("summary", "", tr("Summary"), class_="jb-link", aria_pressed=is_pressed),
+            width > PAGE_COLUMNS and sideways,
+            bool(shown) and (len(frame) > PAGE_ROWS or len(frame) < frame.total) and pages,
+            class_="jb-bar",
+        )
+
+
+def _cell(value: Any, alignment: str | None) -> Markup:
+    if value is None:
+        return tag("td", "–", class_=f"jb-missing {alignment or ''}", title=tr("missing"))
+    return tag("td", clip(cell_text(value), LONGEST_CELL), class_=alignment)
