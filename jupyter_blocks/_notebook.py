@@ -37,7 +37,8 @@ def _show(thing: Any) -> None:
         display({**data, "image/svg+xml": thing.to_svg()}, metadata=metadata, raw=True)
     else:
         display(view)
-    if cell_id := shell().parent_header.get("metadata", {}).get("cellId"):
+    cell_id = shell().parent_header.get("metadata", {}).get("cellId")
+    if cell_id:
         _views.setdefault(cell_id, []).append(view)
 
 

@@ -88,7 +88,8 @@ class ScriptedServer:
 
     def stop(self) -> None:
         """Close the server, and put the settings back."""
-        if (http := self._http) is not None:
+        http = self._http
+        if http is not None:
             self._http = None
             http.shutdown()
             http.server_close()
@@ -104,7 +105,8 @@ class ScriptedServer:
 
     def _reply_to(self, request: dict[str, Any]) -> Reply:
         self.requests.append(request)
-        if (model := request.get("model")) not in self.models:
+        model = request.get("model")
+        if model not in self.models:
             return Reply(f"The model {model!r} was not found.", status=404)
         if request.get("tools") and self.tools == "refused":
             return Reply(f"The model {model!r} does not support tools.", status=400)
@@ -238,5 +240,6 @@ class _Completion:
         texts = [call["function"]["arguments"] for call in self._calls]
         for start in range(0, max(map(len, texts), default=0), 7):
             for index, text in enumerate(texts):
-                if piece := text[start : start + 7]:
+                piece = text[start : start + 7]
+                if piece:
                     yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}

@@ -77,7 +77,8 @@ class Agent:
             for call in move.calls:  # in turn, since one may depend on what another did
                 name = _logged(call.name)
                 yield tr("Step {step}: calls {tool} with {text}", step=step, tool=name, text=_logged(call.arguments))
-                results.append(result := await self._toolbox._dispatch(call.name, call.arguments, self._host))
+                result = await self._toolbox._dispatch(call.name, call.arguments, self._host)
+                results.append(result)
                 self._has_called = self._has_called or not result.startswith(FAILED)
                 yield tr("Step {step}: {tool} gives: {text}", step=step, tool=name, text=_logged(result))
             self.messages += _observations(move.calls, results, is_native=is_native)
@@ -127,7 +128,8 @@ class Agent:
             return _Move(complaint=f"Nothing was done: make at most {MOST_CALLS} calls at a time.")
         if reply.calls:
             return _Move(reply.calls)
-        if not (said := reply.said.strip()):
+        said = reply.said.strip()
+        if not said:
             return _Move(complaint="Your reply is empty. Call a tool, or give your answer.")
         if self._calling == "native":
             return _Move(answer=said)

@@ -34,7 +34,8 @@ def schema_for(block: Block, names: Collection[str]) -> Schema:
             kept.pop("format", None)
         if isinstance(kept.get("default"), dict | list) and kept["default"]:  # it may show a hidden field
             del kept["default"]
-        if (name := str(kept.get("$ref", "")).removeprefix(_DEFINITIONS)) in definitions and name not in used:
+        name = str(kept.get("$ref", "")).removeprefix(_DEFINITIONS)
+        if name in definitions and name not in used:
             used[name] = {}
             used[name] = cleaned(definitions[name])
         kept |= {key: cleaned(kept[key]) for key in _OF_ONE if key in kept}
@@ -72,7 +73,8 @@ def _wrong_names(
         known[key] = []
         if "$ref" in schema:
             schema = definitions.get(schema["$ref"].removeprefix(_DEFINITIONS), {})
-        if options := schema.get("anyOf") or schema.get("oneOf"):
+        options = schema.get("anyOf") or schema.get("oneOf")
+        if options:
             kinds = (None, "object" if isinstance(value, dict) else "array")
             resolved = [definitions.get(each.get("$ref", "").removeprefix(_DEFINITIONS), each) for each in options]
             found = [

@@ -39,7 +39,8 @@ async def propose(
             raise ReplyError("It must be one JSON object.")
         # Whatever it says of the block's other inputs is dropped unread: they are a person's, or secret.
         offered = {name: item for name, item in value.items() if name in names or name not in block.input_pins}
-        if wrong := wrong_names(offered, schema):
+        wrong = wrong_names(offered, schema)
+        if wrong:
             raise ReplyError(" ".join(wrong[:MOST_COMPLAINTS]))
         values = {name: item for name, item in offered.items() if item is not None or _needs_null(block, name)}
         complaints = [each for each in check(values) if not each.place or each.place[0] in values]

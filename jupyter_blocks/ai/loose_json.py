@@ -54,7 +54,8 @@ def read_value(text: str, position: int) -> Reading:
 
     while True:
         position = _GAP.match(text, position).end()  # type: ignore[union-attr]
-        if (token := _TOKEN.match(text, position)) is None:
+        token = _TOKEN.match(text, position)
+        if token is None:
             if wanted in ("key", "value") and text.startswith(('"', "'"), position):
                 return stop("open string")
             return stop("cut" if _HALF_A_TOKEN.match(text, position) else "broken")

@@ -139,7 +139,8 @@ class Model:
                 unset = tr("No model is chosen: set jb.settings.ai_model or OPENAI_MODEL, or the node's Model.")
                 raise BlockInputError(f"{unset} {await _offer(client, '')}".strip())
             sent = {**request, "model": name, "stream_options": {"include_usage": True}}
-            if (limit := request.get("max_tokens", self._max_tokens)) is not None:
+            limit = request.get("max_tokens", self._max_tokens)
+            if limit is not None:
                 sent["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = limit
             sent = {key: value for key, value in sent.items() if key not in refused}
             try:

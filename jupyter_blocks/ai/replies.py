@@ -123,7 +123,8 @@ def _candidates(text: str) -> list[_Candidate]:
         else:
             reading = read_value(text, start)
             if reading.outcome == "open string" and has_thought_end:  # reasoning may leave a quote open
-                if end := _THOUGHT_END.search(text, reading.end):
+                end = _THOUGHT_END.search(text, reading.end)
+                if end:
                     position = end.start()
                     continue
                 has_thought_end = False

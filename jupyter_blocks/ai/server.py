@@ -55,7 +55,8 @@ def configured_server(own: CredentialsMetaInput | None = None) -> Server:
     server = Server(_checked(url or OPENAI_URL), SecretText(NO_KEY), model)
     if own not in (None, usual):
         _refuse_another_hosts(own, server)
-    return server._replace(key=_key_of(reference)) if (reference := own or usual) else server
+    reference = own or usual
+    return server._replace(key=_key_of(reference)) if reference else server
 
 
 def _checked(url: str) -> str:

@@ -55,11 +55,13 @@ class Arrival:
     def add(self, chunk: Any) -> None:
         """The client checks no chunk against its type, and servers leave out whatever they like."""
         self.chunks += 1
-        if usage := getattr(chunk, "usage", None):  # some servers send a running total with every chunk
+        usage = getattr(chunk, "usage", None)
+        if usage:  # some servers send a running total with every chunk
             self.tokens = Tokens(usage.prompt_tokens or 0, usage.completion_tokens or 0)
         for choice in (getattr(chunk, "choices", None) or ())[:1]:
             self.finish_reason = choice.finish_reason or self.finish_reason
-            if delta := choice.delta:
+            delta = choice.delta
+            if delta:
                 self._refusal += self._counted(delta.refusal or "")
                 if delta.content:
                     self.pieces.append(self._counted(delta.content))
@@ -74,7 +76,8 @@ class Arrival:
             self._calls.append(call)
         if name and name != call.name:
             call.name += self._counted(name)
-        if arguments := part.function and part.function.arguments:
+        arguments = part.function and part.function.arguments
+        if arguments:
             call.arguments.append(self._counted(arguments if isinstance(arguments, str) else json.dumps(arguments)))
 
     def _counted(self, piece: str) -> str:

@@ -43,7 +43,8 @@ class Toolbox:
         if len(found) > MOST_TOOLS:
             raise BlockDefinitionError(tr("A model takes at most {limit} tools.", limit=MOST_TOOLS))
         for tool in found:
-            if reason := tool.why_unusable:
+            reason = tool.why_unusable
+            if reason:
                 raise BlockDefinitionError(reason)
         self._tools = by_name(found)
 
@@ -96,10 +97,12 @@ def _values_for(tool: Tool, arguments: Any) -> dict[str, Any]:
     arguments = {} if arguments is None else arguments
     if not isinstance(arguments, Mapping):
         raise ReplyError("The arguments must be one JSON object.")
-    if wrong := wrong_names(dict(arguments), tool.parameters):
+    wrong = wrong_names(dict(arguments), tool.parameters)
+    if wrong:
         raise ReplyError(" ".join(wrong[:MOST_COMPLAINTS]))
     values: dict[str, Any] = isolate({**arguments, **tool.fixed})
-    if complaint := tool.block.input_schema.validate_data(values):
+    complaint = tool.block.input_schema.validate_data(values)
+    if complaint:
         raise ReplyError(complaint)
     return values
 
@@ -110,10 +113,12 @@ async def _outputs_of(block: Block, values: Mapping[str, Any], host: Host) -> st
     count = 0
     async with contextlib.aclosing(fire(block, values, host)) as entries:
         async for pin, value in entries:
-            if (count := count + 1) > MOST_VALUES:
+            count = count + 1
+            if count > MOST_VALUES:
                 first = describe({pin: kept[:MOST_ITEMS] for pin, kept in outputs.items()}, secrets, 2_000)
                 raise BlockExecutionError(f"It was stopped after {MOST_VALUES:,} values. The first were: {first}")
-            if (spec := block.output_pins[pin]).holds_secret:
+            spec = block.output_pins[pin]
+            if spec.holds_secret:
                 secrets += secrets_in(value, spec)
             outputs.setdefault(pin, []).append(MASK if spec.secret else value)
             await give_way()

@@ -54,7 +54,8 @@ def convert(path: Path, target: Path | None, output: Path | None, to: str | None
         flow.save(target, overwrite=True)
         return 0
     if kind == "flow":
-        text = laid_out((writer := Writer()).document(flow._graph))
+        writer = Writer()
+        text = laid_out(writer.document(flow._graph))
         warn(writer.omissions)
     else:
         text = flow.to_python() if kind == "python" else flow.to_svg() + "\n"

@@ -75,7 +75,8 @@ def _as_json(value: Any, depth: int = 0) -> Any:
 
 
 def _as_key(key: Any) -> str:
-    return text if isinstance(text := _as_json(key), str) else json.dumps(text)
+    text = _as_json(key)
+    return text if isinstance(text, str) else json.dumps(text)
 
 
 def _simpler(value: Any) -> Any:
@@ -89,7 +90,8 @@ def _simpler(value: Any) -> Any:
     if type(value).__module__.partition(".")[0] in ("numpy", "pandas") and hasattr(value, "tolist"):
         return value.tolist()
     if is_instance(value, "matplotlib.figure", "Figure"):
-        value.savefig(picture := io.BytesIO(), format="png")
+        picture = io.BytesIO()
+        value.savefig(picture, format="png")
         return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
     if isinstance(value, bytes | bytearray):
         return f"data:application/octet-stream;base64,{base64.b64encode(value).decode()}"

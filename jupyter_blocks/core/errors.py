@@ -77,7 +77,8 @@ def suggest(name: object, known: Iterable[object]) -> str:
     """The sentence that follows "there is no such name": the nearest name, or else what there is."""
     names = [str(each) for each in known]
     by_lower = {each.lower(): each for each in names}
-    if nearest := difflib.get_close_matches(str(name).lower(), by_lower, n=1):
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower, n=1)
+    if nearest:
         return tr("Did you mean {name}?", name=repr(by_lower[nearest[0]]))
     if not names:
         return tr("There are none.")

@@ -23,7 +23,8 @@ class Listeners(Generic[P]):
 
     def notify(self, *args: P.args, **kwargs: P.kwargs) -> None:
         for reference in list(self._methods):
-            if (method := reference()) is None:
+            method = reference()
+            if method is None:
                 self._methods.pop(reference, None)
             else:
                 method(*args, **kwargs)

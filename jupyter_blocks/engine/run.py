@@ -83,7 +83,8 @@ class Run:
         outputs: dict[str, list[Any]] = {}
         secret = []
         for record in self._scheduler.records.values():
-            if (name := record.step.output_name) is not None and (kept := record.kept.get("output")):
+            name = record.step.output_name
+            if name is not None and (kept := record.kept.get("output")):
                 outputs.setdefault(name, []).extend(kept.values())
                 secret += [name] if record.step.stored.get("secret") else []
         return Values(outputs, secret)
@@ -125,7 +126,8 @@ class Run:
         kept = self._kept(pin)
         if kept and not pin.end.path:
             return kept.entries[-1][0]
-        if found := _selected(kept, pin):
+        found = _selected(kept, pin)
+        if found:
             return found[-1]
         record = self._scheduler.records[pin.end.node_id]
         reason = record.failures[0].message if record.failures else record.note
@@ -157,7 +159,8 @@ class Run:
             )
         if pin.flow_identity is not self._scheduler.plan.flow_identity:
             raise NotFoundError(f"{pin.end} belongs to another flow than this run.")
-        if (record := self._scheduler.records.get(pin.end.node_id)) is None:
+        record = self._scheduler.records.get(pin.end.node_id)
+        if record is None:
             raise NotFoundError(f"{pin.end.node_id} was not part of this run. Call flow.update() to run it.")
         return record.kept.get(pin.end.pin or "")
 

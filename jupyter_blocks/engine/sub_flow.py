@@ -80,7 +80,8 @@ class SubFlowBlock(Block):
         inputs = {name: value for name, value in given.items() if value is not UNSET}
         prefix = f"{host.path}/" if isinstance(host, Attempt) else ""
         steps = self._plan.steps
-        if problems := [problem for step in steps.values() for problem in step.problems(inputs)]:
+        problems = [problem for step in steps.values() for problem in step.problems(inputs)]
+        if problems:
             raise BlockInputError(" ".join(f"{prefix}{problem}" for problem in problems))
         records = {node_id: NodeRecord(step) for node_id, step in steps.items()}
         outputs: asyncio.Queue[tuple[str, Any] | None] = asyncio.Queue()
@@ -135,7 +136,8 @@ def _input_field(step: Step) -> tuple[Any, Any]:
 def refresh_sub_flows(graph: Graph) -> None:
     """Bring the graph's sub-flow nodes up to date with edits made to their flows."""
     for block in list(graph.sub_flows):
-        if (current := block.current_version()) is not block:
+        current = block.current_version()
+        if current is not block:
             with graph.edit(by_user=False, starts_runs=False):
                 for node_id in list(graph.sub_flows.get(block, ())):
                     change_node(graph, node_id, block=current)

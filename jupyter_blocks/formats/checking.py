@@ -18,7 +18,8 @@ def problems_of(plan: Plan, inputs: Mapping[str, Any]) -> list[Problem]:
     def visit(plan: Plan, inputs: Mapping[str, Any], prefix: str) -> Iterator[Problem]:
         for step in plan.steps.values():
             yield from (each._replace(node_id=prefix + each.node_id) for each in step.problems(inputs))
-            if isinstance(block := step.block, SubFlowBlock) and block.graph not in seen:
+            block = step.block
+            if isinstance(block, SubFlowBlock) and block.graph not in seen:
                 seen.add(block.graph)
                 yield from visit(block._plan, block.input_pins, f"{prefix}{step.id}/")
 

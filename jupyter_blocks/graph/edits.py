@@ -26,7 +26,8 @@ def add_node(graph: Graph, block: Block, node_id: str | None, keywords: Mapping[
         node_id = node_id or graph.free_id(_stem(block))
         node = graph.nodes.get(node_id)
         if node is None:
-            graph.swap(None, node := NodeData(node_id, block))
+            node = NodeData(node_id, block)
+            graph.swap(None, node)
         elif node.block is not block:
             change_node(graph, node_id, block=block)
         fresh = {
@@ -102,7 +103,8 @@ def remove_node(graph: Graph, node_id: str) -> None:
     with graph.edit():
         node, outbound = graph.node(node_id), graph.outbound(node_id)
         for link in outbound:  # so that the cell that made this wire makes it again
-            if link.target.pin in (passed := graph.nodes[link.target.node_id].passed):
+            passed = graph.nodes[link.target.node_id].passed
+            if link.target.pin in passed:
                 forgotten = {name: value for name, value in passed.items() if name != link.target.pin}
                 change_node(graph, link.target.node_id, passed=forgotten)
         unlink(graph, graph.inbound(node_id) + outbound)

@@ -83,7 +83,8 @@ class Graph:
         with self.edit(by_user=False):
             successors = {block: redefined(block, definition) for block in {node.block for node in self.nodes.values()}}
             for node in list(self.nodes.values()):
-                if successor := successors[node.block]:
+                successor = successors[node.block]
+                if successor:
                     self.swap(node, replace(node, block=successor))
 
     def node(self, node_id: str) -> NodeData:

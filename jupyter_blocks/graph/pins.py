@@ -48,7 +48,8 @@ class Pins:
         return block.output_pins if self.__is_output else block.input_pins
 
     def __getitem__(self, name: str) -> Pin:
-        if name not in (specs := self.__specs()):
+        specs = self.__specs()
+        if name not in specs:
             side = "output" if self.__is_output else "input"
             raise NoSuchPin(f"{self.__node_id} has no {side} {name!r}. {suggest(name, specs)}")
         return Pin(self.__graph.identity, End(self.__node_id, name), self.__is_output)

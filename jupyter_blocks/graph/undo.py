@@ -63,7 +63,8 @@ def history_of(graph: Graph) -> UndoHistory:
     for companion in graph.companions:
         if isinstance(companion, UndoHistory):
             return companion
-    graph.companions.append(history := UndoHistory(graph))
+    history = UndoHistory(graph)
+    graph.companions.append(history)
     return history
 
 
@@ -81,7 +82,8 @@ def _field_edited(change: Change) -> object:
 
 def _apply(graph: Graph, before: NodeData | Link | None, after: NodeData | Link | None) -> None:
     """Make one step on the graph as it is now: a block may have been redefined since, or a widget moved."""
-    if isinstance(link := after or before, Link):
+    link = after or before
+    if isinstance(link, Link):
         current = graph.links.get((link.source, link.target))
         if (current or after) and link.source.node_id in graph.nodes and link.target.node_id in graph.nodes:
             graph.swap(current, after)

@@ -100,7 +100,8 @@ class WidgetWatcher:
         copy_value = weakref.WeakMethod(self._copy_value)
 
         def observer(_: Any) -> None:
-            if method := copy_value():
+            method = copy_value()
+            if method:
                 method(node_id, widget)
 
         self._observers[node_id] = (widget, observer)
@@ -108,7 +109,8 @@ class WidgetWatcher:
 
     def _copy_value(self, node_id: str, widget: Any) -> None:
         with self._graph.edit(by_user=False):
-            if node := self._graph.nodes.get(node_id):
+            node = self._graph.nodes.get(node_id)
+            if node:
                 self._graph.swap(node, replace(node, values={VALUE: snapshot(widget.value)}))
 
 

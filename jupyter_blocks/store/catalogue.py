@@ -147,7 +147,8 @@ def package_entries() -> list[CatalogueEntry]:
 
     known, rows = database.read(select) or (set(), [])
     current = {_key(point) for point in points if (_key(point), _release(point)) in known}
-    if unknown := {point: registry.blocks_of(point) for point in points if _key(point) not in current}:
+    unknown = {point: registry.blocks_of(point) for point in points if _key(point) not in current}
+    if unknown:
         _record(unknown)
     at_hand = registry.at_hand()
     return [entry for key, entry in rows if key in current and entry.id not in at_hand]

@@ -57,7 +57,8 @@ class StoreWarning(UserWarning):
 
 
 def store_path() -> Path:
-    if home := os.environ.get("JUPYTER_BLOCKS_HOME"):
+    home = os.environ.get("JUPYTER_BLOCKS_HOME")
+    if home:
         return Path(os.path.expanduser(home)).absolute() / "store.sqlite"  # noqa: PTH111 - Path's own may raise
     from jupyter_core.paths import jupyter_data_dir
 

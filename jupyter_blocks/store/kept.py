@@ -21,7 +21,8 @@ def recall(scope: str, key: str) -> str | None:
         return row or (None,)
 
     # Reading cannot tell a store that is not there yet from one that fails; writing can.
-    if (row := database.read(look_up) or database.write(look_up)) is None:
+    row = database.read(look_up) or database.write(look_up)
+    if row is None:
         raise _unusable()
     return row[0]
 

@@ -66,7 +66,8 @@ class Recorder:
     def _run_started(self, run: Run) -> None:
         if self.path is None:
             return
-        _pending.append(pending := _Pending(run, self.path, database.store_path(), datetime.now(UTC)))
+        pending = _Pending(run, self.path, database.store_path(), datetime.now(UTC))
+        _pending.append(pending)
         noted = [pending]  # emptied at the end, since the run keeps its callbacks
 
         def ended(_: object) -> None:

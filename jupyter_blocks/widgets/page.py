@@ -77,7 +77,8 @@ class PageSupport(Scripted):
         self.on_msg(self._received)
 
     def _received(self, _: Any, message: Action, buffers: Sequence[memoryview]) -> None:
-        if panel := _panels.get(message.get("target", "")):
+        panel = _panels.get(message.get("target", ""))
+        if panel:
             file = panel.act(message["action"], message["argument"], buffers)
             if file is not None:
                 self.send(Download(request=message["target"], filename=file[0]), buffers=[file[1]])

@@ -33,7 +33,8 @@ def is_shared(widget: Any) -> bool:
 def looks(kind: Any, *classes: str) -> dict[str, Any]:
     """Constructor keywords that give a widget of `kind` CSS classes, and no layout or style models of its own."""
     keywords = {"layout": shared(ipywidgets.Layout), "_dom_classes": classes}
-    if style := getattr(getattr(kind, "style", None), "klass", None):
+    style = getattr(getattr(kind, "style", None), "klass", None)
+    if style:
         keywords["style"] = shared(style)
     return keywords | {"keys": list(_synced_traits(kind))}
 
@@ -62,7 +63,8 @@ def make(kind: type[W], *classes: str, **traits: Any) -> W:
 def unshare_looks(widget: Any) -> None:
     """Give a widget a layout and style of its own, before handing it to someone who may change them."""
     for name in ("layout", "style"):
-        if is_shared(part := getattr(widget, name, None)) and part is not None:
+        part = getattr(widget, name, None)
+        if is_shared(part) and part is not None:
             setattr(widget, name, type(part)())
 
 

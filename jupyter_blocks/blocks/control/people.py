@@ -69,5 +69,6 @@ class HumanInTheLoopBlock(Block):
         else:
             pin = "approved_data"
         yield pin, changes.get("data", input_data.data)
-        if message := changes.get("message"):
+        message = changes.get("message")
+        if message:
             yield "review_message", message

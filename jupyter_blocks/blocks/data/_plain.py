@@ -39,16 +39,19 @@ def _plain(value: Any, other: Callable[[Any], Any]) -> Any:
         return _plain(value._asdict(), other)
     if isinstance(value, list | tuple | set | frozenset | range):
         return [_plain(item, other) for item in value]
-    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
         return None
     if isinstance(value, datetime.datetime):
-        zone = None if (offset := value.utcoffset()) is None else datetime.timezone(offset)
+        offset = value.utcoffset()
+        zone = None if offset is None else datetime.timezone(offset)
         return datetime.datetime.combine(value.date(), value.time(), zone)
     if isinstance(value, datetime.timedelta):
         return datetime.timedelta(value.days, value.seconds, value.microseconds)
     if isinstance(value, datetime.date | datetime.time):
         return value
-    return other(value) if (simpler := _simpler(value)) is value else _plain(simpler, other)
+    simpler = _simpler(value)
+    return other(value) if simpler is value else _plain(simpler, other)
 
 
 def _simpler(value: Any) -> Any:
@@ -112,7 +115,8 @@ def from_json(text: str, *, first_line: int = 1, allow_nan: bool = False) -> Any
 
 
 def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError(text)
     return number
 

@@ -141,7 +141,8 @@ class FindInListBlock(Block):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        if (index := _position(input_data.value, input_data.list)) is not None:
+        index = _position(input_data.value, input_data.list)
+        if index is not None:
             yield "index", index
             yield "found", True
         else:

@@ -41,7 +41,8 @@ def _part(value: Any) -> str:
     if isinstance(value, pd.DataFrame | pd.Series):
         return _table(flat(pd.DataFrame(value)))
     if is_instance(value, "matplotlib.figure", "Figure"):
-        value.savefig(picture := io.BytesIO(), format="png", dpi=200)
+        picture = io.BytesIO()
+        value.savefig(picture, format="png", dpi=200)
         about = ", ".join(
             filter(None, (each for a in value.axes for each in (a.get_title(), a.get_ylabel(), a.get_xlabel())))
         )

@@ -108,7 +108,8 @@ def _write(file: BinaryIO, content: Any, path: Path) -> None:
     if is_table(content):
         raise BlockExecutionError(tr("To save a table, use the block 'Write table'."))
     if is_instance(content, "matplotlib.figure", "Figure"):
-        if (kind := path.suffix[1:].lower()) not in _PICTURES:
+        kind = path.suffix[1:].lower()
+        if kind not in _PICTURES:
             endings = ", ".join(f".{each}" for each in _PICTURES)
             raise BlockExecutionError(tr("The name must end in one of {endings}.", endings=endings))
         content.savefig(file, format=kind, dpi=200)

@@ -134,7 +134,8 @@ def _items(value: Any, fields: Mapping[str, str]) -> list[Any]:
 def _record(value: Any, fields: Mapping[str, str], place: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ReplyError(place + tr("Must be a JSON object."))
-    if missing := [json.dumps(name, ensure_ascii=False) for name in fields if name not in value]:
+    missing = [json.dumps(name, ensure_ascii=False) for name in fields if name not in value]
+    if missing:
         raise ReplyError(place + tr("These keys are missing: {keys}.", keys=", ".join(missing)))
     return {name: value[name] for name in fields} if fields else value
 
@@ -235,7 +236,8 @@ class AIConditionBlock(ModelBase):
 def _verdict(reply: str) -> bool:
     """The reply must open or end with the word by itself: "not true" and "no idea" are no verdicts."""
     lines = reply.strip().splitlines()
-    if found := _VERDICT.match(lines[0]) or _LAST_LINE.fullmatch(lines[-1]):
+    found = _VERDICT.match(lines[0]) or _LAST_LINE.fullmatch(lines[-1])
+    if found:
         holds = found[1].lower() in ("true", "yes")
         others = _TRUTH.findall(reply) if found.re is _VERDICT else []
         if all((word.lower() == "true") == holds for word in others):

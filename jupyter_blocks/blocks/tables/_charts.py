@@ -55,7 +55,8 @@ class _Chart:
         self.drawn = np.ones(len(x), dtype=bool)
         self.colors = _Categories(np.zeros(len(x), dtype=int), [""])
         if color is not None:
-            if (count := color.nunique(dropna=False)) > MOST_COLORS:
+            count = color.nunique(dropna=False)
+            if count > MOST_COLORS:
                 message = tr(
                     "Column {name} has {count} different values, and a chart has {most} colours. Choose another.",
                     name=repr(str(color.name)),
@@ -153,7 +154,8 @@ class _Chart:
             )
             for text in (legend.get_title(), *legend.get_texts()):
                 text.set(**_as_text())
-        if left_out := int((~self.drawn).sum()):
+        left_out = int((~self.drawn).sum())
+        if left_out:
             note = tr("Rows not drawn for lack of a value: {count}", count=left_out)
             self.figure.supxlabel(note, x=0.99, ha="right", fontsize="x-small", alpha=0.7, **_as_text())
         return self.figure
@@ -184,7 +186,8 @@ class _Chart:
             self._keep(column, column.notna().to_numpy())
             moments = plain(column).dt.tz_localize(None).to_numpy()
             axis.update_units(moments)  # type: ignore[no-untyped-call]
-            axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=8))  # type: ignore[no-untyped-call]
+            locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+            axis.set_major_locator(locator)
             axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
             return moments
         categories = _categories(column)
@@ -193,7 +196,8 @@ class _Chart:
 
     def _slots(self) -> Any:
         """Each row's place among the bars or boxes."""
-        if (count := self.x.nunique(dropna=False)) > MOST_BARS:
+        count = self.x.nunique(dropna=False)
+        if count > MOST_BARS:
             message = tr(
                 "Column {name} has {count} different values, and a chart has room for {most} bars or boxes. "
                 "Filter or group the rows first, or choose a histogram or a line.",

@@ -59,11 +59,13 @@ def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool
                 return column.str.fullmatch(f"0*{_text(value)}")
             return compare(*_cased(column, _text(value), match_case))
         case "number":
-            if (number := _number(value)) is not None:
+            number = _number(value)
+            if number is not None:
                 return compare(column, number)
             message = tr("Column {name} holds numbers, so enter one such as 1234.5, not {value}.", **about)
         case "boolean":
-            if (truth := TRUTHS.get(_text(value).strip().lower())) is not None:
+            truth = TRUTHS.get(_text(value).strip().lower())
+            if truth is not None:
                 return compare(column, truth)
             message = tr("Column {name} holds true or false, so enter one of those, not {value}.", **about)
         case "date":

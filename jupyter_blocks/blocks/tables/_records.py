@@ -53,7 +53,8 @@ def table_of(rows: Iterable[Mapping[Any, Any]], *, dates: bool = True) -> pd.Dat
 
 def _flattened(row: Mapping[Any, Any]) -> dict[str, Any]:
     entries = list(_entries(row, ""))
-    if len(flattened := dict(entries)) < len(entries):  # the key "a.b" beside an "a" that holds a "b"
+    flattened = dict(entries)
+    if len(flattened) < len(entries):  # the key "a.b" beside an "a" that holds a "b"
         require_distinct([name for name, _ in entries])
     return flattened
 

@@ -105,5 +105,6 @@ def _filled(column: pd.Series[Any], method: str, value: Any) -> pd.Series[Any]:
         value = as_cell(column, value)
     else:
         require_numbers(column)
-        value = (column := column.astype(float)).agg(method)
+        column = column.astype(float)
+        value = column.agg(method)
     return (column.astype(float) if isinstance(value, float) and value % 1 else column).fillna(value)

@@ -108,7 +108,8 @@ def _query(connection: Any, options: QueryTablesBlock.Input) -> pd.DataFrame:
         message = tr("A query cannot reach files or the network: read the table with a block, and wire it here.")
     except (duckdb.Error, OSError) as error:  # Arrow passes on a late failure as an OSError
         reason = " ".join(str(error).split("\n\nLINE")[0].split())
-        if missing := re.search(r"Table with name (.+?) does not exist", reason):
+        missing = re.search(r"Table with name (.+?) does not exist", reason)
+        if missing:
             reason = f"{tr('There is no table {name}.', name=missing[1])} {suggest(missing[1], tables)}"
         line = re.search(r"^LINE (\d+)", str(error), re.MULTILINE)
         message = (
@@ -122,7 +123,8 @@ def _query(connection: Any, options: QueryTablesBlock.Input) -> pd.DataFrame:
 def _frame(reader: Any) -> pd.DataFrame:
     batches, size = [], 0
     for batch in reader:
-        if (size := size + batch.nbytes) > MOST_RESULT_BYTES:
+        size = size + batch.nbytes
+        if size > MOST_RESULT_BYTES:
             raise BlockExecutionError(tr("The result is over {most} GB: add a LIMIT.", most=MOST_RESULT_BYTES // 10**9))
         batches.append(batch)
     result = pa.Table.from_batches(batches, reader.schema)

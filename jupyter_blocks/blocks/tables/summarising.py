@@ -168,7 +168,8 @@ def _in_one_case(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
         return column
     counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
     texts = counts.index.to_series()
-    if not (folded := texts.str.lower()).duplicated().any():
+    folded = texts.str.lower()
+    if not folded.duplicated().any():
         return column
     usual = texts.groupby(folded).transform("first")
     rare = texts[texts != usual].iloc[0]

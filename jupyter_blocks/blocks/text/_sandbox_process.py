@@ -37,7 +37,8 @@ def _compile(template: str, escape_html: bool) -> Template:
 def render(template: str, values: dict[str, Any], escape_html: bool, most_characters: int) -> str:
     pieces, size = [], 0
     for piece in _compile(template, escape_html).generate(values):
-        if (size := size + len(piece)) > most_characters:
+        size = size + len(piece)
+        if size > most_characters:
             raise MemoryError
         pieces.append(piece)
     return "".join(pieces)

@@ -205,7 +205,8 @@ class CodeExtractionBlock(Block):
         found: dict[str, list[str]] = {pin: [] for pin in _LANGUAGES}
 
         def take(fence: re.Match[str]) -> str:
-            if (pin := _PIN_OF_LANGUAGE.get(fence[2].lower())) is None:
+            pin = _PIN_OF_LANGUAGE.get(fence[2].lower())
+            if pin is None:
                 return fence[0]
             found[pin].append(textwrap.dedent(fence[3]).strip("\r\n").rstrip())
             return ""

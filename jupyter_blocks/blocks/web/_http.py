@@ -100,7 +100,8 @@ async def fetch(
         tries = 0
         while True:
             pause = min(FIRST_PAUSE * 2**tries * random.uniform(1, 1.5), LONGEST_PAUSE)
-            is_last = (tries := tries + 1) > retries
+            tries = tries + 1
+            is_last = tries > retries
             try:
                 async with asyncio.timeout(timeout):
                     request = client.build_request(method, url, headers=given, **body)
@@ -152,7 +153,8 @@ async def _follow(client: httpx.AsyncClient, request: httpx.Request, private: se
         finally:
             _is_ours.reset(mark)
         async with contextlib.aclosing(response):
-            if (following := response.next_request) is None:
+            following = response.next_request
+            if following is None:
                 content = await _read(response, most_bytes)
                 return Reply(request.url, response.status_code, response.headers, content, response.charset_encoding)
         if not _stays_with(request.url, following.url):
@@ -172,14 +174,17 @@ async def _read(response: httpx.Response, most_bytes: int) -> bytes:
         return b""
     url, headers = shown(response.request.url), response.headers
     # httpx unpacks a piece whole: gzip makes it at most a thousand times larger, but other packings have no bound.
-    if (packing := headers.get("content-encoding", "").lower()) not in ("", "identity", "gzip", "deflate", "utf-8"):
+    packing = headers.get("content-encoding", "").lower()
+    if packing not in ("", "identity", "gzip", "deflate", "utf-8"):
         raise BlockExecutionError(tr("{url} packs its answer as {name}, not as gzip.", url=url, name=repr(packing)))
     message = tr("The answer of {url} is larger than the limit of {most} MB.", url=url, most=f"{most_bytes / 1e6:g}")
-    if (declared := headers.get("content-length", "")).isdecimal() and int(declared) > most_bytes:
+    declared = headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > most_bytes:
         raise BlockExecutionError(message)
     pieces, size = [], 0
     async for piece in response.aiter_bytes():
-        if (size := size + len(piece)) > most_bytes:
+        size = size + len(piece)
+        if size > most_bytes:
             raise BlockExecutionError(message)
         pieces.append(piece)
     return b"".join(pieces)

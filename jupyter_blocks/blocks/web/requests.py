@@ -98,7 +98,8 @@ class _RequestBase(Block):
         options = request.limits() | body
         reply = await fetch(request.method, url, context, headers=headers, retry_unsafe=request.retry_unsafe, **options)
         answer = await in_thread(_answer_in, reply)
-        if (pin := _pin_for(reply.status)) != "response":
+        pin = _pin_for(reply.status)
+        if pin != "response":
             if context._host.is_lost(pin):
                 context.log(clip(str(answer), LONGEST_LOGGED))
                 raise BlockExecutionError(_refusal(request, reply, pin))

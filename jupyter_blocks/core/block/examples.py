@@ -54,7 +54,8 @@ def check_block(block: Block | type[Block]) -> None:
 
 async def _outputs(block: Block) -> list[tuple[str, Any]]:
     host = DirectHost(True)
-    if (secrets := block.test_credentials) is not None:
+    secrets = block.test_credentials
+    if secrets is not None:
         host.secrets = secrets if isinstance(secrets, Mapping) else dict.fromkeys(block.credential_pins, secrets)
     references = {name: CredentialsMetaInput(name="example") for name in host.secrets}
     outputs = []

@@ -104,7 +104,8 @@ class FunctionBlock(Block):
             raise BlockExecutionError(tr("The function should give {wanted}, not {given}.", wanted=wanted, given=gave))
         else:
             fields = {pin: getattr(result, pin) for pin in self.output_pins if hasattr(result, pin)}
-        if error := fields.pop(ERROR_PIN, None):
+        error = fields.pop(ERROR_PIN, None)
+        if error:
             raise BlockExecutionError(str(error))
         return fields.items()
 

@@ -85,7 +85,8 @@ async def prepare_to_send(
         return values, {}
     data = _validate(block, values)
     if block.is_sensitive_action and (changes := await host.review(block, values)):
-        data = _validate(block, values := {**values, **changes})
+        values = {**values, **changes}
+        data = _validate(block, values)
     if block.path_pins:
         host.watch(data)
     return values, await _look_up_credentials(block, data, host) if block.credential_pins else {}
@@ -112,7 +113,8 @@ def _remember_secrets(block: Block, values: Mapping[str, Any], data: Any) -> Non
 async def _look_up_credentials(block: Block, data: Any, host: Host) -> dict[str, Any]:
     def look_up(name: str) -> Any:
         if name in host.secrets:
-            return SecretText(stand_in) if isinstance(stand_in := host.secrets[name], str) else stand_in
+            stand_in = host.secrets[name]
+            return SecretText(stand_in) if isinstance(stand_in, str) else stand_in
         reference = getattr(data, name)
         return None if reference is None else credentials._reveal(reference)
 

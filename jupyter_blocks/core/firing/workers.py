@@ -38,7 +38,8 @@ class _Call:
         except BaseException as error:
             self.outcome = None, error
         self._ended.release()
-        if (waiter := self._waiter) is not None:
+        waiter = self._waiter
+        if waiter is not None:
             with contextlib.suppress(RuntimeError):  # the caller's loop has closed
                 waiter.get_loop().call_soon_threadsafe(_resolve, waiter)
 
@@ -81,7 +82,8 @@ class Worker:
         self._context = contextvars.copy_context()
 
     async def call(self, function: Callable[[], Any]) -> Any:
-        self._jobs.put(call := _Call(function, self._context))
+        call = _Call(function, self._context)
+        self._jobs.put(call)
         if not call.ends_quickly():
             self._is_busy = True
             await call.end()
@@ -97,7 +99,8 @@ class Worker:
         if not self._is_busy and cleanup is None:
             self._give_back()
             return
-        self._jobs.put(call := _Call(cleanup or (lambda: None), self._context))
+        call = _Call(cleanup or (lambda: None), self._context)
+        self._jobs.put(call)
         self._jobs.put(self._give_back)
         await asyncio.wait([call.end()], timeout=GRACE_SECONDS)
         if call.outcome is None:

@@ -54,11 +54,13 @@ class Registry:
 
     def get(self, id_or_name: str) -> Block:
         """The block with this id or name. Of two with one name, the one defined last."""
-        if found := self.at_hand().get(id_or_name):
+        found = self.at_hand().get(id_or_name)
+        if found:
             return found
         known = self.everything()
         by_name = {block.name: block for block in known.values()}
-        if found := known.get(id_or_name) or by_name.get(id_or_name):
+        found = known.get(id_or_name) or by_name.get(id_or_name)
+        if found:
             return found
         raise NotFoundError(f"No block has the id or name {id_or_name!r}. {suggest(id_or_name, by_name)}")
 

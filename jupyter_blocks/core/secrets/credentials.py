@@ -75,7 +75,8 @@ class Credentials:
     def delete(self, name: str) -> None:
         self.get(name)
         self._in_kernel.pop(name, None)
-        if name in (names := _keyring_names()):
+        names = _keyring_names()
+        if name in names:
             with _keyring() as system:
                 system.set_password(KEYRING_INDEX, "names", json.dumps([each for each in names if each != name]))
                 system.delete_password(KEYRING_SERVICE, name)
@@ -89,7 +90,8 @@ class Credentials:
     def _reveal(self, reference: CredentialsMetaInput) -> SecretText:
         name = reference.name
         if reference.source == "environment":
-            if not (secret := os.environ.get(name)):
+            secret = os.environ.get(name)
+            if not secret:
                 raise NotFoundError(tr("The environment variable {name} is not set in this kernel.", name=name))
         elif not (secret := self._in_kernel.get(name)):
             if self.has_keyring:

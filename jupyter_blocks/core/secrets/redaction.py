@@ -85,7 +85,8 @@ def _spell(secrets: Collection[str]) -> set[str]:
 def remember(secrets: Collection[str]) -> None:
     """From now on `redact` masks these, wherever they turn up."""
     global _spellings
-    if unknown := [secret for secret in secrets if secret not in _spellings]:
+    unknown = [secret for secret in secrets if secret not in _spellings]
+    if unknown:
         _spellings = tuple(sorted(_spell(unknown).union(_spellings), key=len, reverse=True))
 
 

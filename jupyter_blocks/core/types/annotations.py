@@ -78,7 +78,8 @@ def mentions(annotation: Any, wanted: Callable[[type], bool], depth: int = 8) ->
 def type_name(annotation: Any, depth: int = 3) -> str:
     """A short name for people, such as `list[str]` or `DataFrame`."""
     inner = bare(annotation)
-    if len(options := members(inner)) > 1:
+    options = members(inner)
+    if len(options) > 1:
         return " | ".join(dict.fromkeys(type_name(option, depth) for option in options))
     if is_literal(inner):
         return " | ".join(dict.fromkeys(type(value).__name__ for value in get_args(inner)))

@@ -213,7 +213,8 @@ def _refuse_twin_keys(entries: list[tuple[str, Any]]) -> None:
 
 
 def _refuse_unless_numpy(value: Any) -> Any:
-    if (native := _native(value)) is value:
+    native = _native(value)
+    if native is value:
         raise Misfit
     return native
 

@@ -121,7 +121,8 @@ class _Brief(reprlib.Repr):
     def repr_instance(self, x: Any, level: int) -> str:
         if is_instance(x, "matplotlib.figure", "Figure"):
             return "Figure"
-        if isinstance(shape := getattr(x, "shape", None), tuple):
+        shape = getattr(x, "shape", None)
+        if isinstance(shape, tuple):
             return f"{type(x).__name__} ({' × '.join(f'{size:,}' for size in shape)})"
         try:
             text = redact(repr(x))

@@ -90,7 +90,8 @@ class Connection:
             # Shielded, since the scheduler would keep for ever a parcel whose sending was cancelled halfway.
             sending = asyncio.shield(asyncio.wrap_future(self._start(lambda: self._scatter(parcel))))
             with contextlib.suppress(ConnectionError, BlockExecutionError):
-                if (place := await self.patiently(sending, self._threads_by_worker.keys())) is not None:
+                place = await self.patiently(sending, self._threads_by_worker.keys())
+                if place is not None:
                     return place
         return parcel
 
@@ -132,7 +133,8 @@ class Connection:
         return place
 
     def _deliver(self, key: str, news: Report | BaseException) -> None:
-        if (mailbox := self._mailboxes.get(key)) is not None:
+        mailbox = self._mailboxes.get(key)
+        if mailbox is not None:
             background.call_soon(self._loop, lambda: mailbox.put_nowait(news))
 
     async def _serve(self) -> None:

@@ -171,7 +171,8 @@ class _RemoteAttempt:
             value = from_worker(output.pickled)
         except Exception as error:
             raise cannot_arrive(tr("The output {pin}", pin=output.pin), error) from None
-        if (spec := self._block.output_pins[output.pin]).holds_secret:
+        spec = self._block.output_pins[output.pin]
+        if spec.holds_secret:
             remember(list(secrets_in(value, spec)))
         return value
 

@@ -72,7 +72,8 @@ class _RunInputs(Mapping[str, Any]):
         self._parcels = parcels
 
     def __getitem__(self, name: str) -> Any:
-        if isinstance(value := _opened(self._parcels[name], tr("The input {pin}", pin=name)), BlockInputError):
+        value = _opened(self._parcels[name], tr("The input {pin}", pin=name))
+        if isinstance(value, BlockInputError):
             raise value
         return value
 

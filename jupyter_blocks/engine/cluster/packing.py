@@ -68,7 +68,8 @@ class Packer:
                 self._blocks[block] = self._pack_block(block)
             except BlockInputError as error:
                 self._blocks[block] = error
-        if isinstance(packed := self._blocks[block], BlockInputError):
+        packed = self._blocks[block]
+        if isinstance(packed, BlockInputError):
             raise BlockInputError(str(packed))
         return packed
 
@@ -105,7 +106,8 @@ class Packer:
     def _shared(self, place: Hashable, value: Any, sources: list[Any], what: str) -> Shipment:
         is_converted = len(sources) > 1 or value is not sources[0]
         key = (place if is_converted else None, *map(id, sources))
-        if (shipment := self._by_source.get(key)) is None:
+        shipment = self._by_source.get(key)
+        if shipment is None:
             shipment = self._by_source[key] = Shipment(self._pickle(value, what))
             shipment.sources = sources
         self._latest[place] = shipment

@@ -100,7 +100,8 @@ def from_kernel(data: bytes) -> Any:
 
 
 def for_kernel(value: Any) -> bytes:
-    _Pickler(file := io.BytesIO(), is_for_kernel=True).dump(value)
+    file = io.BytesIO()
+    _Pickler(file, is_for_kernel=True).dump(value)
     return file.getvalue()
 
 

@@ -109,7 +109,8 @@ class Attempt(Host):
                     self.abandoned()
         if self.is_over:
             raise self._timed_out()
-        if error := task.result():
+        error = task.result()
+        if error:
             raise error
 
     async def _run_to_outcome(self) -> BaseException | None:
@@ -141,7 +142,8 @@ class Attempt(Host):
                 self._paused_for += perf_counter() - self._paused_since
 
     def log(self, text: str) -> None:
-        if parent := self.node.scheduler.parent:
+        parent = self.node.scheduler.parent
+        if parent:
             parent.log(text)
         else:
             self.node.record.write(text)
@@ -151,7 +153,8 @@ class Attempt(Host):
         if self.is_over or self.node.scheduler.is_stopping:
             raise asyncio.CancelledError
         self.node.record.progress = (fraction, message)
-        if parent := self.node.scheduler.parent:
+        parent = self.node.scheduler.parent
+        if parent:
             parent.progress(fraction, message)
 
     def is_lost(self, pin: str) -> bool:
@@ -159,7 +162,8 @@ class Attempt(Host):
 
     def abandoned(self) -> None:
         self.node.record.note = abandoned_note()
-        if parent := self.node.scheduler.parent:
+        parent = self.node.scheduler.parent
+        if parent:
             parent.abandoned()
 
     def watch(self, data: Any) -> None:
@@ -168,27 +172,31 @@ class Attempt(Host):
                 self.watch_path(path)
 
     def watch_path(self, path: PurePath) -> None:
-        if parent := self.node.scheduler.parent:
+        parent = self.node.scheduler.parent
+        if parent:
             parent.watch_path(path)
         elif self.node.record.files is not None:
             self.node.record.files.add(path)
 
     def watch_tool(self, block: Any) -> None:
-        if parent := self.node.scheduler.parent:
+        parent = self.node.scheduler.parent
+        if parent:
             parent.watch_tool(block)
         elif self.node.record.tools is not None:
             self.node.record.tools.add(block)
 
     @property
     def model_use(self) -> ModelUse:
-        if parent := self.node.scheduler.parent:
+        parent = self.node.scheduler.parent
+        if parent:
             return parent.model_use
         use = self.node.record.model_use = self.node.record.model_use or ModelUse()
         return use
 
     @property
     def tool_depth(self) -> int:
-        return parent.tool_depth if (parent := self.node.scheduler.parent) else 0
+        parent = self.node.scheduler.parent
+        return parent.tool_depth if parent else 0
 
     @property
     def flow_key(self) -> str:

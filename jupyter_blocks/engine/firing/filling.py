@@ -54,7 +54,8 @@ async def filled_inputs(attempt: Attempt, values: Mapping[str, Any], tags: Tags)
     except BlockExecutionError as error:
         kind = BlockInputError if isinstance(error, BlockInputError) else BlockExecutionError
         raise kind(tr("{pins} could not be filled. {reason}", pins=pins, reason=error)) from None
-    if unknown := [name for name in step.to_fill if name not in filled]:
+    unknown = [name for name in step.to_fill if name not in filled]
+    if unknown:
         raise BlockInputError(
             tr("The model found no value for {pins} in the run's inputs or the results above.", pins=", ".join(unknown))
         )

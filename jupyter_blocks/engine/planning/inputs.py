@@ -62,7 +62,8 @@ class Gathered:
 
 
 def _empty(spec: FieldSpec) -> Any:
-    if (default := spec.default()) is not UNSET:
+    default = spec.default()
+    if default is not UNSET:
         return default
     try:
         return class_of(members(spec.annotation)[0])()
@@ -99,7 +100,8 @@ def assemble(step: Step, arrived: Mapping[Slot, Any]) -> dict[str, Any]:
             values[spec.name] = _convert(spec, spec.name, value)
         else:
             _place(values, slot, value)
-            if spec not in (in_parts := in_parts or []):
+            in_parts = in_parts or []
+            if spec not in in_parts:
                 in_parts.append(spec)
     for spec in in_parts or ():
         values[spec.name] = _convert(spec, spec.name, values[spec.name])

@@ -214,7 +214,8 @@ class Plan:
             start, end, slot = link.source, link.target, None
             source = self.steps[start.node_id]
             if end.pin is not None:
-                if (slot := slots.get(end)) is None:
+                slot = slots.get(end)
+                if slot is None:
                     if end.pin not in pins:
                         is_doubtful = True
                         continue
@@ -245,7 +246,8 @@ class Plan:
                 is_once = is_once and slot.once
         if block.enable_filling or step.data.options.enable_filling:
             step.to_fill = pins_to_fill(step.data, {end.pin or "" for end in slots})
-        if values := step.data.values:
+        values = step.data.values
+        if values:
             step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
         elif len(slots) == len(pins) and not is_doubtful and not block.disabled:
             step.is_sound = True  # every pin is wired, so there is no value to check

@@ -28,7 +28,8 @@ def changed_nodes(plan: Plan, records: Records, inputs: Mapping[str, Any], moved
         if step.to_fill and not same(record.run_input, open_inputs(plan, inputs)):
             return True
         for route in step.inbound:
-            if (source := records.get(route.source.id)) is None or source.stamp > record.stamp:
+            source = records.get(route.source.id)
+            if source is None or source.stamp > record.stamp:
                 return True
         if record.failed and record.step.handles_errors != step.handles_errors:
             return True

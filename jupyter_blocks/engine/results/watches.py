@@ -119,6 +119,7 @@ class ToolWatch:
 
 def _version_of(block: Block) -> object:
     """Read without catching up, since the caller may hold a flow's lock."""
-    if (graph := getattr(block, "graph", None)) is not None:
+    graph = getattr(block, "graph", None)
+    if graph is not None:
         return graph.version, [_version_of(inner) for inner in list(graph.sub_flows)]
     return registry._defined.get(block.id)

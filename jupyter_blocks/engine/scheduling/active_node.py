@@ -225,7 +225,8 @@ class ActiveNode:
             kept.entries.append((value, tags))
             kept.count += 1
         for route in step.routes_by_pin.get(pin, ()):
-            if (consumer := scheduler.nodes.get(route.target.id)) is not None:
+            consumer = scheduler.nodes.get(route.target.id)
+            if consumer is not None:
                 consumer.receive(route, value, tags)
                 if len(consumer.ready) >= BACKLOG and not route.within_loop:
                     self.must_wait = True
@@ -264,7 +265,8 @@ class ActiveNode:
             if consumer and is_full and route.slot and not route.within_loop:
                 # One wait only: with many sources, checking again would wake them all for each free place.
                 consumer._waiters = consumer._waiters or []
-                consumer._waiters.append(waiter := loop.create_future())
+                waiter = loop.create_future()
+                consumer._waiters.append(waiter)
                 await waiter
         await scheduler.take_turns()
         if scheduler.is_stopping:

@@ -17,9 +17,11 @@ def pairing_streams(one: frozenset[Stream], other: frozenset[Stream]) -> tuple[l
 
     Two pins of one streaming block, such as `item` and `key`, count as one stream: the nth value of each.
     """
-    if common := sorted(one & other):
+    common = sorted(one & other)
+    if common:
         return common, common
-    if origin := min({stream[0] for stream in one} & {stream[0] for stream in other}, default=None):
+    origin = min({stream[0] for stream in one} & {stream[0] for stream in other}, default=None)
+    if origin:
         return [min(each for each in one if each[0] == origin)], [min(each for each in other if each[0] == origin)]
     return [], []
 

@@ -94,7 +94,8 @@ class Scheduler:
         for steps in self.plan.units:
             if steps[0].id not in to_run:
                 continue
-            units.append(unit := Unit(steps))
+            unit = Unit(steps)
+            units.append(unit)
             for step in steps:
                 nodes[step.id] = node = ActiveNode(self, step, records[step.id], unit)
                 for route in step.inbound:

@@ -265,7 +265,8 @@ class Decoder:
             raise ValueError(tr("The value is nested over {limit} deep.", limit=DEEPEST_VALUE))
         if isinstance(encoded, list):
             return [self.decode(item, depth + 1) for item in encoded]
-        if (tag := tag_of(encoded)) is None:
+        tag = tag_of(encoded)
+        if tag is None:
             return {key: self.decode(item, depth + 1) for key, item in encoded.items()}
         try:
             return self._tagged(tag, encoded, depth + 1)
@@ -295,7 +296,8 @@ class Decoder:
         if self._classes is None:
             return Unread(encoded)
         # What no longer fits its class stays a plain value, which the pin's validation then explains.
-        if cls := class_named(self._classes, encoded[tag]):
+        cls = class_named(self._classes, encoded[tag])
+        if cls:
             with contextlib.suppress(Exception):
                 return _build(cls, tag, plain)
         return plain

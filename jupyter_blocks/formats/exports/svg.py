@@ -90,7 +90,8 @@ def _place(cards: dict[str, _Card], links: list[Link]) -> None:
     free: dict[int, float] = defaultdict(lambda: top)
     for unit in components(sources):
         for node_id in unit:
-            if (card := cards[node_id]).node.position:
+            card = cards[node_id]
+            if card.node.position:
                 continue
             feeders = [each for each in sources[node_id] if each in columns]
             column = columns[node_id] = max((columns[each] + 1 for each in feeders), default=0)

@@ -58,7 +58,8 @@ def resolved(path: AnyPath) -> Path:
 def opened(path: Path, make: Callable[[str], T]) -> T:
     """The flow that saves itself to `path`, up to date with the file. If there is none yet, `make` gives it."""
     with _opening:
-        if (file := _open_files.get(path)) and file.path == path and file.keeps_saving:
+        file = _open_files.get(path)
+        if file and file.path == path and file.keeps_saving:
             file.catch_up()
             return cast(T, file.flow)
         flow = make(path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow")

@@ -33,7 +33,8 @@ _BAD_PIN = (BlockDefinitionError, NameError, SchemaError, TypeError, ValueError)
 
 def find_block(entry: BlockEntry, name: str) -> Block | None:
     """The known block that `entry` names. Packages are loaded only if it is not at hand without them."""
-    if found := registry.defined().get(entry.id or ""):
+    found = registry.defined().get(entry.id or "")
+    if found:
         return found
     if entry.id and name in built_in.__all__:  # spares a small flow the import of pandas and matplotlib
         block = as_block(getattr(built_in, name))
@@ -99,12 +100,14 @@ class Reader:
         catalogued = entries_by_id([e.id for key, e in entries.items() if e.id and not found[key]])
         blocks: dict[str, Block] = {}
         for key, entry in entries.items():
-            if block := found[key]:
+            block = found[key]
+            if block:
                 blocks[key] = block
                 self.notes += pin_differences(entry, block)
                 continue
             name, pins = entry.name or key, ([*(entry.inputs or ())], [*(entry.outputs or ())])
-            if known := catalogued.get(entry.id or ""):
+            known = catalogued.get(entry.id or "")
+            if known:
                 name, pins = known.name, ([*known.inputs, *pins[0]], [*known.outputs, *pins[1]])
                 entry = entry.model_copy(update={"secret_inputs": sorted({*entry.secret_inputs, *known.secret_inputs})})
             try:
@@ -174,7 +177,8 @@ class Reader:
             if spec and (name in node.values or not spec.required) and not (what == WIDGET and name in node.values):
                 self.notes.append(str(Omission(f"{prefix}{node.id}.{name}", what)))
         passed = {name: now for name in entry.from_code if (now := keyword_for(node, name, graph)) is not UNSET}
-        if passed := passed | _decoded(entry.code_gave, node.block, (*at, "code_gave"), graph.identity):
+        passed = passed | _decoded(entry.code_gave, node.block, (*at, "code_gave"), graph.identity)
+        if passed:
             graph.swap(node, replace(node, passed=passed))
 
     def _block_of(self, entry: NodeEntry, at: Place, prefix: str) -> Block:
@@ -182,7 +186,8 @@ class Reader:
             return self._blocks[entry.block]
         if entry.flow is None or entry.block is not None:
             raise fault_at(at, tr('A node has either a "block" or a "flow".'))
-        if (key := entry.flow) not in self._sub_flows:
+        key = entry.flow
+        if key not in self._sub_flows:
             flows = self._document.flows
             if not key or key not in flows:
                 raise fault_at(at, f"{tr('There is no sub-flow {name}.', name=repr(key))} {suggest(key, flows)}")

@@ -32,7 +32,8 @@ def understand(data: Any) -> Source:
     try:
         if "format" in data and not isinstance(data.get("nodes"), list):
             return Source(_own(data), False, notes)
-        if not isinstance(nodes := data.get("nodes"), list):
+        nodes = data.get("nodes")
+        if not isinstance(nodes, list):
             raise _unknown()
         _count([data, *_listed(data.get("sub_graphs"))])
         has_block_ids = any(isinstance(node, Mapping) and "block_id" in node for node in nodes)
@@ -46,7 +47,8 @@ def understand(data: Any) -> Source:
 def _own(data: Mapping[str, Any]) -> Document:
     if data["format"] != FORMAT:
         raise _unknown()
-    if type(version := data.get("version")) is int and version > VERSION:
+    version = data.get("version")
+    if type(version) is int and version > VERSION:
         raise FlowFileError(
             tr(
                 "Its version is {version}, which is newer than the {known} that this jupyter_blocks reads. "

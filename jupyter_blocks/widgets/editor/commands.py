@@ -99,7 +99,8 @@ class Commands:
         self.on_move(positions, by_user=False)
 
     def on_rename(self, node: str, text: str) -> None:
-        if (title := text.strip() or None) != self.graph.node(node).title:
+        title = text.strip() or None
+        if title != self.graph.node(node).title:
             edits.change_node(self.graph, node, title=title)
 
     def on_replace(self, node: str, text: str) -> None:
@@ -140,7 +141,8 @@ class Commands:
         return self.graph.links.get((end_of(view["source"]), end_of(view["target"])))
 
     def on_connect(self, link: LinkView) -> None:
-        if existing := self._link(link):
+        existing = self._link(link)
+        if existing:
             if link["static"] != bool(existing.static):
                 with self.graph.edit():
                     self.graph.swap(existing, existing._replace(static=link["static"] or None))
@@ -183,7 +185,8 @@ class Commands:
             run = self.runner.start(**options)
         except FlowError as error:
             refused = {failure.node_id for failure in error.run.errors}
-            if problem := next((each for each in self.runner.problems() if each.node_id in refused), None):
+            problem = next((each for each in self.runner.problems() if each.node_id in refused), None)
+            if problem:
                 self.on_seek(problem.node_id, problem.field)
             first, *reasons = str(error).split("\n")
             self._say(" ".join([first, *reasons[:1]]), is_error=True)
@@ -215,9 +218,11 @@ class Commands:
         self._reply["files"] = filing.flow_files()
 
     def on_save(self, text: str) -> None:
-        if not (name := text.strip()):
+        name = text.strip()
+        if not name:
             raise EditError(tr("Type a name for the file."))
-        self.flow._file.attach(path := filing.path_for(name, self.flow))
+        path = filing.path_for(name, self.flow)
+        self.flow._file.attach(path)
         self._say(
             tr("Saved. To have it back after a restart, make the flow with {code}", code=filing.code_to_open(path))
         )

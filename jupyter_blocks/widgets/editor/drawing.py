@@ -94,7 +94,8 @@ class Drawing:
         )
 
     def problems(self) -> list[Problem]:
-        if (plan := self.runner.plan()) is not self._problems[0]:
+        plan = self.runner.plan()
+        if plan is not self._problems[0]:
             given = {step.input_name or "": None for step in plan.input_steps if self._is_sub_flow}  # by the outer flow
             self._problems = (plan, [problem for step in plan.steps.values() for problem in step.problems(given)])
         return self._problems[1]
@@ -127,11 +128,13 @@ def _state(record: NodeRecord | None, status: NodeStatus, has_problem: bool) -> 
     if record is None or status == "stale":
         return state
     state["detail"] = detail_of(record)
-    if counts := {pin: kept.count for pin, kept in list(record.kept.items()) if kept.count > 1}:
+    counts = {pin: kept.count for pin, kept in list(record.kept.items()) if kept.count > 1}
+    if counts:
         state["counts"] = counts
     if status == "running" and record.progress and record.progress[0] is not None:
         state["progress"] = round(record.progress[0], 2)
     note = record.note if status == "running" else record.all_notes  # which would hide a reply as it arrives
-    if message := record.failures[0].message if status == "failed" and record.failures else note:
+    message = record.failures[0].message if status == "failed" and record.failures else note
+    if message:
         state["message"] = clip(message, LONGEST_MESSAGE)
     return state

@@ -98,7 +98,8 @@ class FlowEditor(Stack):
     def _inspect(self, node_id: str | None) -> None:
         commands, runner = self._commands, self._commands.runner
         node = runner.graph.nodes.get(node_id or "")
-        if (wanted := (runner, node and (node.id, node.block.block_type))) != self._inspected:
+        wanted = (runner, node and (node.id, node.block.block_type))
+        if wanted != self._inspected:
             self._inspected = wanted
             footers = [EarlierRuns(self._flow)] if node is None and runner is self._flow._runner else []
             self._side.replace([NodeInspector(runner, node.id, self._perform) if node else Overview(runner, *footers)])

@@ -104,7 +104,8 @@ class _Builder:
     def _output_for(self, source: End) -> End:
         if source.pin is None:
             return End(self._node_id)
-        if (key := (False, source)) not in self._pins:
+        key = (False, source)
+        if key not in self._pins:
             spec = self._outer.nodes[source.node_id].block.output_pins[source.pin]
             border = self._border_node(key, source.pin, is_input=False, is_secret=spec.holds_secret)
             wiring.connect(self.inner, source, End(border, "value"))

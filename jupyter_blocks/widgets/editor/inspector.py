@@ -28,7 +28,8 @@ class NodeInspector(Stack):
         parts: list[Any] = [self._title]
         outputs = []
         if isinstance(block, WidgetBlock):
-            parts.append(viewer := WidgetViewer())
+            viewer = WidgetViewer()
+            parts.append(viewer)
             if viewer.takes(block.widget):
                 viewer.show(block.widget)
         else:
@@ -50,7 +51,8 @@ class NodeInspector(Stack):
         super().__init__([Stack(parts, "jb-form", "jb-side"), Stack(outputs, "jb-bottom")], "jb-panes")
 
     def draw(self) -> None:
-        if (node := self._runner.graph.nodes.get(self._node_id)) is None:
+        node = self._runner.graph.nodes.get(self._node_id)
+        if node is None:
             return
         if isinstance(node.block, WidgetBlock):
             name, description, code = node.block.label, tr("A widget, wired in a cell."), None

@@ -111,7 +111,8 @@ class BlockForm(Stack):
 
     @traitlets.validate("value")
     def _assign(self, proposal: Any) -> Any:
-        if not isinstance(values := proposal.value, Mapping):
+        values = proposal.value
+        if not isinstance(values, Mapping):
             raise EditError(f"A form's value is a dict of its fields, not {type(values).__name__}.")
         self._store(values)
         return self._inputs.values()
@@ -182,7 +183,8 @@ class BlockForm(Stack):
             return flow.add(node.block, node.id, **inputs)
         own = {name: value for name, value in node.values.items() if name in node.block.input_pins}
         for link in graph.inbound(node.id):
-            if isinstance(source := graph.nodes[link.source.node_id].block, WidgetSourceBlock) and not link.target.path:
+            source = graph.nodes[link.source.node_id].block
+            if isinstance(source, WidgetSourceBlock) and not link.target.path:
                 own[link.target.pin or ""] = source.widget
         joined = flow.add(node.block, node_id, **{**own, **inputs})
         self._is_standalone = False

@@ -109,7 +109,8 @@ def _builder(request: Request) -> Builder:
     option = options[0]
     kind, arguments = class_of(option), get_args(bare(option))
     container: Builder | None = None
-    if key := next((each for each in (option, bare(option), *kind.__mro__[:-1]) if _is_registered(each)), None):
+    key = next((each for each in (option, bare(option), *kind.__mro__[:-1]) if _is_registered(each)), None)
+    if key:
         container = _users(key, by_type=True)
     elif kind is bool and not request.is_optional:
         return choices.checkbox

@@ -104,7 +104,8 @@ class DescriptionFiller(Stack):
         block, wired = step.block, {link.target.pin or "" for link in links}
         values = {name: value for name, value in step.stored.items() if name not in names}
         known = {"Description": description, **known_fields(step, values)}
-        if columns := columns_of([*(latest_on(runner, link) for link in links), *values.values()]):
+        columns = columns_of([*(latest_on(runner, link) for link in links), *values.values()])
+        if columns:
             known["Columns of the table"] = columns
         secrets = secrets_of(plan, runner.records)
 

@@ -129,12 +129,14 @@ class NodeFields(Stack):
             if node is None or self._built_for is None:
                 return
             for link in links:
-                if wire := self._wires.get(link[:2]):
+                wire = self._wires.get(link[:2])
+                if wire:
                     wire.draw(is_secret=link.target.pin in self._built_for[1])
         specs, scope, tables = self.fields.specs, self._scope, {}
         for name in specs:
             arrived = [latest_on(self._runner, link) for link in links if link.target.pin == name]
-            if columns := columns_of([*arrived, node.values.get(name)]):
+            columns = columns_of([*arrived, node.values.get(name)])
+            if columns:
                 tables[name] = columns
         own = {name: tables[pin] for name in specs for pin in specs[name].depends_on if pin in tables}
         if tables and (offers := (next(iter(tables.values())), own)) != (scope.columns, scope.own_columns):
@@ -159,7 +161,8 @@ class NodeFields(Stack):
         if name in self.fields.visible and self.fields.specs[name].advanced:
             self.fields.unfold(True)
         self.sync()
-        if row := self.fields.rows.get(name):
+        row = self.fields.rows.get(name)
+        if row:
             row.seek()
 
     def unset(self) -> set[str]:
@@ -189,5 +192,6 @@ def _as_flow_input(spec: FieldSpec, node: NodeData) -> FieldSpec:
         str(values.get("title") or title_of(str(values.get("name")))),
         str(values.get("description") or ""),
     )
-    info.annotation = wanted if (wanted := node.block.run_input_type(values)) is Any else wanted | None
+    wanted = node.block.run_input_type(values)
+    info.annotation = wanted if wanted is Any else wanted | None
     return dataclasses.replace(spec.altered(advanced=False), info=info)

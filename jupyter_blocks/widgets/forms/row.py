@@ -34,7 +34,8 @@ class Row(Stack):
         self.control, self._failure = choosing.control_for(request)
         self._blank = self.control.value
         self.show(given, afresh=True)
-        self._notes = [Panel("jb-note", value=html)] if (html := self._note_html()) else []
+        html = self._note_html()
+        self._notes = [Panel("jb-note", value=html)] if html else []
         is_required = request.spec.required and not request.is_item and not request.is_optional
         super().__init__([self.control, *self._notes], "jb-field", *["jb-required"] * is_required)
         self.control.observe(self._edited, "value")

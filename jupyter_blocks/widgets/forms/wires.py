@@ -54,7 +54,8 @@ class Wire(Stack):
     def _unwire(self) -> None:
         graph = self._runner.graph
         with graph.edit():
-            if link := graph.links.get((self._link.source, self._link.target)):
+            link = graph.links.get((self._link.source, self._link.target))
+            if link:
                 unlink(graph, [link])
 
 

@@ -58,7 +58,8 @@ class Firings(Stack):
             class_="jb-pager",
         )
         header.value = tag("div", toggle, pager, class_="jb-bar")
-        if self._shown != (shown := (firing, firing.log)):
+        shown = (firing, firing.log)
+        if self._shown != shown:
             self._shown = shown
             self._draw_firing(firing)
 

@@ -23,7 +23,8 @@ class NodeOutputs(RecordView):
 
     def _follow(self) -> None:
         runner, node_id = self._runner, self._node_id
-        if (record := runner.records.get(node_id)) is None:
+        record = runner.records.get(node_id)
+        if record is None:
             self.draw(None, "idle", (), self._code)
             return
         reviews = [each for run in list(runner.active) for each in run.reviews if _is_of(each.node_id, node_id)]

@@ -88,7 +88,8 @@ class PinOutput(Stack):
             tag("div", tag("span", self._title, class_="jb-label"), stepper, *tools, class_="jb-bar"),
             problem and tag("div", problem, class_="jb-error", role="alert"),
         )
-        if (value := self._current()) is not self._shown:
+        value = self._current()
+        if value is not self._shown:
             self._shown = value
             self._view.show(value)
 

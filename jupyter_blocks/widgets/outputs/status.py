@@ -50,7 +50,8 @@ def detail_of(record: NodeRecord, *, in_full: bool = False) -> str:
     filled = tr("filled") if use and use.filled else ""
     if use and not in_full and (total := total_text(use)):  # a card has room for only two parts
         return " · ".join([total, filled] if filled else [total, *parts])
-    if (count := max([record.fired, *(kept.count for kept in list(record.kept.values()))])) > 1:
+    count = max([record.fired, *(kept.count for kept in list(record.kept.values()))])
+    if count > 1:
         parts.append(tr("{count} items", count=f"{count:,}"))
     return " · ".join(filter(None, [*parts, tokens_text(use) if use and in_full else "", filled]))
 

@@ -23,7 +23,8 @@ _TOTAL = re.compile(
 
 def as_utf8(text: str, source: bytes = b"") -> bytes:
     """The text as Arrow takes it, with one spelling of line ends, spaces and accents. `source` may spare a copy."""
-    if (nul := text.find("\0")) >= 0:
+    nul = text.find("\0")
+    if nul >= 0:
         message = tr(
             "Line {line} holds a NUL character, so this is not plain text: save the file as CSV UTF-8.",
             line=text.count("\n", 0, nul) + 1,

@@ -39,7 +39,8 @@ def read_if_large(path: Path, most_bytes: int, options: ReadTableBlock.Input, co
     """The table, if the file is one that the short cut for large ones can read."""
     if not os.path.isfile(path) or not LEAST_BYTES <= path.stat().st_size <= most_bytes:  # noqa: PTH113 - never raises
         return None
-    if (found := read_large(path, _SEPARATORS.get(options.separator), _habits(options), options)) is None:
+    found = read_large(path, _SEPARATORS.get(options.separator), _habits(options), options)
+    if found is None:
         return None
     _mention_title(found[1], options, context)
     return found[0]
@@ -62,7 +63,8 @@ def read_table(content: Content, options: ReadTableBlock.Input, context: Context
         raise BlockExecutionError(tr("The file is empty."))
     if _MARKUP.match(text):
         raise BlockExecutionError(tr("{path} is a web page or XML, not a table.", path=name))
-    if (suffix := PurePath(content.name).suffix.lower()) in (".json", *_LINES) or _JSON.match(text):
+    suffix = PurePath(content.name).suffix.lower()
+    if suffix in (".json", *_LINES) or _JSON.match(text):
         return _from_json(_json_rows(text, suffix, context), options)
     data = as_utf8(text, data)
     del text  # as large as the file

@@ -85,7 +85,8 @@ def _pieces(path: Path, start: int) -> Iterator[bytes]:
         while piece := file.read(PIECE_BYTES) + file.readline(PIECE_BYTES):
             is_open = b'"' in piece and bool(np.count_nonzero(np.frombuffer(piece, np.uint8) == _QUOTE) % 2)
             while is_open:
-                _require((line := file.readline(PIECE_BYTES)) and len(piece) < 2 * PIECE_BYTES)
+                line = file.readline(PIECE_BYTES)
+                _require(line and len(piece) < 2 * PIECE_BYTES)
                 piece, is_open = piece + line, line.count(b'"') % 2 == 0
             yield piece
 
@@ -148,7 +149,8 @@ def _scan(path: Path, head: _Head, footer_lines: int | None) -> tuple[int, bool]
         # pandas refuses a row that is too long, so none can make up for one that is too short.
         rows += (count := int(np.count_nonzero(ends)))
         _require(np.count_nonzero(between) == count * (width - 1))
-        if len(suspects := _id_starts(piece, codes, head)):
+        suspects = _id_starts(piece, codes, head)
+        if len(suspects):
             columns = np.searchsorted(np.flatnonzero(ends | between), suspects) % width
             _require(not np.isin(columns, head.numbers).any())
     end_of_rows(as_utf8(last.decode()), 0, footer_lines)  # raises for a row of totals
@@ -158,7 +160,8 @@ def _scan(path: Path, head: _Head, footer_lines: int | None) -> tuple[int, bool]
 def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.ndarray[Any, Any]:
     """Where a cell may have a leading zero or a plus sign. Each pass over the bytes counts, so a few sift coarsely."""
     may_precede = codes[:-2] < ord(".")  # white space, signs, quotes and the comma
-    if (separator := ord(head.layout.separator)) > ord("."):
+    separator = ord(head.layout.separator)
+    if separator > ord("."):
         may_precede |= codes[:-2] == separator
     may_precede &= codes[1:-1] == _ZERO
     may_precede &= codes[2:] >= _ZERO
@@ -208,7 +211,8 @@ def _typed(
     columns = {name: texts[name] if at in others else table[at] for at, name in enumerate(names)}
     is_empty = np.ones(len(table), dtype=bool)
     for at in (*head.numbers, *range(len(names))):
-        if not (is_empty := is_empty & columns[names[at]].isna().to_numpy()).any():
+        is_empty = is_empty & columns[names[at]].isna().to_numpy()
+        if not is_empty.any():
             break
     _require(not is_empty.any())  # rows of "NA" are kept and empty ones are not, which cannot be told apart here
     for at in others:

@@ -45,7 +45,8 @@ class _Row(NamedTuple):
 def find_layout(data: bytes, separator: str | None, header_line: int | None) -> Layout:
     """Work out whichever of `separator` and `header_line` is None."""
     skipped = max((header_line or 1) - 1, 0)
-    if (declared := _SEPARATOR_LINE.match(data)) is not None:
+    declared = _SEPARATOR_LINE.match(data)
+    if declared is not None:
         separator, skipped = separator or declared[1].decode(), max(skipped, 1)
     start = offset_of_line(data, skipped)
     sample = data[start : start + SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
@@ -87,7 +88,8 @@ def check_size(rows: int, width: int) -> None:
 def offset_of_line(data: bytes, lines_above: int) -> int:
     offset = 0
     for _ in range(lines_above):
-        if not (offset := data.find(b"\n", offset) + 1):
+        offset = data.find(b"\n", offset) + 1
+        if not offset:
             return len(data)
     return offset
 

@@ -98,8 +98,10 @@ def _cell_by_cell(data: bytes, name: str, may_lack_results: bool, context: Conte
         titles = {each.title: each.sheet_state == "visible" for each in book.worksheets}
         title = _chosen(titles, name, context)
         for number, cells in enumerate(_rows(book[title]), 1):
-            rows.append(row := _trimmed([_value(cell) for cell in cells]))
-            check_size(0, width := max(width, len(row)))
+            row = _trimmed([_value(cell) for cell in cells])
+            rows.append(row)
+            width = max(width, len(row))
+            check_size(0, width)
             if (row and number * width > MOST_CELLS) or number > MOST_ROWS:
                 raise _too_large()
             if may_lack_results:  # a formula whose result is empty text has the type "str"

@@ -76,7 +76,8 @@ def may_be_number(cells: pa.Array) -> pa.Array:
 
 def read_numbers(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
     """None if the cells are ids, which must stay as written."""
-    if (plain := _plain_numbers(cells, habits)) is not None:
+    plain = _plain_numbers(cells, habits)
+    if plain is not None:
         return None if _has_ids(_may_be_ids(cells, plain)) else plain
     written, cells = cells, pc.utf8_normalize(cells, "NFKC")
     if pc.count_distinct(pc.struct_field(pc.extract_regex(cells, f"(?P<sign>{_CURRENCY})"), "sign")).as_py() > 1:

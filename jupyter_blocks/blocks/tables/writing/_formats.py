@@ -67,7 +67,8 @@ def _for_csv(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
     if column.dtype == object:
         column = column.map(lambda cell: as_text(cell) if isinstance(cell, list | dict) else cell)
     texts = column.astype("str")
-    if not (risky := texts.str.match(_FORMULA) & ~texts.str.fullmatch(_HARMLESS)).any():
+    risky = texts.str.match(_FORMULA) & ~texts.str.fullmatch(_HARMLESS)
+    if not risky.any():
         return texts
     message = tr(
         "In column {name}, text that a spreadsheet would run as a formula got an apostrophe in front. "

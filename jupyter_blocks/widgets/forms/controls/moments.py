@@ -33,7 +33,8 @@ def _zone_names() -> dict[str, str]:
 
 def _read_zone(text: str) -> datetime.tzinfo | None:
     """Raises KeyError or ValueError for text that names no zone."""
-    if offset := _OFFSET.fullmatch(text):
+    offset = _OFFSET.fullmatch(text)
+    if offset:
         return datetime.datetime.strptime(offset[1], "%z").tzinfo
     if text.upper() in ("", "UTC"):
         return datetime.UTC if text else None
@@ -41,7 +42,8 @@ def _read_zone(text: str) -> datetime.tzinfo | None:
 
 
 def _write_zone(moment: datetime.datetime) -> str:
-    if (offset := moment.utcoffset()) is None:
+    offset = moment.utcoffset()
+    if offset is None:
         return ""
     return str(getattr(moment.tzinfo, "key", None) or datetime.timezone(offset))
 

@@ -103,7 +103,8 @@ class FileBrowser(Panel):
             if offset == 0:
                 self._upload_part = self._folder / f".upload-{self.target}.part"
                 self._upload_part.write_bytes(b"")
-            if (part := self._upload_part) is None:
+            part = self._upload_part
+            if part is None:
                 return
             with part.open("ab") as file:
                 file.write(piece)

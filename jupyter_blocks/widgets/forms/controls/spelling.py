@@ -47,7 +47,8 @@ def _refuse_constant(name: str) -> None:
 
 
 def _finite(text: str) -> float:
-    if math.isinf(number := float(text)):
+    number = float(text)
+    if math.isinf(number):
         raise ValueError(text)
     return number
 

@@ -49,7 +49,8 @@ class ToolPicker(Control):
         offers = [(label, item) for label, item, tool in _offers() if tool.block not in taken]
         self._offered = [item for _, item in offers]
         with self._busy():
-            if (labels := (tr("Add a tool…"), *(label for label, _ in offers))) != self._adder.options:
+            labels = (tr("Add a tool…"), *(label for label, _ in offers))
+            if labels != self._adder.options:
                 self._adder.options = labels
             self._adder.index = 0
 

@@ -56,7 +56,8 @@ class UnionControl(Control):
         return (choices_in([spec.annotation]) or []) if spec else []
 
     def _label(self, option: Any) -> str:
-        if choices := self._tags(option):
+        choices = self._tags(option)
+        if choices:
             return ", ".join(str(getattr(each, "value", each)) for each in choices)
         if class_of(option) is object and (literals := choices_in([option])):
             return " / ".join(map(str, literals))
@@ -88,7 +89,8 @@ class UnionControl(Control):
 
     def draw(self, value: Any) -> None:
         self._kind.index = index = self._index_for(value)
-        if row := self._select(index):
+        row = self._select(index)
+        if row:
             row.show(UNSET if value is INCOMPLETE else value)
 
     def _index_for(self, value: Any) -> int | None:

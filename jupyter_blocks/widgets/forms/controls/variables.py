@@ -36,7 +36,8 @@ class VariablePicker(Control):
             return False
 
     def _variables(self) -> dict[str, Any]:
-        if (ipython := shell()) is None:
+        ipython = shell()
+        if ipython is None:
             return {}
         return {
             name: value
@@ -69,6 +70,7 @@ class VariablePicker(Control):
     def _cell_ended(self) -> None:
         if self.comm is not None:
             picked = self._picker.value
-            if picked in (variables := self._variables()):
+            variables = self._variables()
+            if picked in variables:
                 self.edited(variables[picked])
             self._offer(picked if picked in variables else None)

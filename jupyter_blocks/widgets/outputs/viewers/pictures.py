@@ -39,10 +39,12 @@ def is_picture(value: object) -> bool:
 def png_of(value: Any, within: tuple[int, int] | None = None) -> bytes:
     from PIL import Image
 
-    if (figure := _figure_of(value)) is not None:
+    figure = _figure_of(value)
+    if figure is not None:
         with _drawing:
             if figure not in _drawn or figure.stale:
-                figure.savefig(file := io.BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
+                file = io.BytesIO()
+                figure.savefig(file, format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
                 _drawn[figure], figure.stale = file.getvalue(), False
             value = _drawn[figure]
     image = (Image.open(io.BytesIO(value)) if isinstance(value, bytes) else value).convert("RGBA")
@@ -50,7 +52,8 @@ def png_of(value: Any, within: tuple[int, int] | None = None) -> bytes:
         image.thumbnail(within)
     if within == THUMBNAIL or (within and figure is not None):
         image = image.quantize(128)  # a third of the size in the saved notebook
-    image.save(file := io.BytesIO(), format="png")
+    file = io.BytesIO()
+    image.save(file, format="png")
     return file.getvalue()
 
 

@@ -69,7 +69,8 @@ class TableViewer(Viewer):
         self._draw()
 
     def _draw(self) -> None:
-        if (frame := self._frame) is None:
+        frame = self._frame
+        if frame is None:
             return
         columns = range(len(frame.labels))[self._first_column : self._first_column + PAGE_COLUMNS]
         alignments = ["jb-number" if frame.is_numeric(column) else None for column in columns]

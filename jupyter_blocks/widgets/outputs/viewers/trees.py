@@ -58,7 +58,8 @@ class TreeViewer(Viewer):
         self._panel.value = self._branch(value, ()) if _size(value) else tag("code", brief(value))
 
     def _toggle(self, argument: str) -> None:
-        if self._opened.pop(place := tuple(json.loads(argument)), None) is None:
+        place = tuple(json.loads(argument))
+        if self._opened.pop(place, None) is None:
             self._opened[place] = 0
         self.show(self._value)
 
