@@ -15,8 +15,7 @@ import pyarrow.csv
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.benchmarks.timing import machine, medians, ready
-
-PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.csv"
+from tests.paths import PENGUINS
 
 
 def penguins(rows: int) -> pd.DataFrame:

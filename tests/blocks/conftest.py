@@ -2,13 +2,12 @@ import threading
 import time
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
-PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.csv"
+from tests.paths import PENGUINS
 
 
 @pytest.fixture(autouse=True)

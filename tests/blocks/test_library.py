@@ -11,9 +11,10 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.blocks import reference
+from tests.paths import AUTOGPT
 
 NAMES = blocks.__all__
-SPECIFIED = Path(__file__).parents[3] / "shared" / "autogpt" / "blocks.tsv"
+SPECIFIED = AUTOGPT / "blocks.tsv"
 
 
 def built_in():

@@ -2,14 +2,14 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 import pytest
 
 import jupyter_blocks as jb
+from tests.paths import AUTOGPT
 
-RECORDINGS = Path(__file__).parents[3] / "shared" / "autogpt" / "scenarios.json"
+RECORDINGS = AUTOGPT / "scenarios.json"
 SCENARIOS = json.loads(RECORDINGS.read_text(encoding="utf-8")) if RECORDINGS.exists() else []
 
 # Where this engine differs on purpose; all else is as recorded.

@@ -1,21 +1,14 @@
-"""Python, SVG and the clipboard."""
-
-import itertools
-import json
-from xml.etree import ElementTree
+"""A flow as Python code."""
 
 import pandas as pd
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.formats.flow_file.fragments import copy_nodes, paste_nodes
 from jupyter_blocks.graph import edits
-from jupyter_blocks.graph.undo import history_of
 from tests.formats.helpers import cell, doubling, outline, rebuilt, tangle, unique
 from tests.kernel import Kernel
 
-SVG = "{http://www.w3.org/2000/svg}"
 AWKWARD = ['"""\nraise SystemExit\r#', "<script>alert(1)</script>&amp;]]>", "\x00\x1b\ud800", "flow", "class", "ﬁ", "7"]
 
 
@@ -80,46 +73,3 @@ def test_in_a_notebook_code_names_its_variables_and_a_shown_flow_has_a_picture()
         ]
         [bundle] = kernel.run("flow").shown
         assert {"application/vnd.jupyter.widget-view+json", "image/svg+xml"} <= bundle.keys()
-
-
-def test_users_text_stays_text_in_the_picture():
-    picture = ElementTree.fromstring(awkward_flow().to_svg().encode())
-    assert {each.tag.removeprefix(SVG) for each in picture.iter()} == {
-        *["svg", "title", "rect", "text", "path", "g", "circle"]
-    }
-    assert picture.find(f"{SVG}title").text == AWKWARD[1]
-
-
-def test_the_picture_has_every_node_and_wire_and_no_overlap():
-    flow = tangle()
-    edits.change_node(flow._graph, "each", position=(-300, 40))
-    picture = ElementTree.fromstring(flow.to_svg())
-    cards = [
-        [float(each.get(key)) for key in ("x", "y", "width", "height")] for each in picture.findall(f"*/{SVG}rect")
-    ]
-    assert (len(cards), len(picture.findall(f"{SVG}path"))) == (len(flow.nodes), len(flow.links))
-    assert [-300, 40] in [card[:2] for card in cards]
-    for (x, y, width, height), (x2, y2, width2, height2) in itertools.combinations(cards, 2):
-        assert x + width <= x2 or x2 + width2 <= x or y + height <= y2 or y2 + height2 <= y
-
-
-def test_pasting_adds_copies_with_their_links_as_one_edit():
-    flow = tangle()
-    edits.change_node(flow._graph, "double", position=(10, 20))
-    before, history = outline(flow), history_of(flow._graph)
-    text = copy_nodes(flow._graph, ["each", "double"])
-    assert paste_nodes(flow._graph, text, (5, 5)) == ["each_2", "double_2"]
-    assert [str(link.source) for link in flow.links if "_2" in link.target.node_id] == ["each_2.item['n'][0]"]
-    assert flow._graph.nodes["double_2"].position == (15, 25)
-    assert flow.run().values(flow["double_2"].outputs.doubled) == [2, 4]
-    history.undo()
-    assert outline(flow) == before
-
-
-def test_text_that_is_no_fragment_adds_nothing():
-    flow = doubling()
-    half_good = json.loads(copy_nodes(flow._graph, ["n"])) | {"links": [{"from": ["n"], "to": ["gone"]}]}
-    for text in ("hello", "[1]", json.dumps(half_good)):
-        with pytest.raises(jb.BlocksError, match="clipboard"):
-            paste_nodes(flow._graph, text, (0, 0))
-    assert len(flow.nodes) == 3

@@ -6,7 +6,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 import jupyter_blocks as jb
-from tests.engine.conftest import leaves_nothing_behind  # noqa: F401
 from tests.engine.parts import DEADLINE, until
 
 

@@ -1,7 +1,6 @@
 """The blocks that reshape tables."""
 
 import datetime
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,8 +8,6 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
 from tests.blocks.helpers import cells, failure, result
-
-LONG = 12345678901234567
 
 
 @pytest.fixture
@@ -173,95 +170,9 @@ def test_the_main_flow_agrees_with_pandas(penguins):
     pd.testing.assert_frame_equal(flow.run()[mean.outputs.table], expected)
 
 
-@pytest.mark.parametrize(
-    ("how", "expected"),
-    [
-        ("left", {"id": ["b", None, "a"], "n": [1, 2, 3], "n (right)": [LONG, None, None]}),
-        ("inner", {"id": ["b"], "n": [1], "n (right)": [LONG]}),
-        ("right", {"id": ["c", None, "b"], "n": [None, None, 1], "n (right)": [4, 5, LONG]}),
-        (
-            "outer",
-            {"id": ["b", "a", "c", None, None], "n": [1, 3, None, 2, None], "n (right)": [LONG, None, 4, None, 5]},
-        ),
-    ],
-)
-def test_join_matches_no_empty_keys_and_rounds_no_ids(how, expected):
-    left = pd.DataFrame({"id": ["b", None, "a"], "n": [1, 2, 3]})
-    right = pd.DataFrame({"code": ["c", None, "b"], "n": [4, 5, LONG]})
-    assert cells(result(b.JoinTablesBlock, left=left, right=right, on=["id"], right_on=["code"], how=how)) == expected
-
-
-@pytest.mark.parametrize("other", [2, LONG])
-def test_whole_numbers_join_with_fractions(other):
-    left, right = pd.DataFrame({"k": [1, other]}), pd.DataFrame({"k": [1.0, 2.5, None], "v": [7, 8, 9]})
-    assert cells(result(b.JoinTablesBlock, left=left, right=right, on=["k"])) == {"k": [1, other], "v": [7, None]}
-
-
-def test_join_says_what_did_not_match(birds, capsys):
-    right = pd.DataFrame({"kg": [5, 5, 4], "size": ["L", "XL", "M"]})
-    assert cells(result(b.JoinTablesBlock, left=birds, right=right, on=["kg"]))["size"] == ["L", "XL", "M", None, None]
-    assert [line[-1] for line in capsys.readouterr().out.splitlines()] == ["2", "1"]
-    assert len(result(b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": []}), on=["id"])) == 4
-    assert "'007' on the left and 7 on the right" in failure(
-        b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": [7]}), on=["id"]
-    )
-    assert failure(b.JoinTablesBlock, left=birds, right=right, on=["id"]).startswith("Right table:")
-    alike = pd.DataFrame({"a": [1] * 100_000})
-    assert "would have over" in failure(b.JoinTablesBlock, left=alike, right=alike, on=["a"])
-
-
-def test_stack_gathers_its_wires_and_keeps_types():
-    tables = [
-        pd.DataFrame({"id": ["007"], "big": [LONG], "note": [float("nan")]}),
-        pd.DataFrame({"note": ["x"], "id": [12]}),
-    ]
-    flow = jb.Flow()
-    stack = flow.add(b.StackTablesBlock)
-    for table in tables:
-        flow.connect(flow.add(b.SelectColumnsBlock, table=table).outputs.table, stack.inputs.tables)
-    stacked = flow.run()[stack.outputs.table]
-    assert cells(stacked) == {"id": ["007", "12"], "big": [LONG, None], "note": [None, "x"]}
-    assert stacked["note"].dtype == "str"
-
-
 def test_a_table_goes_through_a_stream_and_back(birds):
     flow = jb.Flow()
     rows = flow.add(b.TableToRowsBlock, table=birds)
     tagged = flow.add(b.AddToDictionaryBlock, dictionary=rows.outputs.row, key="tag", value=1)
     back = flow.add(b.RowsToTableBlock, rows=tagged.outputs.updated_dictionary)
     pd.testing.assert_frame_equal(flow.run()[back.outputs.table], birds.assign(tag=1))
-
-
-def test_sql_joins_tables_wired_by_name(birds):
-    flow = jb.Flow()
-    query = flow.add(b.QueryTablesBlock, table=birds, query='select name, size from data join "my sizes" using (kg)')
-    sizes = flow.add(b.RowsToTableBlock, rows=[{"kg": 5, "size": "L"}])
-    flow.connect(sizes.outputs.table, query.inputs.tables["my sizes"])
-    assert cells(flow.run()[query.outputs.table]) == {"name": ["ada"], "size": ["L"]}
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        "from 'kept.csv'",
-        "from read_text('kept.csv')",
-        "from glob('*')",
-        "from read_csv('{url}')",
-        "copy data to 'made.csv'",
-        "attach 'made.db'",
-        "set enable_external_access = true; from 'kept.csv'",
-        "copy (pivot data on kind) to 'made.csv'",
-        "from tables",
-    ],
-)
-def test_sql_reaches_nothing_but_its_tables(birds, server, query):
-    Path("kept.csv").write_text("a\n1\n")
-    assert "query" in failure(b.QueryTablesBlock, table=birds, query=query.format(url=server.serve("/a.csv", "a\n1\n")))
-    assert ([path.name for path in Path().iterdir()], server.requests) == (["kept.csv"], [])
-
-
-def test_a_timeout_interrupts_a_query():
-    result(b.QueryTablesBlock, query="select 1")  # so that loading DuckDB does not use up the time
-    flow = jb.Flow()
-    flow.add(b.QueryTablesBlock, query="select sum(hash(range)) from range(1000000000000000)").configure(timeout=0.3)
-    assert flow.run(check=False).errors[0].message == "Timed out after 0.3 s."  # and nothing of being abandoned

@@ -4,13 +4,13 @@ import importlib.util
 import operator
 import random
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 import ipywidgets
 import pytest
 
 import jupyter_blocks as jb
+from tests.paths import ROOT
 from tests.widgets.helpers import command, type_into
 
 
@@ -139,6 +139,6 @@ def test_text_that_is_no_fragment_is_not_pasted():
 
 
 def test_the_typescript_types_are_current():
-    spec = importlib.util.spec_from_file_location("generate_types", Path(__file__).parents[2] / "js/generate_types.py")
+    spec = importlib.util.spec_from_file_location("generate_types", ROOT / "js/generate_types.py")
     spec.loader.exec_module(generator := importlib.util.module_from_spec(spec))
     assert generator.TARGET.read_text(encoding="utf-8") == generator.source(), "Run js/generate_types.py"

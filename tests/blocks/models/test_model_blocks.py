@@ -1,15 +1,15 @@
 import json
 import threading
 import warnings
-from pathlib import Path
 
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.testing import Reply
+from tests.paths import AUTOGPT
 
-EXPORTS = Path(__file__).parents[3] / "shared" / "autogpt" / "exports"
+EXPORTS = AUTOGPT / "exports"
 PERSON = {"name": "Who", "age": "Years"}
 structured, listed = blocks.AIStructuredResponseGeneratorBlock(), blocks.AIListGeneratorBlock()
 summarise, judge = blocks.AITextSummarizerBlock(), blocks.AIConditionBlock()

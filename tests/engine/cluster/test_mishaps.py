@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, get_worker
 
 import jupyter_blocks as jb
-from tests.cluster.parts import die_once, note, wait_for
+from tests.engine.cluster.parts import die_once, note, wait_for
 from tests.engine.parts import DEADLINE, add, count, messages, until
 
 

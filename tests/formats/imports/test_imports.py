@@ -3,15 +3,15 @@
 import itertools
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.formats.helpers import cell, outline, saved_and_loaded, unique
+from tests.paths import AUTOGPT
 
-EXPORTS = Path(__file__).parents[3] / "shared" / "autogpt" / "exports"
+EXPORTS = AUTOGPT / "exports"
 SUB_FLOW, ORCHESTRATOR = "e189baac-8c20-45a1-94a7-55177ea42565", "3b191d9f-356f-482d-8238-ba04b6d18381"
 needs_exports = pytest.mark.skipif(not EXPORTS.is_dir(), reason="the real exports are not beside this checkout")
 

@@ -16,7 +16,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.engine.parts import DEADLINE, until
-from tests.engine.reference import INPUTS, OUTPUTS, STORED, Spec, Wire, compute, interpret, sources_of
+from tests.engine.scheduling.reference import INPUTS, OUTPUTS, STORED, Spec, Wire, compute, interpret, sources_of
 
 SEEDS = range(int(os.environ.get("RANDOM_FLOWS", "60")))
 KINDS = {"spread": 2, "map": 2, "sieve": 4, "fragile": 2, "loop": 1, "fold": 1, "join": 7}

@@ -15,8 +15,8 @@ from jupyter_blocks import blocks
 from jupyter_blocks.formats.encoding.document import json_schema
 from jupyter_blocks.graph import edits
 from tests.formats.helpers import document, doubling, outline, saved_and_loaded, tangle
+from tests.paths import PENGUINS
 
-PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.csv"
 EMPTY = {"block": "EmptyBlock"}
 
 

@@ -18,11 +18,10 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.cli import main
-from tests.cluster.parts import note, wait_for
+from tests.engine.cluster.parts import note, wait_for
 from tests.engine.parts import DEADLINE, add, count, messages, until
-from tests.engine.test_random_flows import RandomFlow
-
-PENGUINS = Path(__file__).parents[2] / "examples/penguins.csv"
+from tests.engine.scheduling.test_random_flows import RandomFlow
+from tests.paths import PENGUINS
 
 
 @jb.block
