@@ -23,8 +23,8 @@ from .._authoring import (
     SchemaField,
     tr,
 )
-from ..data._plain import as_data
-from ..files._sources import MOST_FILE_BYTES, FileOrUrl, effects_of_reading, read_source, require_file
+from .._shared.plain import as_data
+from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, effects_of_reading, read_source, require_file
 
 
 def _value(default: Any = None, **options: Any) -> Any:

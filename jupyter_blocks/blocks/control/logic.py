@@ -20,16 +20,9 @@ from .._authoring import (
     SchemaField,
     tr,
 )
-from ..data._plain import is_empty
+from .._shared.comparisons import COMPARISONS
+from .._shared.plain import is_empty
 
-COMPARISONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">": operator.gt,
-    "<": operator.lt,
-    ">=": operator.ge,
-    "<=": operator.le,
-}
 _OPERATIONS = {
     "Add": operator.add,
     "Subtract": operator.sub,

@@ -17,7 +17,7 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from ..data._plain import from_json, to_json
+from .._shared.plain import from_json, to_json
 
 MOST_CHARACTERS = 10_000_000
 

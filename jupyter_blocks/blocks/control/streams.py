@@ -14,7 +14,7 @@ from .._authoring import (
     SchemaField,
     tr,
 )
-from ..data._plain import from_json
+from .._shared.plain import from_json
 
 
 class StepThroughItemsBlock(Block):

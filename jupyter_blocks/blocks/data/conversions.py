@@ -20,7 +20,7 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from ._plain import as_data, from_json, to_json
+from .._shared.plain import as_data, from_json, to_json
 
 _TYPES = {"string": str, "number": float, "boolean": bool, "list": list, "dictionary": dict}
 # Text that is only XML-like, as language models write it, has these unescaped.

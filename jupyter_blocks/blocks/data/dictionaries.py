@@ -19,7 +19,7 @@ from .._authoring import (
     SchemaField,
     tr,
 )
-from ._plain import as_data, from_json
+from .._shared.plain import as_data, from_json
 
 
 class CreateDictionaryBlock(Block):

@@ -18,7 +18,7 @@ from .._authoring import (
     SchemaField,
     tr,
 )
-from ._plain import as_text
+from .._shared.plain import as_text
 
 CHARACTERS_PER_TOKEN = 4
 

@@ -1,1 +1,1 @@
-"""Blocks for files other than tables, and what every block that reads or writes a file needs."""
+"""Blocks for files other than tables."""

@@ -13,8 +13,9 @@ from markdown_it import MarkdownIt
 
 from ...core.types.annotations import is_instance
 from .._authoring import tr
-from ..data._plain import to_json
-from ..tables._columns import flat, kind_of
+from .._shared.plain import to_json
+from .._shared.rows import flat
+from ..tables._shared.columns import kind_of
 
 MOST_ROWS = 1000
 

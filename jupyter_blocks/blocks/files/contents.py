@@ -21,9 +21,9 @@ from .._authoring import (
     in_thread,
     tr,
 )
-from ..data._plain import to_json
-from ._saving import SavingInput, SavingOutput, save
-from ._sources import MOST_FILE_BYTES, FileOrUrl, decode, effects_of_reading, encoding_field, read_source
+from .._shared.plain import to_json
+from .._shared.saving import SavingInput, SavingOutput, save
+from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, decode, effects_of_reading, encoding_field, read_source
 
 _PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
 

@@ -16,8 +16,8 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from ._columns import kind_of, labels_of, plain, require_numbers
-from ._conditions import as_cell
+from ._shared.columns import kind_of, labels_of, plain, require_numbers
+from ._shared.conditions import as_cell
 
 
 def _columns() -> Any:

@@ -21,8 +21,8 @@ from .._authoring import (
     in_thread,
     tr,
 )
-from ._columns import flat, require_distinct
-from ._records import from_arrow
+from .._shared.rows import flat, require_distinct
+from ._shared.records import from_arrow
 
 _SEALED: dict[str, Any] = {
     "enable_external_access": False,

@@ -16,7 +16,8 @@ from .._authoring import (
     SchemaField,
     ThreadedOutput,
 )
-from ._records import rows_of, table_of
+from .._shared.rows import rows_of
+from ._shared.records import table_of
 
 
 class TableToRowsBlock(Block):

@@ -19,7 +19,7 @@ from time import monotonic
 from typing import Any
 
 from .._authoring import BlockExecutionError, tr
-from ..data._plain import as_data
+from .._shared.plain import as_data
 
 MOST_SECONDS = 3
 MOST_CHARACTERS = 20_000_000

@@ -16,7 +16,7 @@ from .._authoring import (
     in_thread,
     tr,
 )
-from ..data._plain import as_text, is_empty
+from .._shared.plain import as_text, is_empty
 from ._sandbox import find
 
 MOST_MATCHES = 100_000

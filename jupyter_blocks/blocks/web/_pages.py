@@ -11,8 +11,8 @@ from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from .._authoring import BlockExecutionError, tr
-from ..files._sources import decode
-from ._http import Reply, shown
+from .._shared.http import Reply, shown
+from .._shared.sources import decode
 
 _NOT_CONTENT = (
     "head, title, script, style, noscript, template, svg, iframe, nav, aside, dialog, button, select, "

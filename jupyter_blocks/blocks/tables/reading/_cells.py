@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._authoring import BlockExecutionError, tr
-from .._columns import position_of
+from .._shared.columns import position_of
 from ._spellings import Ambiguous, Habits, first, matches, may_be_date, may_be_number, read_dates, read_numbers
 
 SAMPLE_CELLS = 2000

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -14,18 +14,17 @@ import pyarrow.compute as pc
 
 from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
-from ...data._plain import from_json
-from ...files._sources import Content, decode
-from .._columns import labels_of
-from .._records import from_arrow, table_of
+from ..._shared.plain import from_json
+from ..._shared.sources import Content, decode
+from .._shared.columns import labels_of
+from .._shared.limits import check_size
+from .._shared.records import from_arrow, table_of
 from ._cells import typed_table
 from ._delimited import as_utf8, split
 from ._large_files import LEAST_BYTES, read_large
-from ._layout import Layout, check_size, find_layout
+from ._layout import Layout, find_layout
+from ._options import ReadOptions
 from ._spellings import Habits
-
-if TYPE_CHECKING:
-    from ..files import ReadTableBlock
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -35,7 +34,7 @@ _JSON = re.compile(r'\s*(\[?\s*\{\s*["}]|\[\s*[\[\]])')
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 
 
-def read_if_large(path: Path, most_bytes: int, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame | None:
+def read_if_large(path: Path, most_bytes: int, options: ReadOptions, context: Context) -> pd.DataFrame | None:
     """The table, if the file is one that the short cut for large ones can read."""
     if not os.path.isfile(path) or not LEAST_BYTES <= path.stat().st_size <= most_bytes:  # noqa: PTH113 - never raises
         return None
@@ -46,7 +45,7 @@ def read_if_large(path: Path, most_bytes: int, options: ReadTableBlock.Input, co
     return found[0]
 
 
-def read_table(content: Content, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
+def read_table(content: Content, options: ReadOptions, context: Context) -> pd.DataFrame:
     """The content decides the format, since downloads and exports are often named wrongly."""
     data, name = content.data, repr(content.name)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or content.name.endswith(".parquet")):
@@ -73,27 +72,27 @@ def read_table(content: Content, options: ReadTableBlock.Input, context: Context
 
 
 def _cells(
-    data: bytes, separator: str | None, options: ReadTableBlock.Input, context: Context
+    data: bytes, separator: str | None, options: ReadOptions, context: Context
 ) -> tuple[list[str], list[pa.ChunkedArray], str]:
     layout = find_layout(data, separator, options.header_line)
     _mention_title(layout, options, context)
     return layout.names, split(data, layout, options.footer_lines, options.fill_short_rows), layout.separator
 
 
-def _mention_title(layout: Layout, options: ReadTableBlock.Input, context: Context) -> None:
+def _mention_title(layout: Layout, options: ReadOptions, context: Context) -> None:
     if options.header_line is None and layout.header_line > 1:
         context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
 
 
-def _habits(options: ReadTableBlock.Input, *, plain: bool = False) -> Habits:
+def _habits(options: ReadOptions, *, plain: bool = False) -> Habits:
     return Habits(_DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), plain)
 
 
-def _typed(names: list[str], columns: list[Any], options: ReadTableBlock.Input, *, plain: bool) -> pd.DataFrame:
+def _typed(names: list[str], columns: list[Any], options: ReadOptions, *, plain: bool) -> pd.DataFrame:
     return typed_table(names, columns, _habits(options, plain=plain), options.text_columns, options.missing_values)
 
 
-def _from_json(rows: list[dict[Any, Any]], options: ReadTableBlock.Input) -> pd.DataFrame:
+def _from_json(rows: list[dict[Any, Any]], options: ReadOptions) -> pd.DataFrame:
     """Programs put numbers and dates into JSON as text, too, and that is read as it is in a CSV file."""
     table = _with_options(table_of(rows, dates=False), options)
     kept = labels_of(table, options.text_columns)
@@ -109,7 +108,7 @@ def _is_written(column: pd.Series[Any]) -> bool:
     return column.dtype == "str" or (column.dtype == object and not {list, dict} & set(map(type, column)))
 
 
-def _sheet(data: bytes, options: ReadTableBlock.Input, context: Context) -> pd.DataFrame:
+def _sheet(data: bytes, options: ReadOptions, context: Context) -> pd.DataFrame:
     from ._sheets import LINE_BREAK, read_sheet
 
     sheet = read_sheet(data, options.sheet.strip(), _DECIMAL_MARKS.get(options.decimal_mark), context)
@@ -181,7 +180,7 @@ def _parquet(data: bytes) -> pd.DataFrame:
     return from_arrow(table)
 
 
-def _with_options(table: pd.DataFrame, options: ReadTableBlock.Input) -> pd.DataFrame:
+def _with_options(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     """For formats that state their own types."""
     marks = options.missing_values
     if marks:

@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,15 +21,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._authoring import BlockExecutionError
-from ...files._sources import decode
-from .._columns import position_of
+from ..._shared.sources import decode
+from .._shared.columns import position_of
+from .._shared.limits import MOST_DIGITS
 from ._cells import MISSING, MISSING_UNLESS_TEXT, typed_table, unique_names
 from ._delimited import as_utf8, end_of_rows, quotes_wrap_cells, split
 from ._layout import Layout, find_layout, offset_of_line
-from ._spellings import MOST_DIGITS, Habits, matches
-
-if TYPE_CHECKING:
-    from ..files import ReadTableBlock
+from ._options import ReadOptions
+from ._spellings import Habits, matches
 
 LEAST_BYTES = 4_000_000
 PIECE_BYTES = 1 << 18  # few enough to stay in the processor's cache
@@ -57,7 +56,7 @@ class _Head(NamedTuple):
 
 
 def read_large(
-    path: Path, separator: str | None, habits: Habits, options: ReadTableBlock.Input
+    path: Path, separator: str | None, habits: Habits, options: ReadOptions
 ) -> tuple[pd.DataFrame, Layout] | None:
     if options.encoding.strip() or options.footer_lines or options.missing_values:
         return None
@@ -91,7 +90,7 @@ def _pieces(path: Path, start: int) -> Iterator[bytes]:
             yield piece
 
 
-def _read_head(path: Path, separator: str | None, habits: Habits, options: ReadTableBlock.Input) -> _Head:
+def _read_head(path: Path, separator: str | None, habits: Habits, options: ReadOptions) -> _Head:
     raw = next(_pieces(path, 0), b"")
     _require(b"\0" not in raw and raw.count(b"\r") == raw.count(b"\r\n") and raw.lstrip()[:1] not in b"[{<")
     data = as_utf8(decode(raw, "utf-8"), raw)
@@ -199,9 +198,7 @@ def _parse(path: Path, head: _Head) -> pd.DataFrame:
     return table
 
 
-def _typed(
-    table: pd.DataFrame, head: _Head, habits: Habits, options: ReadTableBlock.Input, may_be_padded: bool
-) -> pd.DataFrame:
+def _typed(table: pd.DataFrame, head: _Head, habits: Habits, options: ReadOptions, may_be_padded: bool) -> pd.DataFrame:
     names = unique_names(head.layout.names)
     as_text = [names[position_of(names, name)] for name in options.text_columns]
     others = [at for at in range(len(names)) if at not in (head.numbers if may_be_padded else head.missing)]

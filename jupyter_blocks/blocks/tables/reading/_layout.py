@@ -10,9 +10,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from ..._authoring import BlockExecutionError, tr
+from .._shared.limits import check_size
 
-MOST_COLUMNS = 2000
-MOST_CELLS = 500_000_000  # for tables that can be far larger than what they are made from
 SAMPLE_BYTES = 120_000  # under the csv module's limit for one cell, which an unclosed quote would reach
 SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|,"  # in a tie the comma loses, since text and numbers hold commas too
@@ -75,14 +74,6 @@ def find_layout(data: bytes, separator: str | None, header_line: int | None) -> 
         message = tr("Line {line} has a quotation mark that is not closed.", line=header.first_line)
         raise BlockExecutionError(message)
     return Layout(separator, header.cells, header.first_line, header.last_line)
-
-
-def check_size(rows: int, width: int) -> None:
-    if width > MOST_COLUMNS:
-        message = tr("The table has {count} columns, and the limit is {most}.", count=width, most=MOST_COLUMNS)
-        raise BlockExecutionError(message)
-    if rows * width > MOST_CELLS:
-        raise BlockExecutionError(tr("The table would have over {most} cells.", most=f"{MOST_CELLS:,}"))
 
 
 def offset_of_line(data: bytes, lines_above: int) -> int:

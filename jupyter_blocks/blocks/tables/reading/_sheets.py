@@ -21,7 +21,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from ....core.errors import BlocksError, suggest
 from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
-from ._layout import check_size
+from .._shared.limits import check_size
 
 LINE_BREAK = "\u2028"  # stands in for one inside a cell, so that a line's number is its row's
 MOST_CELLS = 10_000_000

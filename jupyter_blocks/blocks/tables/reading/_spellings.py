@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._authoring import BlockExecutionError, tr
-
-MOST_DIGITS = 15  # a float, which a missing value or a mean makes of a whole number, holds no more
+from .._shared.limits import MOST_DIGITS
 
 _CURRENCY = "[$€£¥￥₹]"
 _RESPELLINGS = (

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 
 from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
-from ...data._plain import as_text, to_json
-from .._columns import flat, kind_of
-from .._records import rows_of
-
-if TYPE_CHECKING:
-    from ..files import WriteTableBlock
+from ..._shared.plain import as_text, to_json
+from ..._shared.rows import flat, rows_of
+from .._shared.columns import kind_of
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
 
@@ -23,13 +20,15 @@ _FORMULA = r"\s*[=+\-@＝＋－＠]"
 _HARMLESS = r"[-+]?[\d.,]*"  # a signed number, or a lone dash
 
 
-def write_table(file: BinaryIO, options: WriteTableBlock.Input, context: Context) -> None:
-    table, suffix = flat(options.table), options.path.suffix.lower()
+def write_table(
+    file: BinaryIO, table: pd.DataFrame, suffix: str, sheet: str, byte_order_mark: bool, context: Context
+) -> None:
+    table = flat(table)
     match suffix:
         case ".xlsx":
             from ._sheets import write_sheet
 
-            write_sheet(table, file, options.sheet)
+            write_sheet(table, file, sheet)
         case ".json":
             file.write(("[\n" + ",\n".join(map(to_json, rows_of(table))) + "\n]\n").encode())
         case ".jsonl":
@@ -48,7 +47,7 @@ def write_table(file: BinaryIO, options: WriteTableBlock.Input, context: Context
                 sep="\t" if suffix == ".tsv" else ",",
                 header=names,
                 index=False,
-                encoding="utf-8-sig" if options.byte_order_mark else "utf-8",
+                encoding="utf-8-sig" if byte_order_mark else "utf-8",
                 lineterminator="\r\n",  # the csv module quotes a lone CR only if it is part of this
             )
 

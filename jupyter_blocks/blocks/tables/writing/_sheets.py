@@ -15,9 +15,9 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import get_column_letter
 
 from ..._authoring import BlockExecutionError, tr
-from ...data._plain import as_text
-from .._records import rows_of
-from ..reading._spellings import MOST_DIGITS
+from ..._shared.plain import as_text
+from ..._shared.rows import rows_of
+from .._shared.limits import MOST_DIGITS
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767  # Excel's own limits
 

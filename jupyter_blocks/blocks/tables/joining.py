@@ -1,9 +1,8 @@
-"""Blocks that make one table of several."""
+"""A block that joins two tables by their matching rows."""
 
 from __future__ import annotations
 
-import operator
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,9 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from ._columns import flat, kind_of, labels_of, plain, require_distinct, texts_of
-from .reading._layout import check_size
+from .._shared.rows import flat, require_distinct
+from ._shared.columns import kind_of, labels_of, plain, texts_of, with_nullable_types
+from ._shared.limits import check_size
 
 
 class JoinTablesBlock(Block):
@@ -80,7 +80,10 @@ class JoinTablesBlock(Block):
             if count:
                 kwargs["context"].log(message, count)
         code = "\0code"  # no column of a real table has this name
-        left, right = _exact(left).assign(**{code: codes[0]}), _exact(right).assign(**{code: codes[1]})
+        left, right = (
+            with_nullable_types(left).assign(**{code: codes[0]}),
+            with_nullable_types(right).assign(**{code: codes[1]}),
+        )
         yield "table", left.merge(right, how=input_data.how, on=[code, *on]).drop(columns=code)
 
 
@@ -125,53 +128,3 @@ def _codes(left: pd.DataFrame, right: pd.DataFrame) -> tuple[pd.Series[Any], pd.
     groups = keys.groupby(list(keys.columns), sort=False, dropna=False).ngroup().to_numpy()
     codes = np.where(keys.isna().any(axis="columns"), len(keys) + np.arange(len(keys)), groups)
     return pd.Series(codes[: len(left)]), pd.Series(codes[len(left) :])
-
-
-def _exact(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with types that hold a gap, where pandas would turn long ids into floats and truths into objects."""
-    types = {name: "boolean" for name, column in table.items() if column.dtype == bool}
-    for name, column in table.items():
-        if column.dtype in ("int64", "uint64") and len(column) and max(int(column.max()), -int(column.min())) >= 2**53:
-            types[name] = "Int64" if column.dtype == "int64" else "UInt64"
-    return table.astype(types)
-
-
-class StackTablesBlock(Block):
-    """Puts tables under one another, lining up their columns by name."""
-
-    class Input(BlockSchemaInput):
-        tables: Annotated[list[pd.DataFrame], operator.add] = SchemaField(
-            min_length=1, description="Wire several tables here, or a stream of them"
-        )
-
-    class Output(BlockSchemaOutput):
-        table: pd.DataFrame = SchemaField(description="The rows of all the tables")
-
-    def __init__(self) -> None:
-        super().__init__(
-            id="2e9b6d04-c7f1-4853-ad20-8f5c3a1e6b97",
-            categories={BlockCategory.DATA},
-            streams=False,
-            test_input={"tables": [pd.DataFrame({"kg": [3]}), pd.DataFrame({"kg": [5]})]},
-            test_output=[("table", pd.DataFrame({"kg": [3, 5]}))],
-        )
-
-    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        tables = [flat(table) for table in input_data.tables]
-        tables = [table for table in tables if len(table)] or tables
-        for name in dict.fromkeys(name for table in tables for name in table.columns):
-            having = [table for table in tables if name in table.columns]
-            if len(having) < len(tables):
-                kwargs["context"].log(tr("Not every table has the column {name}.", name=repr(name)))
-                for table in having:
-                    table[name] = _exact(table[[name]])[name]
-            filled = [table[name] for table in having if table[name].notna().any()]
-            is_mixed = len({kind_of(column) for column in filled}) > 1  # such as ids, of which only some start with 0
-            if is_mixed:
-                kwargs["context"].log(tr("Column {name} has different types, and becomes text.", name=repr(name)))
-            for table in having:
-                if is_mixed:
-                    table[name] = texts_of(table[name])
-                elif filled and table[name].isna().all():
-                    table[name] = _exact(filled[0].to_frame())[name].iloc[:0].reindex(table.index)
-        yield "table", pd.concat(tables, ignore_index=True)

@@ -20,6 +20,7 @@ from pydantic import AnyUrl, BaseModel
 from ...core.types.annotations import is_instance
 from ...core.types.values import SCALARS
 from .._authoring import BlockExecutionError, tr
+from .rows import rows_of
 
 
 def as_data(value: Any, *, other: Callable[[Any], Any]) -> Any:
@@ -56,8 +57,6 @@ def _plain(value: Any, other: Callable[[Any], Any]) -> Any:
 
 def _simpler(value: Any) -> Any:
     if is_instance(value, "pandas", "DataFrame"):
-        from ..tables._records import rows_of
-
         return list(rows_of(value))
     if is_instance(value, "pandas", "Series"):
         return value.astype(object).where(value.notna(), None).tolist()

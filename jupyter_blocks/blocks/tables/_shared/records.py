@@ -10,21 +10,11 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from ._columns import flat, require_distinct
-from .reading._layout import check_size
+from ..._shared.rows import flat, require_distinct
+from .limits import check_size
 
-_ROWS_AT_ONCE = 10_000
 _EXACT_IN_A_FLOAT = 2**53
 _ISO_DATE = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?"
-
-
-def rows_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Each row with Python's own values, and None for an empty cell."""
-    table = flat(table)
-    for start in range(0, len(table), _ROWS_AT_ONCE):
-        part = table.iloc[start : start + _ROWS_AT_ONCE]
-        for cells in part.astype(object).where(part.notna(), None).to_numpy().tolist():
-            yield dict(zip(table.columns, cells, strict=True))
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:

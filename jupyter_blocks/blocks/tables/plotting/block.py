@@ -7,9 +7,9 @@ from typing import Any, Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
+from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
+from .._shared.columns import column_of
 from ._charts import draw
-from ._columns import column_of
 
 
 class PlotBlock(Block):

@@ -16,8 +16,8 @@ from matplotlib.font_manager import fontManager
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from .._authoring import BlockExecutionError, tr
-from ._columns import kind_of, plain, require_numbers
+from ..._authoring import BlockExecutionError, tr
+from .._shared.columns import kind_of, plain, require_numbers
 
 SIZE = (6, 3.6)
 MOST_BARS = 100

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.types.values import brief
-from .._authoring import BlockExecutionError, tr
-from ..control.logic import COMPARISONS
-from ._columns import TRUTHS, kind_of, plain, texts_of
+from ....core.types.values import brief
+from ..._authoring import BlockExecutionError, tr
+from ..._shared.comparisons import COMPARISONS
+from .columns import TRUTHS, kind_of, plain, texts_of
 
 _OPPOSITES = {"!=": "==", "does not contain": "contains", "is not missing": "is missing"}
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?P<time>[T ].+)?")

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from ...core.errors import suggest
-from .._authoring import BlockExecutionError, tr
+from ....core.errors import suggest
+from ..._authoring import BlockExecutionError, tr
 
 Kind: TypeAlias = Literal["number", "boolean", "date", "duration", "text"]
 
@@ -21,21 +20,6 @@ _KINDS: dict[str, Kind] = {
     "boolean": "boolean",
 }
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-def flat(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with a named index as columns, and with one distinct text for each column's name."""
-    if any(name is not None and name not in table.columns for name in table.index.names):
-        table = table.reset_index(allow_duplicates=True)
-    names = [" ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label) for label in table.columns]
-    require_distinct(names)
-    return table.set_axis(names, axis="columns").reset_index(drop=True)
-
-
-def require_distinct(names: Collection[Any]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))
 
 
 def labels_of(table: pd.DataFrame, names: Iterable[str]) -> list[Any]:
@@ -104,3 +88,12 @@ def require_numbers(column: pd.Series[Any]) -> None:
             value=repr((others if len(others) else texts).iloc[0][:40]),
         )
     )
+
+
+def with_nullable_types(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with types that hold a gap, where pandas would turn long ids into floats and truths into objects."""
+    types = {name: "boolean" for name, column in table.items() if column.dtype == bool}
+    for name, column in table.items():
+        if column.dtype in ("int64", "uint64") and len(column) and max(int(column.max()), -int(column.min())) >= 2**53:
+            types[name] = "Int64" if column.dtype == "int64" else "UInt64"
+    return table.astype(types)

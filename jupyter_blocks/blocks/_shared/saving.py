@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from ...core.firing.context import Context
 from .._authoring import BlockExecutionError, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
-from ._sources import LocalPath
+from .sources import LocalPath
 
 
 class SavingInput(BlockSchemaInput):

@@ -1,0 +1,39 @@
+"""What the user can say about a file. Every reader takes these options."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from ..._authoring import (
+    BlockSchemaInput,
+    SchemaField,
+)
+from ..._shared.sources import FileOrUrl, encoding_field
+
+
+class ReadOptions(BlockSchemaInput):
+    path: FileOrUrl = SchemaField(title="File", description="A file or a web address", placeholder="penguins.csv")
+    sheet: str = SchemaField(default="", description="The sheet of an Excel workbook; the first if left empty")
+    separator: Literal["auto", "comma", "semicolon", "tab", "pipe", "space"] = SchemaField(
+        default="auto", description="What stands between the columns"
+    )
+    decimal_mark: Literal["auto", "point", "comma"] = SchemaField(
+        default="auto", description="Whether one and a half is 1.5 or 1,5"
+    )
+    date_order: Literal["auto", "day first", "month first"] = SchemaField(
+        default="auto", description="Whether 01/02/2026 is in February (day first) or January"
+    )
+    header_line: int | None = SchemaField(
+        default=None, ge=0, description="The line with the column names, or 0 for none; found if left empty"
+    )
+    footer_lines: int | None = SchemaField(
+        default=None, ge=0, description="How many lines to leave out at the end, such as totals or notes"
+    )
+    text_columns: list[str] = SchemaField(
+        default_factory=list, description="Columns to keep as written, not as numbers or dates", format="column"
+    )
+    missing_values: list[str] = SchemaField(
+        default_factory=list, description="What else stands for an empty cell, such as -999"
+    )
+    fill_short_rows: bool = SchemaField(default=False, description="End a row that is too short with empty cells")
+    encoding: str = encoding_field()
