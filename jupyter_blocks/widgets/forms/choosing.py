@@ -26,9 +26,12 @@ from ...core.types.annotations import adapter_for, bare, class_of, is_record
 from ...core.types.conversion import MAPPINGS, SEQUENCES
 from .control import Request
 from .controls import choices, moments, typed
+from .controls.containers import DictControl, ListControl, TupleControl
 from .controls.credential_picker import CredentialPicker
 from .controls.paths import PathControl
+from .controls.records import RecordControl
 from .controls.secret import secret_control
+from .controls.unions import UnionControl
 from .controls.variables import VariablePicker
 
 Builder = Callable[[Request], Any]
@@ -88,18 +91,13 @@ def control_for(request: Request) -> tuple[Any, str]:
 
 
 def _builder(request: Request) -> Builder:
-    # These controls hold rows, which choose their own controls here.
-    from .controls.containers import DictControl, ListControl, TupleControl
-    from .controls.records import RecordControl
-    from .controls.unions import UnionControl
-
     spec, options = request.spec, request.options
     if spec.secret:  # first: any other control would put the value in the notebook
         return secret_control
     if is_credentials(spec):
         return CredentialPicker
     if spec.format == TOOLS_FORMAT:
-        from .controls.tool_picker import ToolPicker
+        from .controls.tool_picker import ToolPicker  # it loads the ai package, which few forms need
 
         return ToolPicker
     if spec.control is not None:

@@ -10,7 +10,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 import traitlets
 
@@ -28,6 +28,9 @@ class _Incomplete:
 
 INCOMPLETE: Final = _Incomplete()
 """Holds the place of an item that is not filled in yet. No type accepts it, so the form cannot run."""
+
+Chooser: TypeAlias = Callable[["Request"], tuple[Any, str]]
+"""Gives a field's control, and a remark if the one meant for it could not be made."""
 
 
 @dataclass
@@ -50,6 +53,8 @@ class Request:
     spec: FieldSpec
     label: str
     scope: Scope
+    choose: Chooser
+    """Travels with the request because controls nest: a list's control holds rows, and a row holds a control."""
     is_item: bool = False
     """In a list, a dict or a union, where blank text is the value "" rather than a missing one."""
     tag_field: str | None = None
@@ -73,7 +78,7 @@ class Request:
         spec = FieldSpec.of(self.spec.name, annotation)
         if inherit and self.spec.format and not spec.format:
             spec = spec.altered(format=self.spec.format)
-        return Request(spec, label, self.scope, is_item=True)
+        return Request(spec, label, self.scope, self.choose, is_item=True)
 
     def alternative(self, annotation: Any, label: str, tag_field: str | None) -> Request:
         return replace(self.item(annotation, label), tag_field=tag_field)

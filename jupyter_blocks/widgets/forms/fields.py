@@ -1,20 +1,19 @@
-"""The rows of a model's fields, with the advanced ones folded away until they are wanted."""
+"""The fields of a form, each with the control that suits it."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from ...core.language import tr
-from ...core.schemas.complaints import Complaint
-from ...core.schemas.fields import UNSET, FieldSpec
-from ..parts import Stack, button, set_class
-from .control import Request, Scope
-from .row import Row
+from ...core.schemas.fields import FieldSpec
+from .choosing import control_for
+from .control import Scope
+from .field_rows import FieldRows
 
 
-class Fields(Stack):
+class Fields(FieldRows):
+    """The outermost rows. They hand `control_for` down to the rows of the lists and records inside them."""
+
     def __init__(
         self,
         specs: Mapping[str, FieldSpec],
@@ -22,106 +21,4 @@ class Fields(Stack):
         on_edit: Callable[[str, Any], None],
         given: Mapping[str, Any],
     ) -> None:
-        self.specs, self._scope, self._on_edit = specs, scope, on_edit
-        self.given = dict(given)
-        self.wired: Collection[str] = ()
-        self.on_build: Callable[[], object] = lambda: None
-        self.rows: dict[str, Row] = {}
-        self.visible = [name for name, spec in specs.items() if not spec.hidden]
-        self._advanced = [name for name in self.visible if specs[name].advanced]
-        self._last_edited = ""
-        self._errors_inside: set[str] = set()
-        self._is_disabled = self._is_open = False
-        children: list[Any] = [self.row(name) for name in self.visible if not specs[name].advanced]
-        if self._advanced:
-            self._toggle = button(tr("Advanced"), lambda: self.unfold(not self._is_open), "jb-toggle", "jb-disclosure")
-            self._section = Stack([], "jb-fields", "jb-advanced", "jb-invisible")
-            children += [self._toggle, self._section]
-        super().__init__(children, "jb-fields")
-
-    def row(self, name: str) -> Row:
-        if name not in self.rows:
-            request = Request(self.specs[name], self.title(name), self._scope)
-            row = self.rows[name] = Row(request, self._edited, self.given.get(name, UNSET))
-            self._take_from(row)
-            if self._is_disabled:
-                row.set_disabled(True)
-        return self.rows[name]
-
-    def title(self, name: str) -> str:
-        return self._scope.in_language(self.specs[name].title)
-
-    def build_advanced(self) -> None:
-        if self._advanced and not self._section.children:
-            self._section.children = [self.row(name) for name in self._advanced]
-            self.on_build()
-
-    def unfold(self, is_open: bool) -> None:
-        self._is_open = is_open
-        self.build_advanced()
-        set_class(self._toggle, "jb-open", is_open)
-        set_class(self._section, "jb-invisible", not is_open)
-
-    def _take_from(self, row: Row) -> None:
-        name = row.request.spec.name
-        if row.given is UNSET:
-            self.given.pop(name, None)
-        else:
-            self.given[name] = row.given
-
-    def _edited(self, row: Row) -> None:
-        self._last_edited = row.request.spec.name
-        self._take_from(row)
-        self._on_edit(self._last_edited, row.given)
-
-    def show(self, given: Mapping[str, Any], *, afresh: bool = False) -> None:
-        self.given = dict(given)
-        for name, row in self.rows.items():
-            row.show(given.get(name, UNSET), afresh=afresh)
-            self._take_from(row)
-
-    def set_disabled(self, disabled: bool) -> None:
-        self._is_disabled = disabled
-        for row in self.rows.values():
-            row.set_disabled(disabled)
-
-    def by_field(self, complaints: Sequence[Complaint]) -> dict[str, list[Complaint]]:
-        """Each field's complaints. One about several fields goes to a field that it names, or to the last edited."""
-        placed: dict[str, list[Complaint]] = {}
-        for complaint in complaints:
-            if complaint.place and complaint.place[0] in self.specs:
-                placed.setdefault(str(complaint.place[0]), []).append(complaint._replace(place=complaint.place[1:]))
-                continue
-            words = re.sub(r"[\W_]+", " ", f" {complaint.message.lower()} ")
-            named = [name for name in self.visible if f" {name.lower().replace('_', ' ')} " in words]
-            candidates = named or self.visible or [""]
-            placed.setdefault(self._last_edited if self._last_edited in candidates else candidates[-1], []).append(
-                complaint
-            )
-        return placed
-
-    def complain(self, complaints: Sequence[Complaint], reveal: bool) -> bool:
-        """Show each complaint beside its field, and say whether any shows."""
-        placed = self.by_field(complaints)
-        inside = placed.keys() & self._advanced
-        is_due = reveal or bool(self.given)
-        if inside - self._errors_inside and is_due:
-            self._errors_inside = inside
-            self.unfold(True)
-        self._errors_inside = inside if is_due else set()
-        across = {name for name in placed if is_due and any(not each.place for each in complaints)}
-        shown = False
-        for name, row in self.rows.items():
-            if self.specs[name].depends_on:
-                row.set_blocked(self._why_blocked(self.specs[name]))
-            shown |= row.complain(placed.get(name, []), reveal or name in across)
-        return shown
-
-    def _why_blocked(self, spec: FieldSpec) -> str:
-        missing = [self.title(name) for name in spec.depends_on if name in self.specs and not self._is_set(name)]
-        return tr("Set {fields} first.", fields=", ".join(missing)) if missing else ""
-
-    def _is_set(self, name: str) -> bool:
-        value = self.given[name] if name in self.given else self.specs[name].default()
-        is_empty = isinstance(value, str | list | dict | set | tuple) and not value
-        return name in self.wired or not (value is UNSET or value is None or value is False or is_empty)
+        super().__init__(specs, scope, on_edit, given, control_for)

@@ -17,7 +17,6 @@ from ...core.types.values import same, snapshot
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
-from . import choosing
 from .control import Control, Request, set_disabled
 from .controls.typed import reading_of
 
@@ -31,7 +30,7 @@ class Row(Stack):
         self.is_touched = self.is_filled_later = False
         self._message = self._blocked_because = ""
         self._is_disabled = self._is_wired = self._is_writing = False
-        self.control, self._failure = choosing.control_for(request)
+        self.control, self._failure = request.choose(request)
         self._blank = self.control.value
         self.show(given, afresh=True)
         html = self._note_html()

@@ -10,7 +10,7 @@ from ....core.schemas.fields import UNSET, specs_of
 from ....core.schemas.schema import explain
 from ....core.types.annotations import adapter_for, bare, class_of
 from ..control import Control, Request, heading
-from ..fields import Fields
+from ..field_rows import FieldRows
 from .choices import choices_in
 
 
@@ -28,7 +28,9 @@ class RecordControl(Control):
         self._fixed: dict[str, Any] = {}
         if hidden in specs and (tags := choices_in([specs[hidden].annotation])) and len(tags) == 1:
             specs[hidden], self._fixed = specs[hidden].altered(hidden=True), {hidden: tags[0]}
-        self._fields = Fields(specs, request.scope, lambda *_: self.edited(self._read()), self._fixed)
+        self._fields = FieldRows(
+            specs, request.scope, lambda *_: self.edited(self._read()), self._fixed, request.choose
+        )
         self._fields.add_class("jb-nested")
         self._fields.on_build = lambda: self.check(self._reveal)
         super().__init__([heading(request.label), self._fields] if request.label else [self._fields], "jb-group")
