@@ -84,7 +84,7 @@ async def read_source(source: Path | str, context: Context, most_bytes: int) -> 
         return Content(source.name, await in_thread(_read_file, source, most_bytes))
     if source[:5].lower() == "data:":
         return _read_data_uri(source)
-    from .http import download
+    from ._http import download
 
     reply = await download(source, context, timeout=DOWNLOAD_SECONDS, most_bytes=most_bytes)
     return Content(PurePosixPath(reply.url.path).name or reply.url.host, reply.content, reply.media_type, reply.charset)

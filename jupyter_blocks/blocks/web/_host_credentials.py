@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from ...core.secrets.redaction import remember
 from .._authoring import BlockExecutionError, tr
-from .._shared.http import parse_url
+from .._shared._http import parse_url
 
 
 class _HostHeaders(BaseModel):

@@ -11,7 +11,7 @@ from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from .._authoring import BlockExecutionError, tr
-from .._shared.http import Reply, shown
+from .._shared._http import Reply, shown
 from .._shared.sources import decode
 
 _NOT_CONTENT = (

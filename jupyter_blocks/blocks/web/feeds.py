@@ -21,7 +21,7 @@ from .._authoring import (
 from .requests import DownloadingBase, WebLimits
 
 if TYPE_CHECKING:
-    from .._shared.http import Reply
+    from .._shared._http import Reply
 
 
 class RSSEntry(TypedDict):
@@ -77,7 +77,7 @@ class ReadRSSFeedBlock(DownloadingBase):
 def _recent_entries(reply: Reply, minutes: int) -> list[RSSEntry]:
     import feedparser
 
-    from .._shared.http import shown
+    from .._shared._http import shown
 
     headers = {"content-type": f"application/xml; charset={reply.charset}" if reply.charset else "application/xml"}
     if b"<!ENTITY" in feedparser.encodings.convert_to_utf8(headers, reply.content, {}):

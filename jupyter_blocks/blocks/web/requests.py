@@ -22,7 +22,7 @@ from .._shared.plain import as_text, from_json, to_json
 from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, decode, read_source
 
 if TYPE_CHECKING:
-    from .._shared.http import Reply
+    from .._shared._http import Reply
 
 AT_ONCE = 4
 LONGEST_LOGGED = 2_000
@@ -86,7 +86,7 @@ class _RequestBase(Block):
         yield _pin_for(status), answer
 
     async def send(self, request: Any, context: Context, secret: str | None) -> tuple[int, Any]:
-        from .._shared.http import fetch, parse_url
+        from .._shared._http import fetch, parse_url
         from ._host_credentials import headers_for
 
         url = parse_url(request.url)
@@ -180,7 +180,7 @@ class SendAuthenticatedWebRequestBlock(_RequestBase):
 class DownloadingBase(Block):
     def __init__(self, id: str, example_answer: str, **options: Any) -> None:
         def answer(url: str, *_: Any) -> Reply:
-            from .._shared.http import Reply, parse_url
+            from .._shared._http import Reply, parse_url
 
             return Reply(parse_url(url), 200, {}, example_answer.encode(), None)
 
@@ -194,7 +194,7 @@ class DownloadingBase(Block):
         )
 
     async def download(self, url: str, options: WebLimits, context: Context) -> Reply:
-        from .._shared.http import download
+        from .._shared._http import download
 
         return await download(url, context, **options.limits())
 

@@ -24,7 +24,7 @@ TOKEN = "tok-6f1d2c9e77"
 
 @pytest.fixture
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("jupyter_blocks.blocks._shared.http.FIRST_PAUSE", 0.02)
+    monkeypatch.setattr("jupyter_blocks.blocks._shared._http.FIRST_PAUSE", 0.02)
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_the_size_cap_holds_however_the_answer_comes(server):
 
 
 def test_a_safe_request_is_repeated_with_growing_pauses(server, short_pauses, capsys, monkeypatch):
-    monkeypatch.setattr("jupyter_blocks.blocks._shared.http.FIRST_PAUSE", 0.1)
+    monkeypatch.setattr("jupyter_blocks.blocks._shared._http.FIRST_PAUSE", 0.1)
     server.serve("/", lambda handler: None)  # hangs up
     server.serve("/", status=503)
     assert outputs(Send, url=server.serve("/", "up"), method="GET") == [("response", "up")]

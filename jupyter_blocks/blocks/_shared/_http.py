@@ -1,4 +1,7 @@
-"""One HTTP exchange, bounded in time and size, with its redirects and retries."""
+"""One HTTP exchange, bounded in time and size, with its redirects and retries.
+
+The underscore keeps the search for blocks from importing this module, and httpx with it.
+"""
 
 from __future__ import annotations
 
