@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 from . import _notebook
 from .core.block.base import Block
 from .core.block.examples import check_block
-from .core.block.function import block
 from .core.block.kinds import BlockCategory, BlockType
+from .core.credential_reference import CredentialsMetaInput
 from .core.errors import BlockExecutionError, BlocksError, FlowError
 from .core.firing.context import Context
+from .core.registry.decorator import block
 from .core.registry.registry import load_all_blocks, registry
-from .core.schemas.fields import SchemaField
+from .core.schemas.fields import CredentialsField, SchemaField
 from .core.schemas.schema import (
     BlockInput,
     BlockOutput,
@@ -22,7 +23,7 @@ from .core.schemas.schema import (
     BlockSchemaInput,
     BlockSchemaOutput,
 )
-from .core.secrets.credentials import CredentialsField, CredentialsMetaInput, credentials
+from .core.secrets.credentials import credentials
 from .core.settings import settings
 from .engine.run import Run
 from .flow import Flow

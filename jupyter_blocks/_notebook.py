@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from .core.block.base import Block, BlockMeta
+from .core.block.instances import is_concrete, needs_arguments
 from .core.kernel import after_cell, on_interrupt, shell
-from .core.registry.discovery import is_concrete, needs_arguments
 from .core.registry.registry import registry
 from .engine.run import Run
 from .engine.runner import stop_all_runs

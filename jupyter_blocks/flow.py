@@ -4,41 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from .core.block.base import Block
+from .core.block.instances import as_block
 from .core.errors import EditError
-from .core.firing.context import Approver
-from .core.registry.discovery import as_block
+from .core.firing.host import Approver
 from .core.registry.registry import registry
-from .engine.executors import checked_executor
-from .engine.firing.filling import filler
+from .core.services import Filler, Services
+from .engine.dask_client import checked_executor
 from .engine.progress import ProgressBar
 from .engine.run import Run
-from .engine.runner import Runner
-from .engine.sub_flow import SubFlowBlock, refuse_to_contain_itself
-from .formats.checking import problems_of
+from .engine.sub_flow import problems_of, refuse_to_contain_itself
 from .formats.exports.python_code import to_python
 from .formats.exports.svg import to_svg
-from .formats.flow_file.file import AnyPath, FlowFile, opened, resolved
-from .graph import edits, wiring
+from .formats.flow_file.file import AnyPath, opened, resolved
 from .graph.data import End, Link
+from .graph.edits.links import connect, end_of, links_into, unlink
+from .graph.edits.nodes import add_node, remove_node
 from .graph.graph import Graph
 from .graph.problems import Problem
 from .graph.widget_nodes import is_hidden
 from .node import Node
 from .store.history import RecordedRun
+from .store.recording import StoreRecorder, recorded_runs
+from .workspace import Workspace
 
 T = TypeVar("T")
 
 
-async def _propose(*arguments: Any) -> dict[str, Any]:
+async def _fill(*arguments: Any) -> dict[str, Any]:
     from .ai.filling import propose  # which most flows never need
 
     return await propose(*arguments)
 
 
-filler.propose = _propose
+_SERVICES = Services(fill=cast(Filler, _fill), recorder=StoreRecorder())
 
 
 class _View(Collection[T], Generic[T]):
@@ -70,11 +71,10 @@ class Flow:
     """
 
     def __init__(self, name: str = "Flow") -> None:
-        self._graph = Graph(name)
-        self._runner = Runner(self._graph)
+        workspace = self._workspace = Workspace(Graph(name), _SERVICES)
+        self._graph, self._runner, self._file = workspace.graph, workspace.runner, workspace.file
         self._nodes: dict[str, Node] = {}
-        self._as_block: Block | None = None
-        self._file = FlowFile(self, self._runner)
+        self._file.flow = self
 
     @property
     def name(self) -> str:
@@ -96,36 +96,36 @@ class Flow:
         )
         block = as_block(block).current_version()
         refuse_to_contain_itself(self._graph, block)
-        return self[edits.add_node(self._graph, block, id, inputs)]
+        return self[add_node(self._graph, block, id, inputs)]
 
     def remove(self, node: Node | str) -> None:
         """Remove a node and its links."""
-        edits.remove_node(self._graph, self._id_of(node))
+        remove_node(self._graph, self._id_of(node))
 
     def connect(self, source: Any, target: Any, static: bool | None = None) -> None:
         """Link an output pin or a widget to an input pin or a widget. Given two nodes, only order them."""
         self._runner.catch_up()
         with self._graph.edit():
-            wiring.connect(self._graph, *self._ends(source, target, create=True), static)
+            connect(self._graph, *self._ends(source, target, create=True), static)
 
     def disconnect(self, source: Any, target: Any = None) -> None:
         """Remove the link from `source` to `target`. Given one input pin, remove all its links."""
         graph = self._graph
         with graph.edit():
             if target is None and not isinstance(source, Link):
-                wiring.unlink(graph, wiring.links_into(graph, wiring.end_of(graph, source, is_source=False)))
+                unlink(graph, links_into(graph, end_of(graph, source, is_source=False)))
                 return
             ends = (source.source, source.target) if target is None else self._ends(source, target, create=False)
             if ends not in graph.links:
                 raise EditError(f"There is no link from {ends[0]} to {ends[1]}.")
-            wiring.unlink(graph, [graph.links[ends]])
+            unlink(graph, [graph.links[ends]])
 
     def _ends(self, source: Any, target: Any, *, create: bool) -> tuple[End, End]:
         if isinstance(source, Node) and isinstance(target, Node):
             return End(self._id_of(source)), End(self._id_of(target))
         return (
-            wiring.end_of(self._graph, source, is_source=True, create=create),
-            wiring.end_of(self._graph, target, is_source=False, create=create),
+            end_of(self._graph, source, is_source=True, create=create),
+            end_of(self._graph, target, is_source=False, create=create),
         )
 
     def _id_of(self, node: Node | str) -> str:
@@ -137,7 +137,7 @@ class Flow:
 
     def __getitem__(self, id: str) -> Node:
         self._graph.node(id)
-        return self._nodes.get(id) or self._nodes.setdefault(id, Node(self._runner, id))
+        return self._nodes.get(id) or self._nodes.setdefault(id, Node(self._workspace, id))
 
     __iter__ = None
 
@@ -163,9 +163,7 @@ class Flow:
 
     def as_block(self) -> Block:
         """This flow as a block, whose pins are its input and output nodes. It follows later edits."""
-        self._runner.catch_up()
-        self._as_block = (self._as_block or SubFlowBlock(self._graph)).current_version()
-        return self._as_block
+        return self._workspace.as_block()
 
     def problems(self, inputs: Mapping[str, Any] | None = None) -> list[Problem]:
         """What keeps the flow from running with these inputs, each with `node_id`, `field` and `message`."""
@@ -199,6 +197,7 @@ class Flow:
 
     def save(self, path: AnyPath | None = None, *, overwrite: bool = False) -> None:
         """Write a flow file. If the flow's own was changed by someone else, that takes `overwrite=True`."""
+        self._runner.catch_up()
         self._file.save(path, overwrite=overwrite)
 
     def to_python(self) -> str:
@@ -213,7 +212,7 @@ class Flow:
 
     def history(self) -> list[RecordedRun]:
         """The recorded runs of the flow's file, newest first, from every kernel."""
-        return self._file.recorder.history()
+        return recorded_runs(self.path)
 
     # Running
 
@@ -289,3 +288,8 @@ class Flow:
 
     def __repr__(self) -> str:
         return f"<Flow {self.name!r}: {len(self.nodes)} nodes, {len(self.links)} links>"
+
+
+def workspace_of(face: Flow | Node) -> Workspace:
+    """The one way in for the views and the command line."""
+    return face._workspace

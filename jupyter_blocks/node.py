@@ -10,17 +10,17 @@ from .core.registry.registry import registry
 from .core.schemas.fields import UNSET
 from .core.types.values import snapshot
 from .engine.results.records import NodeStatus
-from .engine.runner import Runner
-from .graph import edits
 from .graph.data import NodeData
+from .graph.edits.nodes import change_node, set_inputs
 from .graph.pins import Pins
+from .workspace import Workspace
 
 
 class Node:
     """Get one from `flow.add(...)` or `flow["id"]`. Showing it in a cell shows its form and outputs."""
 
-    def __init__(self, runner: Runner, node_id: str) -> None:
-        self._runner, self._graph = runner, runner.graph
+    def __init__(self, workspace: Workspace, node_id: str) -> None:
+        self._workspace, self._runner, self._graph = workspace, workspace.runner, workspace.graph
         self._id = node_id
 
     @property
@@ -45,7 +45,7 @@ class Node:
     @property
     def status(self) -> NodeStatus:
         """One of idle, stale, running, review, completed, failed, skipped and cancelled."""
-        return self._runner.statuses([self._data.id])[self._id]
+        return self._workspace.statuses([self._data.id])[self._id]
 
     @property
     def inputs(self) -> Any:
@@ -60,7 +60,7 @@ class Node:
     def set(self, /, **inputs: Any) -> Node:
         """Give pins values, output pins or widgets, in place of their links. `...` removes a value."""
         self._runner.catch_up()
-        edits.set_inputs(self._graph, self._id, inputs)
+        set_inputs(self._graph, self._id, inputs)
         return self
 
     def configure(
@@ -94,12 +94,12 @@ class Node:
             "local": local,
         }
         options = self._data.options._replace(**{name: value for name, value in given.items() if value is not UNSET})
-        edits.change_node(self._graph, self._id, options=options)
+        change_node(self._graph, self._id, options=options)
         return self
 
     def invalidate(self) -> None:
         """Make the node stale, for a change that the flow cannot see."""
-        edits.change_node(self._graph, self._id, revision=self._data.revision + 1)
+        change_node(self._graph, self._id, revision=self._data.revision + 1)
 
     def __repr__(self) -> str:
         if self._id not in self._graph.nodes:

@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Collection
 from typing import Any, Literal, NamedTuple
 
 from ..core.errors import BlockExecutionError
-from ..core.firing.context import Host
+from ..core.firing.host import Host
 from ..core.language import tr
 from .describing import describe
 from .model import Model, NoToolsError

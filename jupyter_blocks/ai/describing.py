@@ -9,8 +9,8 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..core.schemas.fields import SECRET_TYPES, specs_of
-from ..core.secrets.redaction import MASK, SecretText, redact
+from ..core.schemas.fields import specs_of
+from ..core.secrets.redaction import MASK, SECRET_TYPES, SecretText, redact
 from ..core.types.annotations import is_instance, is_record
 from ..core.types.values import brief
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ..core.block.base import Block
-from ..core.firing.context import Host
+from ..core.firing.host import Host
 from ..core.schemas.complaints import Complaint, joined
 from ..core.secrets.redaction import redact
 from .arguments import schema_for, wrong_names

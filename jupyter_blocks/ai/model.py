@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..core.credential_reference import CredentialsMetaInput
 from ..core.errors import BlockExecutionError, BlockInputError, suggest
-from ..core.firing.context import Host
+from ..core.firing.host import Host
 from ..core.firing.model_use import Tokens
 from ..core.language import tr
-from ..core.secrets.credentials import CredentialsMetaInput
 from ..core.secrets.redaction import clip
 from .describing import redacted
 from .replies import ReplyError, first_that_fits

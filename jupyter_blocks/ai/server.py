@@ -7,9 +7,10 @@ import os
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from ..core.credential_reference import CredentialsMetaInput
 from ..core.errors import BlockInputError, BlocksError
 from ..core.language import tr
-from ..core.secrets.credentials import CredentialsMetaInput, credentials
+from ..core.secrets.credentials import credentials
 from ..core.secrets.redaction import SecretText, remember
 from ..core.settings import settings
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
 from ..core.block.base import Block
 from ..core.errors import BlockDefinitionError, BlockExecutionError, RejectedError, suggest
-from ..core.firing.context import Approver, Host
+from ..core.firing.direct import DirectHost
+from ..core.firing.host import Approver, Host
 from ..core.firing.lifecycle import fire
 from ..core.firing.loop import give_way, wait_for
 from ..core.firing.model_use import ModelUse
-from ..core.firing.review import DirectHost
 from ..core.language import tr
-from ..core.secrets.redaction import MASK, secrets_in
+from ..core.schemas.secret_values import secrets_in
+from ..core.secrets.redaction import MASK
 from ..core.types.values import isolate
 from .arguments import wrong_names
 from .describing import MOST_ITEMS, describe, redacted
@@ -80,7 +80,7 @@ class Toolbox:
         if host.tool_depth >= DEEPEST_TOOL:
             return f"{FAILED}{name} did not run, as tools are already calling tools {DEEPEST_TOOL} deep."
         try:
-            return await _outputs_of(tool.block.current_version(), values, _ToolHost(host, name))
+            return await _ToolHost(host, name, tool.block.current_version()).result_of(values)
         except RejectedError as error:
             return describe(f"{FAILED}A person rejected this call of {name}. Do not repeat it. {error.reason}".strip())
         except BlockExecutionError as error:
@@ -107,35 +107,39 @@ def _values_for(tool: Tool, arguments: Any) -> dict[str, Any]:
     return values
 
 
-async def _outputs_of(block: Block, values: Mapping[str, Any], host: Host) -> str:
-    outputs: dict[str, list[Any]] = {}
-    secrets: list[str] = []
-    count = 0
-    async with contextlib.aclosing(fire(block, values, host)) as entries:
-        async for pin, value in entries:
-            count = count + 1
-            if count > MOST_VALUES:
-                first = describe({pin: kept[:MOST_ITEMS] for pin, kept in outputs.items()}, secrets, 2_000)
-                raise BlockExecutionError(f"It was stopped after {MOST_VALUES:,} values. The first were: {first}")
-            spec = block.output_pins[pin]
-            if spec.holds_secret:
-                secrets += secrets_in(value, spec)
-            outputs.setdefault(pin, []).append(MASK if spec.secret else value)
-            await give_way()
-    shown = {pin: kept[0] if len(kept) == 1 else kept for pin, kept in outputs.items()}
-    if not shown:
-        return "Done, with no output."
-    has_one_pin = len(block.output_pins) == 2  # besides `error`
-    return describe(next(iter(shown.values())) if has_one_pin else shown, secrets) or '""'
-
-
 class _ToolHost(Host):
     """A tool runs as a part of its caller's firing, and its reviews are named after both."""
 
-    def __init__(self, caller: Host, name: str) -> None:
-        self._caller = caller
+    def __init__(self, caller: Host, name: str, block: Block) -> None:
+        self._caller, self._block = caller, block
+        self._outputs: dict[str, list[Any]] = {}
+        self._secret_outputs: list[str] = []
+        self._count = 0
         self._path = "/".join(filter(None, [getattr(caller, "path", None), name]))
         self.run_id, self.node_id, self.run_inputs = caller.run_id, caller.node_id, caller.run_inputs
+
+    async def result_of(self, values: Mapping[str, Any]) -> str:
+        """Run the tool, and give its outputs as text for the model."""
+        await fire(self._block, values, self, self._block.firing_executor)
+        shown = {pin: kept[0] if len(kept) == 1 else kept for pin, kept in self._outputs.items()}
+        if not shown:
+            return "Done, with no output."
+        has_one_pin = len(self._block.output_pins) == 2  # besides `error`
+        return describe(next(iter(shown.values())) if has_one_pin else shown, self._secret_outputs) or '""'
+
+    def send(self, pin: str, value: Any) -> None:
+        self._count += 1
+        if self._count > MOST_VALUES:
+            first = {pin: kept[:MOST_ITEMS] for pin, kept in self._outputs.items()}
+            text = describe(first, self._secret_outputs, 2_000)
+            raise BlockExecutionError(f"It was stopped after {MOST_VALUES:,} values. The first were: {text}")
+        spec = self._block.output_pins[pin]
+        if spec.holds_secret:
+            self._secret_outputs += secrets_in(value, spec)
+        self._outputs.setdefault(pin, []).append(MASK if spec.secret else value)
+
+    async def drain(self) -> None:
+        await give_way()
 
     @property
     def flow_key(self) -> str:

@@ -11,11 +11,11 @@ from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 from ..core.block.base import Block
+from ..core.block.instances import as_block
 from ..core.errors import BlockDefinitionError
-from ..core.firing.model_use import is_open_to_models
 from ..core.language import tr
-from ..core.registry.discovery import as_block
 from ..core.registry.registry import redefined, registry
+from ..core.schemas.model_pins import is_open_to_models
 from .arguments import Schema, schema_for
 
 LONGEST_NAME = 64
@@ -101,7 +101,8 @@ def by_name(tools: Sequence[Tool]) -> dict[str, Tool]:
             name = f"{wish[: LONGEST_NAME - 11] or 'tool'}_{digest}"
         stem, number = name[: LONGEST_NAME - 4], 1
         while name in named:  # nothing but their order tells them apart
-            name = f"{stem}_{(number := number + 1)}"
+            number += 1
+            name = f"{stem}_{number}"
         named[name] = tool
     return named
 

@@ -6,11 +6,11 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, TypeAlias, TypeVar, cast
 
-from ..core.block.base import Block
+from ..core.block.built_in import BuiltInBlock as Block
 from ..core.block.kinds import BlockCategory, BlockType
 from ..core.errors import BlockExecutionError
 from ..core.firing.capture import current_host
-from ..core.firing.context import Host
+from ..core.firing.host import Host
 from ..core.language import tr
 from ..core.schemas.fields import SchemaField
 from ..core.schemas.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.errors import FlowFileError
 from ..core.language import tr, translate
 from ..core.secrets.redaction import redact
-from ..flow import Flow
+from ..flow import Flow, workspace_of
 from ..formats.encoding.notices import warn
 from ..formats.encoding.text import laid_out
 from ..formats.flow_file.file import resolved
@@ -25,7 +25,7 @@ def check(path: Path, inputs: list[str]) -> int:
     with output_to_stderr():
         flow = Flow.load(path)
         given = read_inputs(flow, inputs)
-        steps = flow._runner.plan().input_steps
+        steps = workspace_of(flow).runner.plan().input_steps
         needed = {
             step.input_name or "": None for step in steps if step.needs_run_input and step.input_name not in given
         }
@@ -55,7 +55,7 @@ def convert(path: Path, target: Path | None, output: Path | None, to: str | None
         return 0
     if kind == "flow":
         writer = Writer()
-        text = laid_out(writer.document(flow._graph))
+        text = laid_out(writer.document(workspace_of(flow).graph))
         warn(writer.omissions)
     else:
         text = flow.to_python() if kind == "python" else flow.to_svg() + "\n"

@@ -12,13 +12,13 @@ from ..core.language import tr
 from ..core.secrets.redaction import remember
 from ..core.types.annotations import NoneType, class_of, members
 from ..engine.planning.plan import Step
-from ..flow import Flow
+from ..flow import Flow, workspace_of
+from ..graph.data import input_default
 from ..graph.paths import is_address
-from ..graph.problems import input_default
 
 
 def read_inputs(flow: Flow, pairs: list[str]) -> dict[str, Any]:
-    steps = {step.input_name: step for step in flow._runner.plan().input_steps}
+    steps = {step.input_name: step for step in workspace_of(flow).runner.plan().input_steps}
     inputs = {}
     for number, pair in enumerate(pairs, 1):
         name, equals, text = pair.partition("=")

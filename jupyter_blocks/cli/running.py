@@ -11,10 +11,10 @@ from typing import Any
 from ..core.errors import BlocksError, FlowError
 from ..core.language import tr, translate
 from ..core.secrets.redaction import MASK, redact
-from ..engine.executors import missing_extra
+from ..engine.dask_client import missing_extra
 from ..engine.results.records import NodeRecord
 from ..engine.run import Run
-from ..flow import Flow
+from ..flow import Flow, workspace_of
 from .inputs import read_inputs
 from .printing import output_to_stderr, print_json
 
@@ -80,7 +80,7 @@ def _client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
 def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool, scheduler: str | None) -> int:
     with output_to_stderr(), contextlib.ExitStack() as stack:
         flow = Flow.load(path)
-        runner = flow._runner
+        runner = workspace_of(flow).runner
         steps = runner.plan().steps.values()
         if not approve and (waiting := [step.id for step in steps if step.block.needs_review(step.stored)]):
             raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))

@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from .credential_reference import CredentialsMetaInput
+
 
 class Settings(BaseModel):
     """Assign to a field of `jb.settings`; it applies to runs and widgets made afterwards."""
@@ -34,8 +36,6 @@ class Settings(BaseModel):
     @field_validator("ai_credentials")
     @classmethod
     def _is_reference(cls, value: Any) -> Any:
-        from .secrets.credentials import CredentialsMetaInput  # that module imports this one
-
         if value is not None and not isinstance(value, CredentialsMetaInput):
             raise ValueError('Give a reference, not the key itself: jb.credentials.set("openai", key).')
         return value

@@ -29,7 +29,10 @@ class ProgressBar:
         return self
 
     def tick(self) -> None:
-        if time.monotonic() < self._shows_at or (state := self._state()) == self._shown:
+        if time.monotonic() < self._shows_at:
+            return
+        state = self._state()
+        if state == self._shown:
             return
         fraction, text = state
         if is_cell_waiting():

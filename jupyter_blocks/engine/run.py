@@ -38,7 +38,7 @@ class Run:
     """
 
     def __init__(self, scheduler: Scheduler, refusals: list[Failure] | None = None) -> None:
-        self._scheduler = scheduler
+        self._scheduler, self._state = scheduler, scheduler.state
         self._refusals = refusals or []
         self._loop = background.engine_loop()
 
@@ -48,21 +48,21 @@ class Run:
 
     @property
     def id(self) -> str:
-        return self._scheduler.run_id
+        return self._state.id
 
     @property
     def status(self) -> RunStatus:
         if not self._scheduler.ended.done():
             return "review" if self.reviews else "running"
-        if self._scheduler.is_stopping:
+        if self._state.is_stopping:
             return "cancelled"
         return "failed" if self.errors else "completed"
 
     def _own_records(self) -> list[NodeRecord]:
         scheduler = self._scheduler
-        if len(scheduler.to_run) == len(scheduler.records):
-            return list(scheduler.records.values())
-        return [record for node_id, record in scheduler.records.items() if node_id in scheduler.to_run]
+        if len(scheduler.to_run) == len(self._state.records):
+            return list(self._state.records.values())
+        return [record for node_id, record in self._state.records.items() if node_id in scheduler.to_run]
 
     @property
     def errors(self) -> list[Failure]:
@@ -82,9 +82,10 @@ class Run:
         """The values of the flow's output nodes, by name."""
         outputs: dict[str, list[Any]] = {}
         secret = []
-        for record in self._scheduler.records.values():
+        for record in self._state.records.values():
             name = record.step.output_name
-            if name is not None and (kept := record.kept.get("output")):
+            kept = record.kept.get("output")
+            if name is not None and kept:
                 outputs.setdefault(name, []).extend(kept.values())
                 secret += [name] if record.step.stored.get("secret") else []
         return Values(outputs, secret)
@@ -92,12 +93,12 @@ class Run:
     @property
     def waiting(self) -> dict[str, list[Any]]:
         """The values that reached each node and never found a partner."""
-        return Values({id: list(each.waiting) for id, each in self._scheduler.records.items() if each.waiting})
+        return Values({id: list(each.waiting) for id, each in self._state.records.items() if each.waiting})
 
     @property
     def notes(self) -> dict[str, str]:
         """A sentence for each node that was skipped, left values waiting, could not be stopped, or changed model."""
-        return {node_id: note for node_id, record in self._scheduler.records.items() if (note := record.all_notes)}
+        return {node_id: record.all_notes for node_id, record in self._state.records.items() if record.all_notes}
 
     @property
     def tokens(self) -> dict[str, Tokens]:
@@ -107,20 +108,18 @@ class Run:
     @property
     def filled(self) -> dict[str, dict[str, Any]]:
         """The inputs that a language model supplied to each node's latest firing."""
-        uses = ((node_id, record.model_use) for node_id, record in self._scheduler.records.items())
+        uses = ((node_id, record.model_use) for node_id, record in self._state.records.items())
         return {node_id: dict(use.filled) for node_id, use in uses if use and use.filled}
 
     @property
     def logs(self) -> dict[str, str]:
         """What each node printed or logged: its last 100,000 characters."""
-        return {node_id: record.log for node_id, record in self._scheduler.records.items() if record.logged}
+        return {node_id: record.log for node_id, record in self._state.records.items() if record.logged}
 
     @property
     def reviews(self) -> list[Review]:
         """The firings that wait for approval."""
-        return [
-            review for review in list(self._scheduler.reviews) if review.pending and not self._scheduler.is_stopping
-        ]
+        return [review for review in list(self._state.reviews) if review.pending and not self._state.is_stopping]
 
     def __getitem__(self, pin: Pin) -> Any:
         kept = self._kept(pin)
@@ -129,7 +128,7 @@ class Run:
         found = _selected(kept, pin)
         if found:
             return found[-1]
-        record = self._scheduler.records[pin.end.node_id]
+        record = self._state.records[pin.end.node_id]
         reason = record.failures[0].message if record.failures else record.note
         raise NotFoundError(
             f"{pin.end} has no value in this run. The node's status is {record.status}. {reason}".strip()
@@ -157,9 +156,9 @@ class Run:
             raise NotFoundError(
                 f"A run's values are looked up by output pin, such as node.outputs.name; not by {pin!r}."
             )
-        if pin.flow_identity is not self._scheduler.plan.flow_identity:
+        if pin.flow_identity is not self._state.plan.flow_identity:
             raise NotFoundError(f"{pin.end} belongs to another flow than this run.")
-        record = self._scheduler.records.get(pin.end.node_id)
+        record = self._state.records.get(pin.end.node_id)
         if record is None:
             raise NotFoundError(f"{pin.end.node_id} was not part of this run. Call flow.update() to run it.")
         return record.kept.get(pin.end.pin or "")
@@ -167,7 +166,7 @@ class Run:
     def cancel(self) -> None:
         """Stop the run. It ends within a second; `wait()` for that."""
         scheduler, loop = self._scheduler, self._loop
-        if scheduler.is_stopping or scheduler.ended.done():
+        if self._state.is_stopping or scheduler.ended.done():
             return
         scheduler.request_stop()
         background.call_soon(loop, scheduler.stop)
@@ -195,7 +194,8 @@ class Run:
             while not concurrent.futures.wait([ended], min(POLL_SECONDS, deadline - time.monotonic())).done:
                 if time.monotonic() >= deadline:
                     raise WaitTimeoutError(f"The run has not ended after {timeout:g} s. It goes on.")
-                if timeout is None and (reviews := self.reviews) and is_cell_waiting():
+                reviews = self.reviews
+                if timeout is None and reviews and is_cell_waiting():
                     raise WaitError(
                         f"{reviews[0].node_id} needs approval, which a waiting cell cannot receive. "
                         "The run goes on: decide in its form, or through run.reviews."
@@ -228,7 +228,7 @@ class Run:
 
     def __repr__(self) -> str:
         notes = [f"{node_id}: {note}" for node_id, note in self.notes.items()]
-        fired = f"{len(self.fired)} of {sum(not is_hidden(s.data) for s in self._scheduler.plan.steps.values())}"
+        fired = f"{len(self.fired)} of {sum(not is_hidden(s.data) for s in self._state.plan.steps.values())}"
         return "\n".join([f"<Run {self.status}: {fired} nodes fired>", *_listed(self.errors), *_listed(notes)])
 
 
@@ -240,7 +240,8 @@ def _selected(kept: Kept | None, pin: Pin) -> list[Any]:
     values = kept.values() if kept else []
     if not pin.end.path:
         return values
-    return [part for value in values if (part := select(value, pin.end.path)) is not None]
+    parts = (select(value, pin.end.path) for value in values)
+    return [part for part in parts if part is not None]
 
 
 def _listed(items: list[Any]) -> list[str]:

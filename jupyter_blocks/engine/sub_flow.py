@@ -4,35 +4,48 @@ from __future__ import annotations
 
 import asyncio
 import uuid
-from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Protocol
 
 from ..core.block.base import ID_NAMESPACE, Block
+from ..core.block.built_in import BuiltInBlock
 from ..core.block.kinds import BlockCategory, BlockType, Effect
 from ..core.errors import BlockExecutionError, BlockInputError, EditError
-from ..core.firing.context import Host
+from ..core.firing.host import Host
 from ..core.language import tr
 from ..core.schemas.fields import UNSET, SchemaField, build_model
-from ..core.schemas.schema import BlockSchemaInput, BlockSchemaOutput
-from ..graph.edits import change_node
+from ..core.schemas.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
+from ..core.services import Services
+from ..graph.data import input_default
+from ..graph.edits.nodes import change_node
 from ..graph.graph import Graph
-from ..graph.problems import input_default
-from .firing.attempt import Attempt
+from ..graph.problems import Problem
+from .firing.reporter import Reporter
+from .firing.run_state import RunState
 from .planning.plan import Plan, Step
 from .results.records import NodeRecord
 from .scheduling.active_node import BACKLOG
 from .scheduling.endings import pass_on_leftovers
 from .scheduling.scheduler import Scheduler
+from .scheduling.tap import Tap
 
 
-class SubFlowBlock(Block):
+class GraphOwner(Protocol):
+    """What keeps a graph alive and up to date, for as long as a block stands for it."""
+
+    graph: Graph
+    services: Services
+
+
+class SubFlowBlock(BuiltInBlock):
     """The flow as it was when this was made. `current_version()` gives the block for the flow as it is now."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, owner: GraphOwner) -> None:
+        self.owner, graph = owner, owner.graph
         refresh_sub_flows(graph)
         with graph.lock:
-            self.graph, self._plan = graph, Plan(graph)
-            steps = [self._plan.steps[node_id] for node_id in graph.nodes]  # pins in the order that they were added
+            self.graph, self.plan = graph, Plan(graph)
+            steps = [self.plan.steps[node_id] for node_id in graph.nodes]  # pins in the order that they were added
         self._newest = self
         outputs = [step for step in steps if step.output_name is not None]
         input_fields = {step.input_name or "": _input_field(step) for step in steps if step.input_name is not None}
@@ -56,61 +69,56 @@ class SubFlowBlock(Block):
         return self._may_need_review
 
     def needs_review(self, values: Mapping[str, Any]) -> bool:
-        steps = self._plan.steps.values() if self._may_need_review else ()
+        steps = self.plan.steps.values() if self._may_need_review else ()
         return any(step.block.needs_review(step.stored) for step in steps)
 
     def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
-        return self.effects.union(*(step.effects for step in self._plan.steps.values()))
+        return self.effects.union(*(step.effects for step in self.plan.steps.values()))
 
     def current_version(self) -> Block:
         refresh_sub_flows(self.graph)
-        if self._newest._plan.version != self.graph.version:
-            self._newest = SubFlowBlock(self.graph)
+        if self._newest.plan.version != self.graph.version:
+            self._newest = SubFlowBlock(self.owner)
         return self._newest
 
     def author_functions(self) -> Iterable[Any]:
         return [
             function
-            for block in {step.block for step in self._plan.steps.values()}
+            for block in {step.block for step in self.plan.steps.values()}
             for function in block.author_functions()
         ]
 
-    async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+    async def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> BlockOutput:
         given = {name: getattr(data, spec.attribute) for name, spec in self.input_pins.items()}
         inputs = {name: value for name, value in given.items() if value is not UNSET}
-        prefix = f"{host.path}/" if isinstance(host, Attempt) else ""
-        steps = self._plan.steps
+        outer = host if isinstance(host, Reporter) else None
+        prefix = f"{outer.path}/" if outer else ""
+        steps = self.plan.steps
         problems = [problem for step in steps.values() for problem in step.problems(inputs)]
         if problems:
             raise BlockInputError(" ".join(f"{prefix}{problem}" for problem in problems))
         records = {node_id: NodeRecord(step) for node_id, step in steps.items()}
-        outputs: asyncio.Queue[tuple[str, Any] | None] = asyncio.Queue()
-        room = asyncio.Semaphore(BACKLOG)
-
-        async def tap(name: str, value: Any) -> None:
-            await room.acquire()
-            outputs.put_nowait((name, value))
-
-        cluster = host.cluster_for_sub_flows if isinstance(host, Attempt) else None
-        scheduler = Scheduler(self._plan, records, records.keys(), inputs, parent=host, tap=tap, cluster=cluster)
-        scheduler.ended.add_done_callback(lambda _: outputs.put_nowait(None))
-        siblings = host.node.scheduler.children if isinstance(host, Attempt) else set()
-        siblings.add(scheduler)
+        cluster = outer.run.cluster if outer and not outer.firing.step.data.options.local else None
+        state = RunState(self.plan, records, inputs, self.owner.services, cluster=cluster, parent=host)
+        tap = Tap(BACKLOG)
+        scheduler = Scheduler(state, records.keys(), tap)
+        scheduler.ended.add_done_callback(lambda _: tap.close())
+        on_stop = outer.run.on_stop if outer else set()
+        on_stop.add(scheduler.request_stop)
         scheduler.begin()
         try:
-            while (entry := await outputs.get()) is not None:
-                room.release()
+            async for entry in tap:
                 yield entry
         finally:
-            siblings.remove(scheduler)
+            on_stop.remove(scheduler.request_stop)
             if not scheduler.ended.done():
                 scheduler.stop()
                 await asyncio.wrap_future(scheduler.ended)
-        if scheduler.is_stopping:
+        if state.is_stopping:
             raise BlockExecutionError(tr("The flow {name} was stopped before its end.", name=self.name))
         for record in records.values():
-            if record.waiting and isinstance(host, Attempt):
-                pass_on_leftovers(record, host.node.record)
+            if record.waiting and outer:
+                pass_on_leftovers(record, outer.node.record)
         for record in records.values():
             if record.failures and not record.step.handles_errors:
                 failure = record.failures[0]
@@ -156,3 +164,18 @@ def _paths_to(graph: Graph, block: Block) -> Iterator[tuple[Graph, ...]]:
         yield (inner,)
     for further in list(inner.sub_flows):
         yield from ((inner, *path) for path in _paths_to(graph, further))
+
+
+def problems_of(plan: Plan, inputs: Mapping[str, Any]) -> list[Problem]:
+    """What keeps a flow from running. A sub-flow's are named `node/inner`, under the first node that uses it."""
+    seen: set[Graph] = set()
+
+    def visit(plan: Plan, inputs: Mapping[str, Any], prefix: str) -> Iterator[Problem]:
+        for step in plan.steps.values():
+            yield from (each._replace(node_id=prefix + each.node_id) for each in step.problems(inputs))
+            block = step.block
+            if isinstance(block, SubFlowBlock) and block.graph not in seen:
+                seen.add(block.graph)
+                yield from visit(block.plan, block.input_pins, f"{prefix}{step.id}/")
+
+    return list(visit(plan, inputs, ""))

@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 from ..core.block.base import ID_NAMESPACE, Block, BlockInfo, is_loose
+from ..core.block.built_in import BuiltInBlock
+from ..core.credential_reference import CredentialsMetaInput
 from ..core.language import tr
 from ..core.registry.registry import registry
 from ..core.schemas.fields import UNSET, SchemaField, build_model
 from ..core.schemas.schema import ERROR_PIN, BlockSchemaInput, BlockSchemaOutput
-from ..core.secrets.credentials import CredentialsMetaInput
 from ..core.secrets.redaction import remember
 from ..graph.data import NodeData
 from ..graph.graph import Change, Graph
@@ -23,7 +24,7 @@ from .encoding.notices import orphans_of, pin_differences, warn
 from .encoding.values import Decoder, Encoder, Unread, Unstorable
 
 
-class MissingBlock(Block):
+class MissingBlock(BuiltInBlock):
     """A placeholder. It has the missing block's pins, which take anything, and it keeps its flow from running."""
 
     def __init__(
@@ -91,7 +92,6 @@ class Reviver:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        graph.companions.append(self)
         graph.on_change.add(self._graph_changed)
         registry.on_define.add(self._block_defined)
 
@@ -113,7 +113,8 @@ class Reviver:
                 continue
             if before.block.may_hold_secrets:  # they stay secret, also if the new block has no such pin
                 remember(secret_texts(before) - secret_texts(after))
-            if isinstance(before.block, MissingBlock) and (node := self._graph.nodes.get(after.id)):
+            node = self._graph.nodes.get(after.id)
+            if node and isinstance(before.block, MissingBlock):
                 if _holds_unread([node.values, node.passed]):  # the block came by `flow.add`
                     with self._graph.edit(by_user=False, starts_runs=False):
                         self._graph.swap(node, _with_values_read(node, self._graph))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from ..core.block.base import Block
+from ..core.block.kinds import BlockType
 
 PartPath: TypeAlias = tuple[str | int, ...]
 
@@ -71,3 +72,16 @@ class NodeData:
         """Whether a model supplies its missing required inputs."""
         chosen = self.options.enable_filling
         return self.block.enable_filling if chosen is None else chosen
+
+
+def input_name(node: NodeData) -> str | None:
+    """The name of the run input that the node stands for, if it does."""
+    if node.block.block_type is BlockType.INPUT and node.values.get("name") is not None:
+        return str(node.values["name"])
+    return None
+
+
+def input_default(node: NodeData) -> object:
+    """An input node's stored value, else its block's default; None when it has neither."""
+    spec = node.block.input_pins.get("value")
+    return node.values.get("value", None if spec is None or spec.required else spec.default())

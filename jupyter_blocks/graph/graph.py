@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -16,7 +16,7 @@ from ..core.errors import NotFoundError, suggest
 from ..core.listeners import Listeners
 from ..core.registry.registry import redefined, registry
 from .data import End, Link, NodeData
-from .secret_inputs import mark_secret_inputs
+from .secret_inputs import exposed_inputs
 
 _Item: TypeAlias = NodeData | Link
 
@@ -56,8 +56,9 @@ class Graph:
     def __init__(self, name: str = "") -> None:
         self.name = name
         self.description = ""
+        self.file: Path | None = None
         self.folder: Path | None = None
-        """Where relative paths start: the folder of the flow's file, if it has one."""
+        """Where relative paths start: the folder of its file, or of the file that it is a sub-flow in."""
         self.nodes: dict[str, NodeData] = {}
         self.links: dict[tuple[End, End], Link] = {}
         self.sub_flows: dict[Block, set[str]] = {}
@@ -68,8 +69,6 @@ class Graph:
         """Tells this graph's pins from another's without keeping the graph alive."""
         self.lock = threading.RLock()
         self.on_change: Listeners[[Change]] = Listeners()
-        self.companions: list[object] = []
-        """Listeners that must live as long as the graph does."""
         self._inbound: dict[str, dict[tuple[End, End], Link]] = {}
         self._outbound: dict[str, dict[tuple[End, End], Link]] = {}
         self._serials = itertools.count(1)
@@ -126,7 +125,7 @@ class Graph:
             change = self._open_change = Change([], by_user, starts_runs)
             try:
                 yield
-                mark_secret_inputs(self, change.node_ids)
+                self._mark_secret_inputs(change)
             except BaseException:
                 for before, after in change.inverse().steps:
                     self._store(before, after)
@@ -137,6 +136,12 @@ class Graph:
         if change.steps:
             self.on_change.notify(change)
 
+    def _mark_secret_inputs(self, change: Change) -> None:
+        for node_id in change.node_ids:
+            if node_id in self.nodes and self.nodes[node_id].block.may_hold_secrets:
+                for node in exposed_inputs(self.nodes, self.inbound(node_id) + self.outbound(node_id)):
+                    self.swap(node, replace(node, values={**node.values, "secret": True}))
+
     def swap(self, before: _Item | None, after: _Item | None) -> None:
         """Add, replace or remove one node or link, inside `edit`."""
         assert self._open_change is not None
@@ -144,7 +149,8 @@ class Graph:
         self._open_change.steps.append((before, after))
 
     def _store(self, before: _Item | None, after: _Item | None) -> None:
-        if isinstance(before, NodeData) and (users := self.sub_flows.get(before.block)):
+        if isinstance(before, NodeData) and before.block in self.sub_flows:
+            users = self.sub_flows[before.block]
             users.discard(before.id)
             if not users:
                 del self.sub_flows[before.block]
@@ -162,3 +168,7 @@ class Graph:
         elif isinstance(before, Link):
             key = before.source, before.target
             del self.links[key], self._inbound[before.target.node_id][key], self._outbound[before.source.node_id][key]
+
+
+SubFlowMaker: TypeAlias = Callable[[Graph], Block]
+"""Gives the block that runs a new graph. Running is the business of a higher layer, which passes this down."""

@@ -30,7 +30,8 @@ def anchored(block: Block, values: dict[str, Any], folder: Path | None) -> dict[
     """`values` with the relative paths of Path pins, their defaults too, starting from `folder`."""
     if folder is None or not block.path_pins:
         return values
-    defaults = {spec.name: default for spec in block.path_pins if isinstance(default := spec.default(), PurePath)}
+    defaults = {spec.name: spec.default() for spec in block.path_pins}
+    defaults = {name: default for name, default in defaults.items() if isinstance(default, PurePath)}
     return map_paths(block, defaults | values, lambda text: str(folder / text))
 
 

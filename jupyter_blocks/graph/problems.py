@@ -6,11 +6,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.block.kinds import BlockType
 from ..core.errors import EditError
-from ..core.firing.model_use import is_open_to_models
 from ..core.language import tr
 from ..core.schemas.complaints import Complaint
+from ..core.schemas.model_pins import is_open_to_models
 from ..core.schemas.schema import check_values
 from .data import Link, NodeData
 from .graph import Graph
@@ -65,16 +64,3 @@ def link_problems(graph: Graph, node: NodeData, inbound: list[Link], loop: Colle
         elif node.block.input_pins[pin].reducer and not link.target.path:
             found.append(Problem(node.id, pin, tr("A gathering pin cannot lie on a loop: it would wait for itself.")))
     return found
-
-
-def input_name(node: NodeData) -> str | None:
-    """The name of the run input that the node stands for, if it does."""
-    if node.block.block_type is BlockType.INPUT and node.values.get("name") is not None:
-        return str(node.values["name"])
-    return None
-
-
-def input_default(node: NodeData) -> object:
-    """An input node's stored value, else its block's default; None when it has neither."""
-    spec = node.block.input_pins.get("value")
-    return node.values.get("value", None if spec is None or spec.required else spec.default())

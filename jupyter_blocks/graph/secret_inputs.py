@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..core.block.kinds import BlockType
-from .data import End, NodeData
-
-if TYPE_CHECKING:
-    from .graph import Graph
+from .data import End, Link, NodeData
 
 
-def mark_secret_inputs(graph: Graph, changed: Iterable[str]) -> None:
-    """Turn on the `secret` switch of such nodes, among the changed ones and those that feed them."""
-    for node_id in changed:
-        if node_id not in graph.nodes or not graph.nodes[node_id].block.may_hold_secrets:
-            continue
-        for link in graph.inbound(node_id) + graph.outbound(node_id):
-            source = graph.nodes.get(link.source.node_id)
-            if source and _may_be_marked(source) and link.source.pin != "error" and _is_secret(graph, link.target):
-                graph.swap(source, replace(source, values={**source.values, "secret": True}))
+def exposed_inputs(nodes: Mapping[str, NodeData], links: Iterable[Link]) -> Iterator[NodeData]:
+    """Such nodes among the sources of `links`, whose `secret` switch is still off."""
+    for link in links:
+        source, target = nodes.get(link.source.node_id), nodes.get(link.target.node_id)
+        if source and _may_be_marked(source) and link.source.pin != "error" and _is_secret(target, link.target):
+            yield source
 
 
 def _may_be_marked(node: NodeData) -> bool:
@@ -29,8 +21,7 @@ def _may_be_marked(node: NodeData) -> bool:
     return block.block_type is BlockType.INPUT and "secret" in block.input_pins and not node.values.get("secret")
 
 
-def _is_secret(graph: Graph, end: End) -> bool:
-    node = graph.nodes.get(end.node_id)
+def _is_secret(node: NodeData | None, end: End) -> bool:
     if node is None or not node.block.may_hold_secrets or end.pin not in node.block.secret_inputs(node.values):
         return False
     spec = node.block.input_pins[end.pin or ""]

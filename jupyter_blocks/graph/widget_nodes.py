@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..core.block.base import Block
+from ..core.block.built_in import BuiltInBlock
 from ..core.errors import EditError
 from ..core.schemas.fields import build_model
 from ..core.schemas.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
@@ -35,7 +35,7 @@ def _schemas(value_type: Any) -> dict[str, Any]:
     }
 
 
-class WidgetBlock(Block):
+class WidgetBlock(BuiltInBlock):
     needs_kernel = True
 
     def __init__(self, widget: Any) -> None:
@@ -85,7 +85,6 @@ class WidgetWatcher:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._observers: dict[str, tuple[Any, Callable[[Any], None]]] = {}
-        graph.companions.append(self)
         graph.on_change.add(self._graph_changed)
         weakref.finalize(self, _unobserve_all, self._observers)
 

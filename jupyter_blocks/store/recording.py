@@ -15,7 +15,6 @@ from ..core.types.values import brief
 from ..engine.planning.plan import Step
 from ..engine.results.records import NodeRecord
 from ..engine.run import Run
-from ..engine.runner import Runner
 from ..graph.widget_nodes import is_hidden
 from . import database
 from .history import RecordedNode, RecordedRun, add_run, runs_of
@@ -51,22 +50,11 @@ def flush() -> None:
             add_run(each.flow, recorded, each.store)
 
 
-class Recorder:
-    """Records a runner's runs under `path`, when there is one."""
+class StoreRecorder:
+    """Keeps the history of runs in the user's store."""
 
-    def __init__(self, runner: Runner) -> None:
-        self.path: Path | None = None
-        runner.on_start.add(self._run_started)
-        runner.on_conclusion.add(self._run_concluded)
-
-    def history(self) -> list[RecordedRun]:
-        flush()
-        return runs_of(self.path) if self.path else []
-
-    def _run_started(self, run: Run) -> None:
-        if self.path is None:
-            return
-        pending = _Pending(run, self.path, database.store_path(), datetime.now(UTC))
+    def record(self, run: Run, file: Path) -> None:
+        pending = _Pending(run, file, database.store_path(), datetime.now(UTC))
         _pending.append(pending)
         noted = [pending]  # emptied at the end, since the run keeps its callbacks
 
@@ -77,9 +65,13 @@ class Recorder:
 
         run._scheduler.ended.add_done_callback(ended)
 
-    def _run_concluded(self) -> None:
-        if self.path is not None:
-            flush()
+    def flush(self) -> None:
+        flush()
+
+
+def recorded_runs(file: Path | None) -> list[RecordedRun]:
+    flush()
+    return runs_of(file) if file else []
 
 
 def _nodes_of(run: Run) -> dict[str, RecordedNode]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from ..core.kernel import after_cell
-from ..engine.runner import Runner
+from ..workspace import Workspace
 from .page import Counted
 
 SECONDS_BETWEEN_DRAWS = 0.1
@@ -25,22 +25,22 @@ class Follower:
     """Calls `draw` soon after anything about a flow may have changed, and again and again while it runs."""
 
     def __init__(
-        self, runner: Runner | None, draw: Callable[[], None], is_moving: Callable[[], bool] | None = None
+        self, workspace: Workspace | None, draw: Callable[[], None], is_moving: Callable[[], bool] | None = None
     ) -> None:
         self._draw = draw
-        self._is_moving = is_moving or (lambda: bool(runner and runner.active))
+        self._is_moving = is_moving or (lambda: bool(workspace and workspace.runner.active))
         self.lock = threading.RLock()
         """Held while drawing, which mostly happens on a background thread."""
         self._is_stopped = False
-        if runner is not None:
-            self.follow(runner)
+        if workspace is not None:
+            self.follow(workspace)
         if self._is_moving():
             self.draw_soon()
 
-    def follow(self, runner: Runner) -> None:
-        for listeners in (runner.on_activity, runner.graph.on_change, after_cell):
+    def follow(self, workspace: Workspace) -> None:
+        for listeners in (workspace.runner.on_activity, workspace.graph.on_change, after_cell):
             listeners.add(self.draw_soon)
-        runner.on_conclusion.add(self.draw_now)
+        workspace.runner.on_conclusion.add(self.draw_now)
 
     def stop(self) -> None:
         with self.lock:

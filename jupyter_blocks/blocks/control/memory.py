@@ -51,6 +51,7 @@ class PersistInformationBlock(Block):
             streams=False,
             auto_run=False,
             effects={"writes_files"},
+            needs_kernel=True,
             test_input={"key": "last page", "value": 3},
             test_output=[("value", 3)],
             test_mock={"keep": lambda *_: None},

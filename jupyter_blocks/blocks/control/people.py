@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...core.errors import BlockInputError, RejectedError
-from ...core.firing.context import Host
+from ...core.firing.host import Host
 from ...core.types.values import isolate
 from .._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 
@@ -57,7 +57,7 @@ class HumanInTheLoopBlock(Block):
     def may_need_review(self) -> bool:
         return True  # not `is_sensitive_action`, for which a rejection is a failure
 
-    def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+    def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> Any:
         return self.run(data, host=host)
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:

@@ -49,6 +49,7 @@ class FileReadBlock(Block):
             categories={BlockCategory.FILES},
             is_common=True,
             effects={"network"},
+            needs_kernel=True,
             test_input={
                 "file_input": "data:,a;bb;cc;d",
                 "delimiter": ";",
@@ -94,6 +95,7 @@ class WriteFileBlock(Block):
             streams=False,
             auto_run=False,
             effects={"writes_files"},
+            needs_kernel=True,
             test_input={"content": "Hello", "path": "hello.txt"},
             test_output=[("path", Path("hello.txt"))],
             test_mock={"save": lambda *_: None},
@@ -143,6 +145,7 @@ class WriteReportBlock(Block):
             auto_run=False,
             is_common=True,
             effects={"writes_files"},
+            needs_kernel=True,
             test_input={"title": "Sales", "parts": ["All is *well*."], "path": "sales.html"},
             test_output=[("path", Path("sales.html"))],
             test_mock={"save": lambda *_: None},

@@ -8,9 +8,10 @@ from typing import Any
 from ...ai.describing import describe, redacted
 from ...ai.model import ATTEMPTS, LONGEST_PROMPT, Model
 from ...ai.stream import Message, Reply
+from ...core.credential_reference import CredentialsMetaInput
 from ...core.errors import BlockInputError, suggest
-from ...core.firing.context import Host
-from ...core.secrets.credentials import CredentialsField, CredentialsMetaInput
+from ...core.firing.host import Host
+from ...core.schemas.fields import CredentialsField
 from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
 from ..text._sandbox import render
 
@@ -55,6 +56,7 @@ class ModelBase(Block):
             streams=streams,
             auto_run=False,
             effects={"network"},
+            needs_kernel=True,
             concurrency=AT_ONCE,
             test_mock={"model_for": lambda *_, **__: _ExampleModel(example_reply)},
             **options,

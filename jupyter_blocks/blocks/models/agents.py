@@ -14,7 +14,7 @@ from ...ai.toolbox import Toolbox
 from ...ai.tools import Tool, as_now_defined, tools_of
 from ...core.block.kinds import Effect
 from ...core.errors import BlocksError
-from ...core.firing.model_use import TOOLS_FORMAT
+from ...core.schemas.model_pins import TOOLS_FORMAT
 from .._authoring import BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._asking import ModelBase, ModelChoice, ReplyLimit, as_sent, host_of, message, require
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
+from ...core.credential_reference import CredentialsMetaInput
 from ...core.firing.context import Context
-from ...core.secrets.credentials import CredentialsField, CredentialsMetaInput
+from ...core.schemas.fields import CredentialsField
 from ...core.secrets.redaction import clip
 from .._authoring import (
     Block,
@@ -74,6 +75,7 @@ class _RequestBase(Block):
             streams=False,
             auto_run=False,
             effects={"network"},
+            needs_kernel=True,
             concurrency=AT_ONCE,
             test_input={"url": "https://example.com/api", "method": "GET"},
             test_output=[("response", {"ok": True})],
@@ -189,6 +191,7 @@ class DownloadingBase(Block):
             categories={BlockCategory.WEB},
             auto_run=False,
             effects={"network"},
+            needs_kernel=True,
             test_mock={"download": answer},
             **options,
         )

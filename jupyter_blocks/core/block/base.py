@@ -8,25 +8,37 @@ import re
 import sys
 import threading
 import uuid
-from collections.abc import AsyncGenerator, Callable, Collection, Generator, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePath
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from ..errors import BlockDefinitionError, BlockExecutionError, BlockInputError, suggest
-from ..firing.context import Approver, Context, Host
-from ..firing.lifecycle import fire
+from ..firing.context import Context
+from ..firing.direct import DirectHost
+from ..firing.executors import Executor, GeneratorExecutor
+from ..firing.host import Approver, Host
 from ..firing.loop import wait_for
-from ..firing.review import DirectHost
-from ..language import base_language, catalogue, tr, translate
+from ..language import base_language, catalogue, tr
 from ..schemas.fields import UNSET, specs_of, title_of
-from ..schemas.schema import ERROR_PIN, BlockOutput, BlockSchema, BlockSchemaInput, BlockSchemaOutput, is_credentials
+from ..schemas.schema import (
+    ERROR_PIN,
+    BlockOutput,
+    BlockOutputEntry,
+    BlockSchema,
+    BlockSchemaInput,
+    BlockSchemaOutput,
+    is_credentials,
+)
 from ..secrets.redaction import Values
 from ..types.annotations import mentions
 from .kinds import EFFECTS, BlockCategory, BlockType, Effect
+from .subclasses import note_class
 
 ID_NAMESPACE = uuid.UUID("7c5d1c0e-3f0b-4b53-9a43-6d1f1a6f0b77")
 LOOSE_MODULE_PREFIX = "_jupyter_blocks_loose_"
+
+Translations: TypeAlias = Mapping[str, Mapping[str, str]] | str | os.PathLike[str]
 
 
 class BlockInfo(NamedTuple):
@@ -52,10 +64,15 @@ class Block(metaclass=BlockMeta):
             yield "loud", input_data.text.upper()
     """
 
-    on_subclass: ClassVar[Callable[[type[Block]], None]] = staticmethod(lambda cls: None)
-    may_call_tools = False
+    # A class may set these in its body. The manual lists them with the options.
     needs_kernel = False
-    """Its firings stay off a cluster. Input and output blocks, and the library's with effects, need not say so."""
+    edits_inputs = True
+    reads_run_inputs = True
+    translations: Translations | None = None
+
+    may_call_tools = False
+    firing_executor: Executor = GeneratorExecutor()
+    """What runs its code in this process."""
     replaced_by_setup: Mapping[str, Any] = MappingProxyType({})
     """The attributes as they were before `setup()` set them. A Dask worker gets these, and sets up its own."""
     constructor_arguments: tuple[tuple[Any, ...], dict[str, Any]]
@@ -63,7 +80,7 @@ class Block(metaclass=BlockMeta):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        Block.on_subclass(cls)
+        note_class(cls)
 
     def __new__(cls, /, *args: Any, **kwargs: Any) -> Self:
         block = super().__new__(cls)
@@ -93,7 +110,9 @@ class Block(metaclass=BlockMeta):
         effects: Iterable[Effect] = (),
         is_common: bool = False,
         concurrency: int = 1,
-        translations: Mapping[str, Mapping[str, str]] | str | os.PathLike[str] | None = None,
+        translations: Translations | None = None,
+        needs_kernel: bool | None = None,
+        edits_inputs: bool | None = None,
     ) -> None:
         origin = self.defined_by
         self.name: str = origin.__name__
@@ -118,13 +137,19 @@ class Block(metaclass=BlockMeta):
             raise BlockDefinitionError(f"{self.name}: {effect!r} is no effect. {suggest(effect, sorted(EFFECTS))}")
         self.is_common = is_common
         self.concurrency = concurrency
-        self.translations = translations
+        if translations is not None:
+            self.translations = translations
+        if needs_kernel is not None:
+            self.needs_kernel = needs_kernel
+        if edits_inputs is not None:
+            self.edits_inputs = edits_inputs
 
         # Worked out once, since every firing asks.
         self._work_out_pins()
         has_secret_pin = any(spec.holds_secret for spec in self.input_pins.values())
         self.may_hold_secrets = self.block_type is BlockType.INPUT or has_secret_pin
         self.is_built_in = str(origin.__module__).startswith("jupyter_blocks.")
+        """Files and exported code name such a block in a shorter way. It has no bearing on a run."""
         self.is_set_up = type(self).setup is Block.setup
         self.has_after_run = type(self).after_run is not Block.after_run
         parameters = inspect.signature(self.run).parameters
@@ -170,7 +195,8 @@ class Block(metaclass=BlockMeta):
     def execute(self, inputs: Mapping[str, Any], /, *, approve: Approver = None) -> BlockOutput:
         """Run once and yield every `(pin, value)`. A failure raises `BlockExecutionError`."""
         self.refuse_unknown_inputs(inputs)
-        return fire(self.current_version(), given(inputs), DirectHost(approve))
+        block = self.current_version()
+        return DirectHost(approve).outputs(block, given(inputs), block.firing_executor)
 
     def __call__(self, /, **inputs: Any) -> Any:
         """Run once, wait, and return `{pin: last value}`."""
@@ -206,8 +232,8 @@ class Block(metaclass=BlockMeta):
         return self.is_sensitive_action
 
     @property
-    def may_read_context(self) -> bool:
-        return not self.is_built_in and (self._run_keywords is None or "context" in self._run_keywords)
+    def may_read_run_inputs(self) -> bool:
+        return self.reads_run_inputs and (self._run_keywords is None or "context" in self._run_keywords)
 
     def needs_review(self, values: Mapping[str, Any]) -> bool:
         """`may_need_review`, narrowed down for a node with these values."""
@@ -230,24 +256,21 @@ class Block(metaclass=BlockMeta):
         classes = [cls for cls in type(self).__mro__ if not cls.__module__.startswith("jupyter_blocks.")]
         return [getattr(member, "__func__", member) for cls in classes[:-1] for member in vars(cls).values()]
 
-    def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
+    def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> Any:
         """Start the author's code on validated inputs."""
         keywords = {"context": Context(host), **secrets}
         if self._run_keywords is not None:
             keywords = {name: value for name, value in keywords.items() if name in self._run_keywords}
-        started = self.run(data, **keywords)
-        if isinstance(started, AsyncGenerator):
-            return started
-        if isinstance(started, Generator):
-            return host.iterate(started)
-        if inspect.iscoroutine(started):
-            started.close()
-        raise BlockExecutionError(f'{self.name}.run() must yield its outputs, as in `yield "pin", value`.')
+        return self.run(data, **keywords)
+
+    def entries_of(self, result: Any, host: Host) -> Iterable[BlockOutputEntry]:
+        if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[0], str):
+            raise BlockExecutionError(tr('run() must yield pairs, as in `yield "pin", value`.'))
+        return (result,)
 
     def in_language(self, text: str, language: str | None = None) -> str:
         """One of the block's texts, such as a field's title, in `language`."""
-        own = self._own_translations(language).get(text)
-        return own or (translate(text, language) if self.is_built_in else text)
+        return self._own_translations(language).get(text) or text
 
     def _own_translations(self, language: str | None) -> Mapping[str, str]:
         if self.translations is None:

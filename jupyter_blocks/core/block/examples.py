@@ -8,16 +8,15 @@ import reprlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..credential_reference import CredentialsMetaInput
 from ..errors import BlockExecutionError, BlocksError
-from ..firing.lifecycle import fire
+from ..firing.direct import DirectHost
 from ..firing.loop import wait_for
-from ..firing.review import DirectHost
-from ..registry.discovery import as_block
 from ..schemas.schema import ERROR_PIN
-from ..secrets.credentials import CredentialsMetaInput
 from ..secrets.redaction import redact
 from ..types.values import equal, isolate
 from .base import Block, given
+from .instances import as_block
 
 
 class BlockCheckError(BlocksError, AssertionError):
@@ -62,7 +61,7 @@ async def _outputs(block: Block) -> list[tuple[str, Any]]:
     for example in examples_of(block):
         block.refuse_unknown_inputs(example)
         try:
-            async for entry in fire(block, references | isolate(given(example)), host):
+            async for entry in host.outputs(block, references | isolate(given(example)), block.firing_executor):
                 outputs.append(entry)
         except BlockExecutionError as error:
             outputs.append((ERROR_PIN, str(error)))

@@ -1,21 +1,20 @@
-"""`@jb.block`: a function as a block."""
+"""A function as a block."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import inspect
-import sys
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Iterator, Mapping, Sequence
-from typing import Any, overload
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable, Mapping
+from typing import Any
 
-from ..errors import BlockDefinitionError, BlockExecutionError, BlockInputError, suggest
-from ..firing.context import Context, Host
-from ..firing.lifecycle import fire
-from ..firing.review import DirectHost
+from ..errors import BlockExecutionError, BlockInputError
+from ..firing.context import Context
+from ..firing.direct import DirectHost
+from ..firing.executors import FunctionExecutor
+from ..firing.host import Host
 from ..firing.workers import InlineWorker, Worker
 from ..language import tr
-from ..registry.registry import registry
 from ..schemas.schema import ERROR_PIN
 from .base import Block, given
 from .signatures import RESULT_PIN, read_signature
@@ -36,6 +35,8 @@ class FunctionBlock(Block):
         self._function = function
         inner = inspect.unwrap(function, stop=lambda each: _is_async(each) or _is_generator(each))
         self._is_async, self.is_generator = _is_async(inner), _is_generator(inner)
+        if not self.is_generator:
+            self.firing_executor = FunctionExecutor(on_thread=not self._is_async)
         signature = read_signature(function, local_names, streams=self.is_generator)
         self._record, self._context_parameter = signature.record, signature.context_parameter
         defaults: dict[str, Any] = {"description": signature.description, "streams": self.is_generator}
@@ -54,41 +55,22 @@ class FunctionBlock(Block):
         return self._function
 
     @property
-    def may_read_context(self) -> bool:
+    def may_read_run_inputs(self) -> bool:
         return self._context_parameter is not None
 
     def author_functions(self) -> Iterable[Any]:
         return [self._function]
 
-    def start_function(self, data: Any, secrets: dict[str, Any] | None, host: Host) -> Any:
-        """The function's result as an awaitable, or its items as an async generator."""
+    def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> Any:
+        fields = data.__dict__
         if self._takes_only_fields and not secrets:
-            positional: Sequence[Any] = ()
-            keywords = data.__dict__
-        else:
-            positional, keywords = self._arguments(data.__dict__, secrets or {}, host)
-        if self._is_async:
-            return self._function(*positional, **keywords)
-        if self.is_generator:
-            return host.iterate(self._function(*positional, **keywords))
-        return host.call(functools.partial(self._function, *positional, **keywords))
-
-    def _arguments(self, fields: dict[str, Any], secrets: dict[str, Any], host: Host) -> tuple[list[Any], Any]:
-        keywords = {name: fields[attribute] for name, attribute in self._attributes} | secrets
+            return self._function(**fields)
+        keywords = {name: fields[attribute] for name, attribute in self._attributes}
+        keywords.update(secrets)
         if self._context_parameter:
             keywords[self._context_parameter] = Context(host)
-        return [keywords.pop(name) for name in self._positional_only], keywords
-
-    async def start_firing(self, data: Any, secrets: dict[str, Any], host: Host) -> AsyncGenerator[Any, None]:
-        started = self.start_function(data, secrets, host)
-        if not self.is_generator:
-            for entry in self.entries_of(await started, host):
-                yield entry
-            return
-        async with contextlib.aclosing(started) as items:
-            async for item in items:
-                for entry in self.entries_of(item, host):
-                    yield entry
+        positional = [keywords.pop(name) for name in self._positional_only]
+        return self._function(*positional, **keywords)
 
     def entries_of(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
         if self._record is None:
@@ -125,12 +107,12 @@ class FunctionBlock(Block):
         return _last(returned) if self._is_async else _run_inline(_last(returned))
 
     async def _returned(self, inputs: dict[str, Any], host: _CallHost) -> AsyncGenerator[Any, None]:
-        async with contextlib.aclosing(fire(self, inputs, host)) as outputs:
+        async with contextlib.aclosing(host.outputs(self, inputs, self.firing_executor)) as outputs:
             async for _, value in outputs:
                 if self._record is None:
                     yield value
-                elif (whole := host.returned) is not ...:
-                    host.returned = ...
+                elif host.returned is not ...:  # once for all the pins of one record
+                    whole, host.returned = host.returned, ...
                     yield whole
 
 
@@ -165,35 +147,3 @@ def _iterate_inline(items: AsyncGenerator[Any, None]) -> Generator[Any, None, No
         return
     finally:
         _run_inline(items.aclose())
-
-
-def _options() -> Iterator[str]:
-    return (name for name in inspect.signature(Block.__init__).parameters if not name.endswith(("self", "_schema")))
-
-
-@overload
-def block(function: Callable[..., Any], /, **options: Any) -> FunctionBlock: ...
-@overload
-def block(**options: Any) -> Callable[[Callable[..., Any]], FunctionBlock]: ...
-def block(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Make a block of a plain, async, generator or async generator function.
-
-        @jb.block
-        def repeat(text: str, times: int = 2) -> str:
-            return text * times
-
-    Parameters are the inputs and the output is `result`; a NamedTuple, TypedDict or dataclass return type gives
-    a pin per field. The docstring gives the descriptions. `options` are those of `Block`.
-    """
-    for name in options.keys() - _options():
-        raise BlockDefinitionError(f"@jb.block has no option {name!r}. {suggest(name, _options())}")
-    local_names = sys._getframe(1).f_locals  # string annotations may name the caller's local classes
-
-    def decorate(function: Callable[..., Any]) -> FunctionBlock:
-        if inspect.isclass(function) or not callable(function) or not hasattr(function, "__name__"):
-            raise BlockDefinitionError(f"@jb.block takes a function, not {function!r}.")
-        made = FunctionBlock(function, local_names, options)
-        registry.define(made)
-        return made
-
-    return decorate if function is None else decorate(function)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any
 
-from .context import Host
+from .host import Host
 
 current_host: ContextVar[Host | None] = ContextVar("jupyter_blocks_host", default=None)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import BlockInputError, BlocksError, RejectedError
 from ..language import tr
-from .context import Approver, Host
+from .host import Approver, Host
 
 
 class Review:
@@ -29,7 +29,8 @@ class Review:
     def approve(self, /, **changes: Any) -> None:
         """Let the block run, with `changes` made to its inputs. Invalid changes raise, and the review stays open."""
         self.block.refuse_unknown_inputs(changes)
-        if changes and (message := self.block.input_schema.validate_data({**self.inputs, **changes})):
+        message = self.block.input_schema.validate_data({**self.inputs, **changes}) if changes else None
+        if message:
             raise BlockInputError(message)
         self._decide(changes)
 
@@ -74,15 +75,3 @@ def _apply(review: Review, verdict: Any) -> None:
         review.approve()
     else:
         review.reject()
-
-
-class DirectHost(Host):
-    """Serves a block that is called by itself, where `approve=` is the only way to pass a review."""
-
-    def __init__(self, approver: Approver = None) -> None:
-        self._approver = approver
-
-    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
-        if self._approver is None:
-            return await super().review(block, values)
-        return await decision_on(Review(node_id, block, values), self._approver, self)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 import os
 import sys
@@ -16,17 +15,11 @@ from types import ModuleType
 from typing import Any
 
 from ..block.base import Block, fresh_id, is_from_cell, is_loose
+from ..block.instances import as_block, is_concrete, needs_arguments, shared_instance
+from ..block.subclasses import discovering, is_discovering, new_classes
 from ..errors import BlockDefinitionError, NotFoundError, suggest
 from ..listeners import Listeners
-from .discovery import (
-    as_block,
-    blocks_in,
-    is_concrete,
-    modules_at,
-    modules_in_package,
-    needs_arguments,
-    shared_instance,
-)
+from .discovery import blocks_in, modules_at, modules_in_package
 
 ENTRY_POINT_GROUP = "jupyter_blocks"
 BUILT_IN = "builtin"
@@ -46,9 +39,7 @@ class Registry:
         self._by_package: dict[EntryPoint, list[Block] | None] = {}
         self._defined: dict[str, Block] = {}
         self._made_by_factory: set[str] = set()
-        self._new_classes: list[type[Block]] = []
         self._lock = threading.RLock()
-        self._scanning_thread: int | None = None
         self.on_define: Listeners[[Block | type[Block], bool]] = Listeners()
         """Told of each definition (a block, or a class that takes arguments), and whether it replaces its like."""
 
@@ -95,7 +86,7 @@ class Registry:
 
     def define(self, block: Block) -> None:
         """Note a block made outside discovery, such as in a cell."""
-        if self._scanning_thread == threading.get_ident() or block.is_built_in or block.name == "<lambda>":
+        if is_discovering.get() or block.is_built_in or block.name == "<lambda>":
             return
         earlier = self._defined.get(block.id)
         if earlier is not None and _code_of(earlier) is _code_of(block):
@@ -112,8 +103,8 @@ class Registry:
 
         That waits until now because `__init__`, which holds the id, may use the class's own global name.
         """
-        while self._new_classes:
-            cls = self._new_classes.pop(0)
+        while new_classes:
+            cls = new_classes.popleft()
             if not is_concrete(cls):
                 continue
             try:
@@ -132,10 +123,6 @@ class Registry:
             self._defined.pop(block.id, None)
             self._defined[block.id] = block
         self.on_define.notify(block, block.id not in self._made_by_factory)
-
-    def _note_class(self, cls: type[Block]) -> None:
-        if self._scanning_thread != threading.get_ident() and not cls.__module__.startswith("jupyter_blocks."):
-            self._new_classes.append(cls)
 
     def defined(self) -> dict[str, Block]:
         """By id, the blocks from cells, files and imported modules. They shadow the installed ones."""
@@ -176,7 +163,7 @@ class Registry:
 
     def _scan(self, modules: Iterable[ModuleType], known: dict[str, Block]) -> list[Block]:
         found: dict[str, Block] = {}
-        with self._scanning():
+        with discovering():
             for module in modules:
                 for block in blocks_in(module):
                     other = found.get(block.id) or known.get(block.id)
@@ -187,14 +174,6 @@ class Registry:
                         )
                     found[block.id] = block
         return list(found.values())
-
-    @contextlib.contextmanager
-    def _scanning(self) -> Iterator[None]:
-        before, self._scanning_thread = self._scanning_thread, threading.get_ident()
-        try:
-            yield
-        finally:
-            self._scanning_thread = before
 
 
 def _modules_of(point: Any) -> Iterator[ModuleType]:
@@ -239,7 +218,6 @@ def redefined(block: Block, definition: Block | type[Block]) -> Block | None:
 
 
 registry = Registry()
-Block.on_subclass = staticmethod(registry._note_class)
 
 
 def load_all_blocks() -> dict[str, Block]:

@@ -13,18 +13,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Final
 
-import pydantic
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 from pydantic.fields import FieldInfo
 
 from ..errors import BlockDefinitionError, suggest
+from ..secrets.redaction import SECRET_TYPES
 from ..types.annotations import adapter_for, class_of, is_record, members, mentions, unwrap
 from ..types.conversion import Converter, converter_to
 
 UNSET: Final = ...
 """A field with no value, as opposed to one that holds None or an empty value."""
 
-SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes, pydantic.Secret)
 _PYDANTIC_KEYWORDS = frozenset(inspect.signature(Field).parameters)
 
 
@@ -226,7 +225,8 @@ class FieldSpec:
 
     def limit(self, name: str) -> Any:
         """The value of a constraint such as `ge` or `max_length`, or None."""
-        return next((found for each in self.metadata if (found := getattr(each, name, None)) is not None), None)
+        limits = (getattr(each, name, None) for each in self.metadata)
+        return next((limit for limit in limits if limit is not None), None)
 
 
 _specs: weakref.WeakKeyDictionary[type, dict[str, FieldSpec]] = weakref.WeakKeyDictionary()
@@ -290,3 +290,8 @@ def _dataclass_default(field: dataclasses.Field[Any]) -> Any:
     if field.default_factory is not dataclasses.MISSING:
         return Field(default_factory=field.default_factory)
     return ... if field.default is dataclasses.MISSING else field.default
+
+
+def CredentialsField(default: Any = ..., *, description: str | None = None, **options: Any) -> Any:
+    """Declare a field of type `CredentialsMetaInput`, named `credentials` or `*_credentials`."""
+    return SchemaField(default, description=description, **{"advanced": False, **options})

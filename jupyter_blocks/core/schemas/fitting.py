@@ -12,9 +12,10 @@ from typing import Any, get_args
 
 from pydantic import AnyUrl
 
+from ..secrets.redaction import SECRET_TYPES
 from ..types.annotations import NoneType, bare, class_of, is_literal, is_record, members
 from ..types.conversion import MAPPINGS, MOMENTS, SEQUENCES
-from .fields import SECRET_TYPES, specs_of
+from .fields import specs_of
 
 _READ_FROM_TEXT = (bool, bytes, PurePath, uuid.UUID, AnyUrl, enum.Enum, *MOMENTS, *SECRET_TYPES)
 

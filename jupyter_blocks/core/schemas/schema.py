@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from ..credential_reference import CredentialsMetaInput
 from ..errors import BlockDefinitionError, suggest
-from ..secrets.credentials import CredentialsMetaInput
-from ..secrets.redaction import redact, secrets_in
+from ..secrets.redaction import redact
 from ..types.annotations import class_of, members
 from .complaints import Complaint, complaints_of, joined
 from .fields import FieldSpec, SchemaField, read_specs, specs_of, title_of
+from .secret_values import secrets_in
 
 BlockInput: TypeAlias = dict[str, Any]
 BlockOutputEntry: TypeAlias = tuple[str, Any]

@@ -6,31 +6,17 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, SecretStr
+from pydantic import SecretStr
 
+from ..credential_reference import CredentialsMetaInput
 from ..errors import BlocksError, NotFoundError
 from ..language import tr
-from ..schemas.fields import SchemaField
 from .redaction import SecretText, remember
 
 KEYRING_SERVICE = "jupyter_blocks"
 KEYRING_INDEX = "jupyter_blocks.index"  # a keyring cannot list its entries, so one entry lists the others
-
-
-class CredentialsMetaInput(BaseModel):
-    """Names a secret without holding it. Get one from `jb.credentials`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
-
-    name: str
-    source: Literal["stored", "environment"] = "stored"
-
-
-def CredentialsField(default: Any = ..., *, description: str | None = None, **options: Any) -> Any:
-    """Declare a field of type `CredentialsMetaInput`, named `credentials` or `*_credentials`."""
-    return SchemaField(default, description=description, **{"advanced": False, **options})
 
 
 class Credentials:
@@ -93,8 +79,9 @@ class Credentials:
             secret = os.environ.get(name)
             if not secret:
                 raise NotFoundError(tr("The environment variable {name} is not set in this kernel.", name=name))
-        elif not (secret := self._in_kernel.get(name)):
-            if self.has_keyring:
+        else:
+            secret = self._in_kernel.get(name)
+            if not secret and self.has_keyring:
                 with _keyring() as system:
                     secret = system.get_password(KEYRING_SERVICE, name)
             if not secret:

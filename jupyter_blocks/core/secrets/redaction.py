@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from ..schemas.fields import SECRET_TYPES, FieldSpec, specs_of
-from ..types.annotations import is_record
+import pydantic
 
+SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes, pydantic.Secret)
 MASK = "**********"
 SHORTEST_REDACTED = 4  # masking every "1" or "a" would garble all text, and give the secret away
 
@@ -46,25 +46,6 @@ class Values(dict[str, Any]):
 
     def __or__(self, other: Any) -> Any:
         return Values({**self, **other}, self._secret_names)
-
-
-def secrets_in(value: Any, spec: FieldSpec | None = None, *, whole: bool = False) -> Iterator[str]:
-    """The secret texts in a field's value. `whole` treats all of it as secret."""
-    whole = whole or (spec is not None and spec.secret)
-    if isinstance(value, SECRET_TYPES):
-        yield from secrets_in(value.get_secret_value(), whole=True)
-    elif is_record(type(value)):
-        for inner in specs_of(type(value)).values():
-            yield from secrets_in(getattr(value, inner.attribute, None), inner, whole=whole)
-    elif isinstance(value, Mapping):  # also a record that is not validated yet
-        names = spec.secret_names if spec else ()
-        for key, item in value.items():
-            yield from secrets_in(item, spec, whole=whole or key in names)
-    elif isinstance(value, list | tuple | set | frozenset):
-        for item in value:
-            yield from secrets_in(item, spec, whole=whole)
-    elif isinstance(value, bytes | str | int | float) and (whole or (spec is not None and spec.has_secret_items)):
-        yield value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def _spell(secrets: Collection[str]) -> set[str]:

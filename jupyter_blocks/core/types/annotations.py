@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import enum
 import sys
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import typing_extensions
@@ -86,7 +87,8 @@ def type_name(annotation: Any, depth: int = 3) -> str:
     if inner is NoneType or inner is Ellipsis:
         return "None" if inner is NoneType else "..."
     name = str(getattr(get_origin(inner) or inner, "__name__", inner))
-    if depth and (arguments := get_args(inner)):
+    arguments = get_args(inner)
+    if depth and arguments:
         return f"{name}[{', '.join(type_name(argument, depth - 1) for argument in arguments)}]"
     return name
 
@@ -102,3 +104,19 @@ def is_instance(value: object, module: str, name: str) -> bool:
     """`isinstance` against a class of a heavy library, without importing the library."""
     cls = getattr(sys.modules.get(module), name, None)
     return cls is not None and isinstance(value, cls)
+
+
+def choices_in(annotations: Iterable[Any]) -> list[Any] | None:
+    """Every value that these types allow, or None if they allow others too."""
+    choices: list[Any] = []
+    for annotation in annotations:
+        kind = class_of(annotation)
+        if is_literal(annotation):
+            choices += get_args(bare(annotation))
+        elif issubclass(kind, enum.Enum) and not issubclass(kind, enum.Flag):
+            choices += list(kind)
+        elif kind is bool:
+            choices += [True, False]
+        else:
+            return None
+    return choices

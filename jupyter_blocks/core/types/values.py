@@ -13,8 +13,7 @@ from typing import Any
 
 from pydantic import AnyUrl, BaseModel
 
-from ..schemas.fields import SECRET_TYPES
-from ..secrets.redaction import redact
+from ..secrets.redaction import SECRET_TYPES, redact
 from .annotations import is_instance
 
 SCALARS = frozenset({int, float, str, bool, bytes, complex, type(None)})

@@ -8,95 +8,96 @@ import contextlib
 import dataclasses
 import uuid
 from collections import Counter
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import distributed
 
 from ...core.errors import BlockExecutionError, BlockInputError
 from ...core.firing.failures import as_execution_error
-from ...core.firing.lifecycle import prepare_to_send
+from ...core.firing.host import Host
+from ...core.firing.runnable import Runnable
 from ...core.language import tr
-from ...core.schemas.schema import BlockOutput
-from ...core.secrets.redaction import redact, remember, secrets_in
+from ...core.schemas.secret_values import secrets_in
+from ...core.secrets.redaction import redact, remember
 from ...core.settings import settings
+from ..firing.reporter import Reporter
 from .connection import Connection, Mailbox
 from .messages import Abandoned, Entry, Failed, Order, Output, Printed, Progress, Report
 from .packing import Packer, Shipment
 from .parcels import from_worker
 from .refusals import cannot_arrive
 
-if TYPE_CHECKING:
-    from ..firing.attempt import Attempt
-    from ..scheduling.active_node import Firing
-
 FIRINGS_PER_THREAD = 4  # so that a worker's next task is there before it ends the last
 MOST_SUBMISSIONS = 4
 LAST_WORDS_SECONDS = 0.4  # how long a stopped firing waits to hear how its block ended
 
 
-class Cluster:
+class DaskExecutor:
     """The cluster, for one run."""
 
-    def __init__(self, client: distributed.Client) -> None:
-        self.connection = Connection(client)
-        self.packer = Packer(self.connection)
+    runs_here = False
 
-    def fire(self, attempt: Attempt, firing: Firing, values: Mapping[str, Any]) -> BlockOutput:
-        return _RemoteAttempt(self, attempt, firing).outputs(values)
+    def __init__(self, client: distributed.Client) -> None:
+        self._connection = Connection(client)
+        self._packer = Packer(self._connection)
+
+    def execute(
+        self, block: Runnable, values: Mapping[str, Any], data: Any, secrets: Mapping[str, Any], host: Host
+    ) -> Awaitable[None]:
+        assert isinstance(host, Reporter)  # only a flow's firings go to a cluster
+        return _RemoteAttempt(self._connection, self._packer, host).run(values, secrets)
 
     def close(self) -> None:
-        self.connection.close()
-        self.packer.clear()
+        self._connection.close()
+        self._packer.clear()
 
 
 class _RemoteAttempt:
-    def __init__(self, cluster: Cluster, attempt: Attempt, firing: Firing) -> None:
-        self._connection, self._packer = cluster.connection, cluster.packer
-        self._attempt, self._firing, self._step = attempt, firing, firing.step
-        self._block = block = firing.step.block
-        self._may_repeat = block.auto_run and not block.is_sensitive_action
-        self._outputs_by_errand: Counter[str] = Counter()
+    def __init__(self, connection: Connection, packer: Packer, reporter: Reporter) -> None:
+        self._connection, self._packer, self._reporter = connection, packer, reporter
+        self._block = reporter.firing.step.block
+        self._may_repeat = self._block.auto_run and not self._block.is_sensitive_action
+        self._outputs_by_execution: Counter[str] = Counter()
         self._delivered = 0
         self._until_started = contextlib.ExitStack()
 
-    async def outputs(self, values: Mapping[str, Any]) -> BlockOutput:
-        attempt = self._attempt
+    async def run(self, values: Mapping[str, Any], secrets: Mapping[str, Any]) -> None:
+        reporter = self._reporter
         with self._until_started:
-            self._until_started.enter_context(attempt.paused())  # a timeout leaves out the wait for a worker
+            self._until_started.enter_context(reporter.paused())  # a timeout leaves out the wait for a worker
             await self._connection.open()
-            attempt.node.widen(FIRINGS_PER_THREAD * self._connection.threads)
-            reviewed, secrets = await prepare_to_send(self._block, values, attempt)
-            order, shipments = self._pack(reviewed, secrets, is_edited=reviewed is not values)
+            reporter.node.widen(FIRINGS_PER_THREAD * self._connection.threads)
+            order, shipments = self._pack(values, secrets)
             async with contextlib.aclosing(self._reports(order, shipments)) as reports:
                 async for report in reports:
-                    self._meet(report.errand)
+                    self._meet(report.execution)
                     for entry in report.entries:
                         if not isinstance(entry, Output):
                             self._note(entry)
-                        elif self._is_new(report.errand):
-                            yield entry.pin, self._value_of(entry)
+                        elif self._is_new(report.execution):
+                            reporter.send(entry.pin, self._value_of(entry))
+                            await reporter.drain()
 
-    def _pack(
-        self, values: Mapping[str, Any], secrets: dict[str, Any], *, is_edited: bool
-    ) -> tuple[Order, list[Shipment]]:
-        step, attempt, scheduler = self._step, self._attempt, self._attempt.node.scheduler
+    def _pack(self, values: Mapping[str, Any], secrets: Mapping[str, Any]) -> tuple[Order, list[Shipment]]:
+        run, firing = self._reporter.run, self._reporter.firing
+        step = firing.step
         block_key, block = self._packer.block(self._block)
-        may_come_again = not (is_edited or (step.once and scheduler.parent is None))
-        inputs = self._packer.inputs(step, values, self._firing.arrived if may_come_again else None)
-        readable = scheduler.visible_inputs.items() if self._block.may_read_context else ()
-        public = {name: value for name, value in readable if name not in scheduler.secret_inputs}
+        may_come_again = not (firing.overrides or (step.once and run.parent is None))
+        inputs = self._packer.inputs(step, values, firing.arrived if may_come_again else None)
+        readable = run.visible_inputs.items() if self._block.may_read_run_inputs else ()
+        public = {name: value for name, value in readable if name not in run.secret_inputs}
         run_inputs = self._packer.run_inputs(public)
         order = Order(
             key="",
             queue=self._connection.queue_name,
-            run_id=attempt.run_id,
-            node_id=attempt.node_id,
+            run_id=run.id,
+            node_id=step.id,
             block_key=block_key,
             pins=list(inputs),
             run_inputs=list(run_inputs),
-            secrets=secrets,
+            secrets=dict(secrets),
             language=settings.language,
             folder=str(Path.cwd()),
             asks_to_start=not self._may_repeat or step.data.options.timeout is not None,
@@ -108,15 +109,16 @@ class _RemoteAttempt:
         for _ in range(MOST_SUBMISSIONS):
             await connection.open()
             if not connection.threads:
-                self._attempt.progress(None, tr("Waiting for a worker"))
+                self._reporter.progress(None, tr("Waiting for a worker"))
             arguments = [await shipment.argument(connection) for shipment in shipments]
             order = dataclasses.replace(order, key=f"{self._block.name}-{uuid.uuid4().hex}")
             with connection.mailbox(order.key) as mailbox:
                 task = connection.submit(order, arguments)
                 try:
-                    while (
-                        isinstance(news := await connection.patiently(mailbox.get()), Report) and not news.was_stopped
-                    ):
+                    while True:
+                        news = await connection.patiently(mailbox.get())
+                        if not isinstance(news, Report) or news.was_stopped:
+                            break
                         yield news
                         if news.receipt is None:
                             return
@@ -146,23 +148,23 @@ class _RemoteAttempt:
                     if report.receipt is None:
                         return
 
-    def _meet(self, errand: str) -> None:
-        """A second errand means that the worker of the first one died."""
-        if errand in self._outputs_by_errand:
+    def _meet(self, execution: str) -> None:
+        """A second execution means that the worker of the first one died."""
+        if execution in self._outputs_by_execution:
             return
-        if self._outputs_by_errand and not self._may_repeat:
+        if self._outputs_by_execution and not self._may_repeat:
             message = tr("The worker died during this firing. It may have had its effect, so it was not run again.")
             raise BlockExecutionError(message)
         if self._delivered:
-            self._attempt.node.record.note = tr(
+            self._reporter.node.record.note = tr(
                 "A worker died, so a firing ran again, and as many values as it had already given were skipped."
             )
-        self._outputs_by_errand[errand] = 0
+        self._outputs_by_execution[execution] = 0
         self._until_started.close()
 
-    def _is_new(self, errand: str) -> bool:
-        self._outputs_by_errand[errand] += 1
-        is_new = self._outputs_by_errand[errand] > self._delivered
+    def _is_new(self, execution: str) -> bool:
+        self._outputs_by_execution[execution] += 1
+        is_new = self._outputs_by_execution[execution] > self._delivered
         self._delivered += is_new
         return is_new
 
@@ -179,11 +181,11 @@ class _RemoteAttempt:
     def _note(self, entry: Entry) -> None:
         match entry:
             case Printed(text):
-                self._attempt.log(text)
+                self._reporter.log(text)
             case Progress(fraction, message):
-                self._attempt.progress(fraction, message)
+                self._reporter.progress(fraction, message)
             case Abandoned():
-                self._attempt.abandoned()
+                self._reporter.abandoned()
             case Failed():
                 raise _error_of(entry)
 

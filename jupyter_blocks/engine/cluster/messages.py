@@ -2,7 +2,7 @@
 
 The kernel submits an `Order` as a Dask task. The worker answers with `Report`s. The last is the task's result; any
 before it go through the run's queue, and each of those waits for a receipt, which keeps them in order and holds a fast
-generator back. If the worker dies, Dask gives the order to another, whose reports have another `errand`.
+generator back. If the worker dies, Dask gives the order to another, whose reports have another `execution`.
 """
 
 from __future__ import annotations
@@ -62,7 +62,8 @@ Entry: TypeAlias = Output | Printed | Progress | Failed | Abandoned
 @dataclass(repr=False)
 class Report:
     key: str
-    errand: str
+    execution: str
+    """Tells one worker's go at the order from another's."""
     entries: list[Entry]
     receipt: str | None
     """The name of the event that the worker waits for. None in its last report."""

@@ -24,8 +24,8 @@ from ...core.block.base import Block
 from ...core.errors import BlockExecutionError, BlockInputError
 from ...core.firing import loop as background
 from ...core.firing.capture import current_host, route_prints
-from ...core.firing.context import Host
 from ...core.firing.failures import as_execution_error, traceback_of
+from ...core.firing.host import Host
 from ...core.firing.lifecycle import fire
 from ...core.firing.workers import GRACE_SECONDS
 from ...core.language import tr
@@ -46,7 +46,7 @@ _blocks_lock = threading.Lock()
 
 def run_firing(order: Order, *parcels: Parcel) -> Report:
     """The Dask task."""
-    return _Errand(order).run(parcels)
+    return _WorkerHost(order).run(parcels)
 
 
 def _instance(key: str, parcel: Parcel) -> Block:
@@ -84,7 +84,7 @@ class _RunInputs(Mapping[str, Any]):
         return len(self._parcels)
 
 
-class _Errand(Host):
+class _WorkerHost(Host):
     def __init__(self, order: Order) -> None:
         self.run_id, self.node_id, self.secrets = order.run_id, order.node_id, order.secrets
         self._order, self._id = order, uuid.uuid4().hex
@@ -109,7 +109,7 @@ class _Errand(Host):
                 self._report_until_the_end()
             last = Report(self._order.key, self._id, self._take(), None, self._is_stopped)
             if self._is_stopped:  # nobody asks for a cancelled task's result
-                self._send(last)
+                self._post(last)
             return last
         finally:
             if self._queue is not None:
@@ -146,14 +146,14 @@ class _Errand(Host):
             self._has_seceded = True
             distributed.secede()  # the receipt may wait for consumers, which may need this thread's place
         receipt = distributed.Event(client=distributed.get_client())
-        self._send(Report(self._order.key, self._id, entries, receipt.name))
+        self._post(Report(self._order.key, self._id, entries, receipt.name))
         while not receipt.wait(4 * REPORT_SECONDS):
             if self._is_cancelled():
                 return False
         receipt.clear()
         return True
 
-    def _send(self, report: Report) -> None:
+    def _post(self, report: Report) -> None:
         self._queue = self._queue or distributed.Queue(self._order.queue, distributed.get_client())
         self._queue.put(pickle.dumps(report))
 
@@ -189,12 +189,8 @@ class _Errand(Host):
         try:
             settings.language = self._order.language
             block, values = self._unpack(parcels)
-            async with contextlib.aclosing(fire(block, values, self)) as outputs:
-                async for pin, value in outputs:
-                    await self._put(pin, value)
-        except (
-            BaseException
-        ) as error:  # as in a kernel, a block's own CancelledError or KeyboardInterrupt fails only it
+            await fire(block, values, self, block.firing_executor)
+        except BaseException as error:  # as in a kernel, even a block's own CancelledError fails only it
             if not self._is_stopped:
                 self._unsent.append(_failed(as_execution_error(error)))
 
@@ -206,20 +202,22 @@ class _Errand(Host):
         folder = Path(order.folder)
         return block, anchored(block, values, folder) if block.path_pins and folder != Path.cwd() else values
 
-    async def _put(self, pin: str, value: Any) -> None:
+    def send(self, pin: str, value: Any) -> None:
         if self._is_stopped:
             raise asyncio.CancelledError
         try:
             pickled = for_kernel(value)
         except Exception as error:
             raise cannot_send(tr("The output {pin}", pin=pin), error) from None
+        self._values_unsent += 1
+        self._bytes_unsent += len(pickled)
+        self._unsent.append(Output(pin, pickled))
+
+    async def drain(self) -> None:
         if self._values_unsent >= MOST_VALUES_UNSENT or self._bytes_unsent >= MOST_BYTES_UNSENT:
             self._room.clear()
             self._has_news.set()
             await self._room.wait()
-        self._values_unsent += 1
-        self._bytes_unsent += len(pickled)
-        self._unsent.append(Output(pin, pickled))
 
     # What the block sees, from any thread
 

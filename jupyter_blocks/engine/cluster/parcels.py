@@ -85,7 +85,8 @@ def _restore(block: Block, state: dict[str, Any]) -> None:
 
 
 def for_worker(value: Any, *, same_process: bool = False) -> bytes:
-    pickler = (_SameProcessPickler if same_process else _Pickler)(file := io.BytesIO(), is_for_kernel=False)
+    file = io.BytesIO()
+    pickler = (_SameProcessPickler if same_process else _Pickler)(file, is_for_kernel=False)
     pickler.dump(value)
     _classes_sent.update(pickler.classes)
     pickler.dump(pickler.classes)

@@ -6,15 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ...core.block.function import FunctionBlock
 from ...core.block.kinds import BlockType, Effect
 from ...core.language import tr
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
 from ...core.types.values import SCALARS
-from ...graph.data import End, Link, NodeData
+from ...graph.data import End, Link, NodeData, input_default, input_name
 from ...graph.graph import Graph
-from ...graph.problems import Problem, input_default, input_name, link_problems, pins_to_fill, value_complaints
+from ...graph.problems import Problem, link_problems, pins_to_fill, value_complaints
 from ...graph.topology import components
 
 Stream: TypeAlias = tuple[str, str]
@@ -64,7 +63,6 @@ class Step:
         "block",
         "data",
         "folder",
-        "function",
         "id",
         "in_loop",
         "inbound",
@@ -109,16 +107,12 @@ class Step:
         self.is_note = False
         self.input_name: str | None = None
         self.output_name: str | None = None
-        self.function: FunctionBlock | None = None
-        """The block, if it is a function that gives all its outputs at its end."""
         block = data.block
         if block.block_type is not _STANDARD:
             self.is_note = block.block_type is BlockType.NOTE
             self.input_name = input_name(data)
             if block.block_type is BlockType.OUTPUT:
                 self.output_name = str(data.values.get("name", data.id))
-        elif isinstance(block, FunctionBlock) and not block.is_generator:
-            self.function = block
 
     @property
     def wiring(self) -> list[object]:
@@ -132,6 +126,10 @@ class Step:
     def starts_unasked(self) -> bool:
         """Whether an edit may start this node."""
         return self.block.auto_run and not self.block.may_need_review and not self.to_fill
+
+    @property
+    def may_leave_kernel(self) -> bool:
+        return not (self.block.needs_kernel or self.block.block_type is not _STANDARD or self.data.options.local)
 
     @property
     def effects(self) -> frozenset[Effect]:

@@ -95,6 +95,7 @@ class FiringRecord(_Logged):
     """Counted from 1."""
     step: Step
     arrived: dict[Slot, Any]
+    tags: Tags
     overrides: Mapping[str, Any] | None = None
     """A run's value for an input node, or the changes made in a review."""
     filled: Mapping[str, Any] | None = None

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from ...core.schemas.fields import UNSET
 from ...core.types.values import same
-from ..firing.filling import open_inputs
 from ..planning.plan import Plan, Route, Step
+from ..planning.privacy import open_inputs
+from ..planning.reach import with_all_above, with_all_below
 from .records import NodeRecord
 
 Records = Mapping[str, NodeRecord]
@@ -48,27 +49,6 @@ def _same_definition(before: Step, now: Step) -> bool:
         and before.stored.keys() == now.stored.keys()
         and all(same(value, now.stored[name]) for name, value in before.stored.items())
     )
-
-
-def with_all_below(plan: Plan, test: Callable[[Step], bool]) -> set[str]:
-    found: set[str] = set()
-    for unit in plan.units:
-        for step in unit:
-            if any(route.source.id in found for route in step.inbound) or test(step):
-                found.update([each.id for each in unit])
-                break
-    return found
-
-
-def with_all_above(steps: Iterable[Step], follow: Callable[[Route], bool] = lambda route: True) -> set[str]:
-    pending = list(steps)
-    found = {step.id for step in pending}
-    while pending:
-        for route in pending.pop().inbound:
-            if route.source.id not in found and (route.within_loop or follow(route)):
-                found.add(route.source.id)
-                pending.append(route.source)
-    return found
 
 
 def _was_dropped(route: Route, records: Records) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.block.kinds import BlockType
 from ...core.errors import BlockExecutionError, BlockInputError
@@ -15,15 +15,16 @@ from ...core.firing.failures import as_execution_error
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...graph.parts import select
-from ..executors import may_leave_kernel
-from ..firing.attempt import Attempt
+from ..firing.attempt import attempt
+from ..firing.reporter import Reporter
+from ..firing.run_state import RunState
 from ..planning.plan import Route, Slot, Step, Tags
 from ..results.records import MOST_FIRINGS_KEPT, Failure, FiringRecord, Kept, NodeRecord
+from .endings import write_ending
 from .inbox import Inbox
 from .pairing import Row
-
-if TYPE_CHECKING:
-    from .scheduler import Scheduler, Unit
+from .tap import Tap
+from .tasks import TaskPool
 
 BACKLOG = 64  # ready firings that a consumer may have before its sources wait
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
@@ -42,25 +43,48 @@ class Firing(FiringRecord):
         """Outputs kept back until the firings that started earlier have ended."""
 
 
+class Unit:
+    """The nodes that finish together: a whole loop, or one node."""
+
+    __slots__ = ("failed_node", "steps", "unfinished")
+
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps  # not the nodes: with no cycle, a replaced table is freed at once
+        self.unfinished = 0
+        """Open inbound links plus firings that are ready or running; -1 once the unit has finished."""
+        self.failed_node: str | None = None
+
+
 class ActiveNode:
     __slots__ = (
-        *("_concurrency", "_is_queued", "_is_spent", "_order", "_reviews", "_waiters"),
-        *("cluster", "inbox", "must_wait", "ready", "record", "running", "scheduler", "step", "tap", "unit"),
+        *("_concurrency", "_executor", "_is_queued", "_is_spent", "_must_wait", "_nodes", "_order", "_pool"),
+        *("_reviews", "_run", "_tap", "_waiters", "inbox", "ready", "record", "running", "step", "unit"),
     )
 
-    def __init__(self, scheduler: Scheduler, step: Step, record: NodeRecord, unit: Unit) -> None:
-        self.scheduler, self.step, self.record, self.unit = scheduler, step, record, unit
+    def __init__(
+        self,
+        run: RunState,
+        pool: TaskPool,
+        nodes: Mapping[str, ActiveNode],
+        record: NodeRecord,
+        unit: Unit,
+        tap: Tap | None,
+    ) -> None:
+        """`nodes` are all those of the run, by id."""
+        step = self.step = record.step
+        self._run, self._pool, self._nodes = run, pool, nodes
+        self.record, self.unit = record, unit
         self.inbox = Inbox(step) if step.needs_inbox else None
         self.ready: deque[Row] = deque()
-        self.tap = None if step.output_name is None else scheduler.tap
-        self.must_wait = False
+        self._tap = None if step.output_name is None else tap
+        self._must_wait = False
         """A consumer or a firing's own buffer may be full."""
         self.running = self._reviews = 0
         self._is_queued = False
         self._is_spent = step.is_note
-        self._concurrency = 1 if self.tap else step.data.options.concurrency or step.block.concurrency
-        self.cluster = scheduler.cluster and (scheduler.cluster if may_leave_kernel(step) else None)
-        is_concurrent = self._concurrency > 1 or (scheduler.cluster is not None and self._spreads)
+        self._concurrency = 1 if self._tap else step.data.options.concurrency or step.block.concurrency
+        self._executor = run.cluster if run.cluster and step.may_leave_kernel else step.block.firing_executor
+        is_concurrent = self._concurrency > 1 or (run.cluster is not None and self._spreads)
         self._order: deque[Firing] | None = deque() if is_concurrent else None
         self._waiters: list[asyncio.Future[None]] | None = None
 
@@ -69,8 +93,10 @@ class ActiveNode:
     def receive(self, route: Route, value: Any, tags: Tags) -> None:
         slot = route.slot
         assert slot is not None
-        if route.selector and (value := select(value, route.selector)) is None:
-            return
+        if route.selector:
+            value = select(value, route.selector)
+            if value is None:
+                return
         if slot.gathers and self.inbox is not None:
             self.inbox.gather(route, value)
             return
@@ -80,9 +106,18 @@ class ActiveNode:
             self.add_row(({slot: value}, tags))
         else:
             self.inbox.receive(slot, value, tags)
-            self.take_from_inbox()
+            self._take_from_inbox()
 
-    def take_from_inbox(self) -> None:
+    def close(self, route: Route, failed_above: str | None) -> None:
+        """Nothing more will come along `route`."""
+        unit = self.unit
+        unit.failed_node = unit.failed_node or failed_above
+        unit.unfinished -= 1
+        if self.inbox is not None:
+            self.inbox.close(route, failed_above)
+            self._take_from_inbox()
+
+    def _take_from_inbox(self) -> None:
         for row in self.inbox.ready_rows() if self.inbox else ():
             self.add_row(row)
 
@@ -98,13 +133,15 @@ class ActiveNode:
             return
         if self._order is None or len(self._order) < self._concurrency + BACKLOG:
             self._is_queued = True
-            self.scheduler.queue.append(self)
+            self._pool.queue.append(self)
 
     @property
     def _spreads(self) -> bool:
         """Whether the size of the cluster decides how many firings run at once."""
         options = self.step.data.options
-        is_remote = self.cluster is not None or (self.step.block.block_type is BlockType.AGENT and not options.local)
+        is_remote = not self._executor.runs_here or (
+            self.step.block.block_type is BlockType.AGENT and not options.local
+        )
         return is_remote and options.concurrency is None
 
     def widen(self, concurrency: int) -> None:
@@ -112,9 +149,9 @@ class ActiveNode:
         if self._spreads and concurrency > self._concurrency:
             self._concurrency = concurrency
             self._offer()
-            self.scheduler.share_work()
-            parent, steps = self.scheduler.parent, self.scheduler.plan.steps.values()
-            if isinstance(parent, Attempt) and not any(step.data.options.local for step in steps):
+            self._pool.share_work()
+            parent, steps = self._run.parent, self._run.plan.steps.values()
+            if isinstance(parent, Reporter) and not any(step.data.options.local for step in steps):
                 parent.node.widen(concurrency)
 
     # Firing
@@ -138,34 +175,34 @@ class ActiveNode:
         return firing
 
     async def fire(self, firing: Firing) -> None:
-        scheduler, step, record = self.scheduler, self.step, self.record
-        if step.in_loop and record.fired >= scheduler.loop_limit:
+        run, step, record = self._run, self.step, self.record
+        if step.in_loop and record.fired >= run.loop_limit:
             self._stop_looping(firing)
         else:
             record.fired += 1
             record.firings.append(firing)
             if record.fired > MOST_FIRINGS_KEPT:
                 del record.firings[0]
-            options, retried = step.data.options, 0
+            retried = 0
             while True:
-                attempt = Attempt(self, firing)
+                reporter = Reporter(run, self, firing)
                 try:
-                    await (attempt.run() if options.timeout is None else attempt.run_within(options.timeout))
+                    await attempt(reporter, self._executor)
                     break
                 except GeneratorExit:
                     raise
                 except BaseException as raised:  # even a block's own CancelledError or KeyboardInterrupt fails only it
-                    if scheduler.is_stopping:
+                    if run.is_stopping:
                         return
                     error = raised if isinstance(raised, BlockExecutionError) else as_execution_error(raised)
-                if attempt.has_yielded or retried >= options.retries or isinstance(error, BlockInputError):
+                if reporter.has_yielded or retried >= step.data.options.retries or isinstance(error, BlockInputError):
                     self._fail(firing, error)
                     break
                 await asyncio.sleep(min(FIRST_RETRY_SECONDS * 2 ** min(retried, 10), LONGEST_RETRY_SECONDS))
                 retried += 1
-            if scheduler.is_stopping:
+            if run.is_stopping:
                 return
-            if self.must_wait:
+            if self._must_wait:
                 await self.wait_for_room(firing)
         self.running -= 1
         self.unit.unfinished -= 1
@@ -174,7 +211,7 @@ class ActiveNode:
         if self.ready:
             self._offer()
         elif not self.unit.unfinished:
-            scheduler.settle(self.unit)
+            settle(self.unit, self._nodes)
 
     def _fail(self, firing: Firing, error: BlockExecutionError) -> None:
         failure = Failure(self.step.id, str(error), error.__cause__ or error)
@@ -191,7 +228,7 @@ class ActiveNode:
             self._is_spent = True
             message = tr(
                 "The loop was stopped after {limit} firings. If it should go on, raise jb.settings.loop_limit.",
-                limit=f"{self.scheduler.loop_limit:,}",
+                limit=f"{self._run.loop_limit:,}",
             )
             self._fail(firing, BlockExecutionError(message))
 
@@ -204,7 +241,7 @@ class ActiveNode:
             yield
         finally:
             self._reviews -= 1
-            if not self._reviews and not self.scheduler.is_stopping:
+            if not self._reviews and not self._run.is_stopping:
                 self.record.status = "running"
 
     # Outputs
@@ -212,9 +249,9 @@ class ActiveNode:
     def emit(self, firing: Firing, pin: str, value: Any) -> None:
         if firing.held is not None:
             firing.held.append((pin, value))
-            self.must_wait = self.must_wait or len(firing.held) >= BACKLOG
+            self._must_wait = self._must_wait or len(firing.held) >= BACKLOG
             return
-        step, scheduler = self.step, self.scheduler
+        step = self.step
         kept = self.record.kept.get(pin)
         tags = {(step.id, pin): 0 if kept is None else kept.count} if step.block.streams else firing.tags
         if kept is None:
@@ -225,17 +262,20 @@ class ActiveNode:
             kept.entries.append((value, tags))
             kept.count += 1
         for route in step.routes_by_pin.get(pin, ()):
-            consumer = scheduler.nodes.get(route.target.id)
+            consumer = self._nodes.get(route.target.id)
             if consumer is not None:
                 consumer.receive(route, value, tags)
                 if len(consumer.ready) >= BACKLOG and not route.within_loop:
-                    self.must_wait = True
+                    self._must_wait = True
+        if self._tap is not None and pin == "output":
+            self._tap.put(step.output_name or "", value)
+            self._must_wait = self._must_wait or self._tap.is_full
 
     def _values_to_keep(self, pin: str) -> int | None:
-        if self.scheduler.parent:
+        if self._run.parent:
             return 1
         keeps_all = not self.step.block.auto_run or (self.step.output_name is not None and pin == "output")
-        return None if keeps_all else self.scheduler.kept_values
+        return None if keeps_all else self._run.kept_values
 
     def _release_in_order(self, firing: Firing, order: deque[Firing]) -> None:
         firing.has_ended = True
@@ -251,16 +291,21 @@ class ActiveNode:
                 if first.turn is not None and not first.turn.done():
                     first.turn.set_result(None)
 
+    def is_due_to_wait(self) -> bool:
+        """Asked between the items of a stream, which may hold on to its task for long."""
+        self._pool.share_work()
+        return self._must_wait or perf_counter() > self._pool.slice_ends
+
     async def wait_for_room(self, firing: Firing) -> None:
         """Wait until the consumers have caught up. Also gives other work a turn when one is due."""
-        self.must_wait = False
-        scheduler, loop = self.scheduler, asyncio.get_running_loop()
-        scheduler.share_work()
+        self._must_wait = False
+        loop = asyncio.get_running_loop()
+        self._pool.share_work()
         if firing.held is not None and len(firing.held) >= BACKLOG:
             firing.turn = loop.create_future()
             await firing.turn
         for route in self.step.outbound:
-            consumer = scheduler.nodes.get(route.target.id)
+            consumer = self._nodes.get(route.target.id)
             is_full = consumer is not None and len(consumer.ready) >= BACKLOG and not consumer._reviews
             if consumer and is_full and route.slot and not route.within_loop:
                 # One wait only: with many sources, checking again would wake them all for each free place.
@@ -268,8 +313,10 @@ class ActiveNode:
                 waiter = loop.create_future()
                 consumer._waiters.append(waiter)
                 await waiter
-        await scheduler.take_turns()
-        if scheduler.is_stopping:
+        if self._tap is not None:
+            await self._tap.wait_for_room()
+        await self._pool.take_turns()
+        if self._run.is_stopping:
             raise asyncio.CancelledError
 
     def _wake_waiters(self) -> None:
@@ -277,3 +324,21 @@ class ActiveNode:
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
+
+
+def settle(unit: Unit, nodes: Mapping[str, ActiveNode]) -> None:
+    """Finish `unit` if nothing more can happen in it, and then whatever that finishes in turn."""
+    pending = [unit]
+    while pending:
+        unit = pending.pop()
+        if unit.unfinished:
+            continue
+        unit.unfinished = -1
+        for step in unit.steps:
+            node = nodes[step.id]
+            write_ending(node.record, node.inbox, unit.failed_node)
+            for route in step.outbound:
+                consumer = nodes.get(route.target.id)
+                if consumer is not None and not route.within_loop:
+                    consumer.close(route, unit.failed_node)
+                    pending.append(consumer.unit)

@@ -47,11 +47,12 @@ class Inbox:
 
     def receive(self, slot: Slot, value: Any, tags: Tags) -> None:
         self.received[slot] += 1
-        row: Row | None = ({slot: value}, tags)
         if slot.static:
             self._shelve(self._static[slot], value, tags)
-        elif self._join and row and (row := self._join.offer(slot, row)):
-            self._rows.append(row)
+        elif self._join:
+            row = self._join.offer(slot, ({slot: value}, tags))
+            if row:
+                self._rows.append(row)
 
     def _shelve(self, pin: _StaticPin, value: Any, tags: Tags) -> None:
         self._empty_static_pins -= pin.last is None
@@ -82,10 +83,11 @@ class Inbox:
                 if not self._rows:
                     return
                 tags = self._rows[0][1]
-            elif first_fresh := next((row for pin in pins for row in pin.fresh), None):
-                tags = first_fresh[1] and {stream: n for stream, n in first_fresh[1].items() if stream in self._shared}
             else:
-                return
+                first_fresh = next((row for pin in pins for row in pin.fresh), None)
+                if first_fresh is None:
+                    return
+                tags = first_fresh[1] and {stream: n for stream, n in first_fresh[1].items() if stream in self._shared}
             keys = [key_of(tags, pin.row_streams) for pin in pins]
             if not all(key in pin.fresh or pin.reusable for pin, key in zip(pins, keys, strict=True)):
                 return

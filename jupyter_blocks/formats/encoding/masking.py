@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
 from ...core.block.kinds import BlockType
-from ...core.secrets.redaction import redact, secrets_in
+from ...core.schemas.secret_values import secrets_in
+from ...core.secrets.redaction import redact
 from ...graph.data import NodeData
 from ...graph.graph import Graph
 

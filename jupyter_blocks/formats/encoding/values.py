@@ -22,12 +22,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, RootModel
 
-from ...core.firing.model_use import TOOLS_FORMAT
+from ...core.credential_reference import CredentialsMetaInput
 from ...core.language import tr
 from ...core.registry.registry import registry
-from ...core.schemas.fields import SECRET_TYPES, FieldSpec, specs_of
-from ...core.secrets.credentials import CredentialsMetaInput
-from ...core.secrets.redaction import MASK, SecretText
+from ...core.schemas.fields import FieldSpec, specs_of
+from ...core.schemas.model_pins import TOOLS_FORMAT
+from ...core.secrets.redaction import MASK, SECRET_TYPES, SecretText
 from ...core.types.annotations import adapter_for, is_instance, is_literal, is_record, members, mentions
 from ...graph.data import End
 from ...graph.pins import Pin

@@ -15,8 +15,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ...core.block.base import LOOSE_MODULE_PREFIX
+from ...core.credential_reference import CredentialsMetaInput
 from ...core.schemas.fields import FieldSpec, specs_of
-from ...core.secrets.credentials import CredentialsMetaInput
 from ..encoding.values import CLASS_TAGS, SPELLED, class_named, classes_of, tag_of
 
 LINE_WIDTH = 100

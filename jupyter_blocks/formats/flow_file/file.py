@@ -14,19 +14,14 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 from ...core.errors import FlowFileError
 from ...core.language import tr
 from ...core.listeners import Listeners
-from ...engine.run import Run
-from ...engine.runner import Runner
-from ...graph import edits
 from ...graph.data import NodeData
-from ...graph.graph import Change
+from ...graph.edits.nodes import store_values
+from ...graph.graph import Change, Graph, SubFlowMaker
 from ...graph.paths import map_paths, moving
-from ...graph.undo import UndoHistory
 from ...graph.widget_nodes import is_hidden
-from ...store.recording import Recorder
 from ..encoding.document import SUFFIX, refuse_too_many
 from ..encoding.notices import Omission, warn
 from ..encoding.text import laid_out, parse, refuse_too_large
-from ..placeholder import Reviver
 from . import disk
 from .reading import Reader, check_nesting
 from .sources import understand
@@ -88,8 +83,7 @@ def _explained(failure: str) -> Iterator[None]:
 class FlowFile:
     """Every flow has one, with or without a file."""
 
-    def __init__(self, flow: object, runner: Runner) -> None:
-        self.path: Path | None = None
+    def __init__(self, graph: Graph, make_sub_flow: SubFlowMaker) -> None:
         self.state: State = "unsaved"
         self.message = ""
         """Why saving failed; or, when the flow is saved, what the file could not hold."""
@@ -97,23 +91,21 @@ class FlowFile:
         """Whether the flow came from a file and has not been run since."""
         self.listeners: Listeners[[]] = Listeners()
         """Told, on any thread, when one of the above changes."""
+        self.keeps_saving = False
         self.flow: object = None
-        """The flow, kept alive while it saves itself, so that `Flow.open` finds it for as long as its nodes live."""
-        self._flow = weakref.ref(flow)
-        self._runner, self._graph = runner, runner.graph
+        """What `Flow.open` gives for the file. Kept alive here, so that it is found for as long as its nodes live."""
+        self.on_replace: Listeners[[]] = Listeners()
+        """Told when a file has taken the place of the graph's nodes."""
+        self._graph, self._make_sub_flow = graph, make_sub_flow
         self._digest: bytes | None = None
         self._told: set[Omission] = set()
         self._is_loading = False
         self._lock = threading.RLock()
-        self.recorder = Recorder(runner)
-        Reviver(self._graph)
-        self._graph.companions.append(self)
         self._graph.on_change.add(self._graph_changed)
-        runner.on_start.add(self._run_started)
 
     @property
-    def keeps_saving(self) -> bool:
-        return self.flow is not None
+    def path(self) -> Path | None:
+        return self._graph.file
 
     # Reading
 
@@ -153,7 +145,7 @@ class FlowFile:
     def _take(self, data: Any, path: Path | None) -> tuple[bool, list[str]]:
         graph, source = self._graph, understand(data)
         folder = path and path.parent
-        reader = Reader(source.document, folder)
+        reader = Reader(source.document, folder, self._make_sub_flow)
         self._is_loading = True
         try:
             with graph.edit(by_user=False, starts_runs=False):
@@ -162,14 +154,10 @@ class FlowFile:
                     graph.swap(item, None)  # type: ignore[arg-type]
                 reader.add_to(graph, earlier)
                 graph.name, graph.description, graph.folder = source.document.name, source.document.description, folder
-                self.is_unconfirmed, self._runner.auto_run = True, False
+                self.is_unconfirmed = True
         finally:
             self._is_loading = False
-        self._runner.stop()
-        for companion in graph.companions:  # undoing would put parts of what was here before into the file
-            if isinstance(companion, UndoHistory):
-                companion.done.clear()
-                companion.undone.clear()
+        self.on_replace.notify()
         for each in graphs_in(graph):
             each.on_change.add(self._graph_changed)
         return source.is_foreign, [*source.notes, *reader.notes]
@@ -179,7 +167,6 @@ class FlowFile:
     def save(self, path: AnyPath | None, *, overwrite: bool = False) -> None:
         """Save once. The flow then belongs to that file, unless it keeps saving to another."""
         target = self._own_path() if path is None else resolved(path)
-        self._runner.catch_up()
         with self._lock:
             is_copy = self.keeps_saving and target != self.path
             if is_copy:
@@ -277,8 +264,7 @@ class FlowFile:
 
     def _belong_to(self, path: Path, *, keep_saving: bool) -> None:
         self._move_to(path.parent)
-        self.path = self.recorder.path = path
-        self.flow = (self._flow() or self.flow) if keep_saving else None
+        self._graph.file, self.keeps_saving = path, keep_saving
         if keep_saving:
             _open_files[path] = self
 
@@ -295,11 +281,11 @@ class FlowFile:
                     if rebase and node.block.path_pins:
                         values = map_paths(node.block, node.values, rebase)
                         moved = {spec.name for spec in node.block.path_pins} & values.keys()
-                        edits.store_values(graph, node.id, {name: values[name] for name in moved})
+                        store_values(graph, node.id, {name: values[name] for name in moved})
         finally:
             self._is_loading = False
 
-    def _run_started(self, _: Run) -> None:
+    def confirm(self, _: object = None) -> None:
         if self.is_unconfirmed:
             self.is_unconfirmed = False
             self.listeners.notify()

@@ -11,20 +11,18 @@ from typing import Any
 from pydantic_core import SchemaError
 
 from ... import blocks as built_in
-from ...core.block.base import Block
+from ...core.block.base import Block, given
+from ...core.block.instances import as_block
 from ...core.errors import BlockDefinitionError, suggest
 from ...core.language import tr
-from ...core.registry.discovery import as_block
 from ...core.registry.registry import registry
-from ...core.schemas.fields import UNSET
-from ...engine.sub_flow import SubFlowBlock
 from ...graph.data import End, Link, NodeData, Options
-from ...graph.graph import Graph
+from ...graph.graph import Graph, SubFlowMaker
 from ...store.catalogue import entries_by_id
 from ..encoding.document import DEEPEST_SUB_FLOW, MOST_NODES, BlockEntry, Document, FlowEntry, NodeEntry, fault_at
 from ..encoding.notices import WIDGET, Omission, orphans_of, pin_differences
 from ..encoding.values import Decoder
-from ..placeholder import MissingBlock, Reviver, stands_for
+from ..placeholder import MissingBlock, stands_for
 from .writing import keyword_for
 
 Place = tuple[str | int, ...]
@@ -75,9 +73,9 @@ def check_nesting(flows: Mapping[str | None, list[str]]) -> None:
 class Reader:
     """Reads one document. What does not fit the blocks as they are now is kept, and told in `notes`."""
 
-    def __init__(self, document: Document, folder: Path | None) -> None:
+    def __init__(self, document: Document, folder: Path | None, make_sub_flow: SubFlowMaker) -> None:
         self.notes: list[str] = []
-        self._document, self._folder = document, folder
+        self._document, self._folder, self._make_sub_flow = document, folder, make_sub_flow
         self._flows: dict[str | None, FlowEntry] = {None: document}
         self._flows.update(document.flows.items())
         self._sub_flows: dict[str, Block] = {}
@@ -93,7 +91,8 @@ class Reader:
                     inputs.setdefault(node.block, {}).update(dict.fromkeys(node.values))
             for link in flow.links:
                 for end, used in ((link.source, outputs), (link.target, inputs)):
-                    if len(end) > 1 and end[0] in flow.nodes and (key := flow.nodes[end[0]].block) is not None:
+                    key = flow.nodes[end[0]].block if len(end) > 1 and end[0] in flow.nodes else None
+                    if key is not None:
                         used[key][end[1]] = None
         entries = {key: self._document.blocks.get(key) or BlockEntry() for key in inputs}
         found = {key: None if e.made_in_code else find_block(e, e.name or key) for key, e in entries.items()}
@@ -145,7 +144,7 @@ class Reader:
             if isinstance(block, MissingBlock) and key in earlier and earlier[key].block.id == block.id:
                 block = earlier[key].block
             ids[key] = rename(key)
-            options = {name: value for name in Options._fields if (value := getattr(entry, name)) is not None}
+            options = {name: getattr(entry, name) for name in Options._fields if getattr(entry, name) is not None}
             position = flow.positions.get(key)
             node = NodeData(
                 ids[key],
@@ -176,7 +175,7 @@ class Reader:
             # A required pin with no value keeps the flow from running, and so tells of itself.
             if spec and (name in node.values or not spec.required) and not (what == WIDGET and name in node.values):
                 self.notes.append(str(Omission(f"{prefix}{node.id}.{name}", what)))
-        passed = {name: now for name in entry.from_code if (now := keyword_for(node, name, graph)) is not UNSET}
+        passed = given({name: keyword_for(node, name, graph) for name in entry.from_code})
         passed = passed | _decoded(entry.code_gave, node.block, (*at, "code_gave"), graph.identity)
         if passed:
             graph.swap(node, replace(node, passed=passed))
@@ -195,9 +194,8 @@ class Reader:
             graph.description, graph.folder = flows[key].description, self._folder
             with graph.edit():
                 self._add(graph, flows[key], ("flows", key), prefix, {})
-            Reviver(graph)
             try:
-                self._sub_flows[key] = SubFlowBlock(graph)
+                self._sub_flows[key] = self._make_sub_flow(graph)
             except _BAD_PIN as error:
                 raise fault_at(("flows", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
         return self._sub_flows[key]

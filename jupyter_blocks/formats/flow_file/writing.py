@@ -51,7 +51,8 @@ def keyword_for(node: NodeData, name: str, graph: Graph) -> Any:
 
 
 def _free_key(name: str, taken: Collection[str]) -> str:
-    return next(key for n in range(1, len(taken) + 2) if (key := name if n == 1 else f"{name} {n}") not in taken)
+    keys = (name if number == 1 else f"{name} {number}" for number in range(1, len(taken) + 2))
+    return next(key for key in keys if key not in taken)
 
 
 def _end(end: End) -> list[Any]:

@@ -68,7 +68,8 @@ def _pin_view(spec: FieldSpec, *, is_input: bool) -> PinView:
     if is_input and (spec.advanced or spec.hidden):
         view["advanced"] = True
     kinds = {class_of(option) for option in members(spec.annotation)} - {NoneType}
-    if len(kinds) == 1 and (kind := kinds.pop()) in (*MAPPINGS, *SEQUENCES) and not spec.reducer:
+    kind = kinds.pop() if len(kinds) == 1 else None
+    if kind in (*MAPPINGS, *SEQUENCES) and not spec.reducer:
         view["entries"] = "keys" if kind in MAPPINGS else "indexes"
         view["entry_type"] = _types.number_of(item_type(spec.annotation))
     return view

@@ -11,20 +11,21 @@ from ...core.errors import EditError, FlowError
 from ...core.language import tr
 from ...core.registry.registry import registry
 from ...core.secrets.redaction import clip
-from ...engine.runner import Runner, runner_of
-from ...engine.sub_flow import SubFlowBlock
-from ...flow import Flow
+from ...engine.runner import Runner
+from ...flow import Flow, workspace_of
 from ...formats.encoding.notices import FlowFileWarning
-from ...formats.flow_file.fragments import copy_nodes, paste_nodes
-from ...graph import edits, wiring
+from ...formats.flow_file.fragments import copy_nodes
 from ...graph.data import End, Link
+from ...graph.edits.copying import duplicate, move_clear_of
+from ...graph.edits.drawn_wires import attach, describe_input, draw_wire
+from ...graph.edits.links import set_static
+from ...graph.edits.nodes import add_node, change_node, move_nodes, remove_all
+from ...graph.edits.replacing import replace_block
 from ...graph.graph import Graph
-from ...graph.undo import history_of
-from ...graph.widget_nodes import is_hidden
+from ...workspace import Workspace
 from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
-from . import editing, filing
+from . import filing
 from .drawing import end_of, link_view
-from .grouping import group
 
 COPY_OFFSET = (40, 40)
 LONGEST_NOTICE = 1_000
@@ -35,20 +36,25 @@ class Commands:
 
     def __init__(self, flow: Flow) -> None:
         self.flow = flow
-        self.trail = [flow._runner]
+        self.root = workspace_of(flow)
+        self.trail = [self.root]
         self.selected: list[str] = []
         self.sought: str | None = None
         """The field of the selected node to bring into view."""
         self._reply = Reply(view="")
-        history_of(flow._graph)
+        self.root.history()
 
     @property
-    def runner(self) -> Runner:
+    def shown(self) -> Workspace:
         return self.trail[-1]
 
     @property
+    def runner(self) -> Runner:
+        return self.shown.runner
+
+    @property
     def graph(self) -> Graph:
-        return self.runner.graph
+        return self.shown.graph
 
     def perform(self, command: Command, reply: Reply) -> None:
         self._reply = reply
@@ -70,42 +76,31 @@ class Commands:
     def on_add(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
         chosen = registry.get(block)
         with self.graph.edit():
-            node_id = edits.add_node(self.graph, chosen, None, {})
+            node_id = add_node(self.graph, chosen, None, {})
             self.on_move({node_id: position})
             if wire is not None:
                 self.on_attach(wire, node_id)
                 if not wire["is_source"]:
-                    editing.describe_input(self.graph, node_id, end_of(wire["end"]))
+                    describe_input(self.graph, node_id, end_of(wire["end"]))
         self.selected = [node_id]
 
     def on_remove(self, nodes: list[str], links: list[LinkView]) -> None:
-        graph = self.graph
-        with graph.edit():
-            wiring.unlink(graph, [link for view in links if (link := self._link(view))])
-            for node_id in nodes:
-                if node_id in graph.nodes and is_hidden(graph.nodes[node_id]):
-                    wiring.unlink(graph, graph.inbound(node_id) + graph.outbound(node_id))
-                elif node_id in graph.nodes:
-                    edits.remove_node(graph, node_id)
+        remove_all(self.graph, nodes, [link for link in map(self._link, links) if link])
 
-    def on_move(self, positions: dict[str, Sequence[float]], *, by_user: bool = True) -> None:
-        with self.graph.edit(by_user=by_user):
-            for node_id, (x, y) in positions.items():
-                node, position = self.graph.nodes.get(node_id), (round(x), round(y))
-                if node is not None and node.position != position and (by_user or node.position is None):
-                    edits.change_node(self.graph, node_id, position=position)
+    def on_move(self, positions: dict[str, Sequence[float]]) -> None:
+        move_nodes(self.graph, positions)
 
     def on_place(self, positions: dict[str, Sequence[float]]) -> None:
-        self.on_move(positions, by_user=False)
+        move_nodes(self.graph, positions, by_user=False)
 
     def on_rename(self, node: str, text: str) -> None:
         title = text.strip() or None
         if title != self.graph.node(node).title:
-            edits.change_node(self.graph, node, title=title)
+            change_node(self.graph, node, title=title)
 
     def on_replace(self, node: str, text: str) -> None:
         with _noting():  # that the pins differ from the file's is no news here
-            dropped = editing.replace_block(self.graph, node, registry.get(text))
+            dropped = replace_block(self.graph, node, registry.get(text))
         if dropped:
             names = ", ".join(
                 f"{link.source} → {link.target}" for link in dropped if link.source.node_id in self.graph.nodes
@@ -118,22 +113,18 @@ class Commands:
     def on_paste(self, text: str) -> None:
         graph = self.graph
         with _noting(self._say), graph.edit():
-            taken = {node.position for node in graph.nodes.values()} - {None}
-            self.selected = paste_nodes(graph, text, COPY_OFFSET)
-            while True:  # a second paste must not hide the first
-                places = {id: position for id in self.selected if (position := graph.nodes[id].position)}
-                if taken.isdisjoint(places.values()):
-                    break
-                self.on_move({id: (x + COPY_OFFSET[0], y + COPY_OFFSET[1]) for id, (x, y) in places.items()})
+            taken = {node.position for node in graph.nodes.values() if node.position}
+            self.selected = self.shown.paste(text, COPY_OFFSET)
+            move_clear_of(graph, self.selected, taken, COPY_OFFSET)
 
     def on_duplicate(self, nodes: list[str]) -> None:
-        self.selected = editing.duplicate(self.graph, nodes, COPY_OFFSET)
+        self.selected = duplicate(self.graph, nodes, COPY_OFFSET)
 
     def on_undo(self) -> None:
-        history_of(self.graph).undo()
+        self.shown.history().undo()
 
     def on_redo(self) -> None:
-        history_of(self.graph).redo()
+        self.shown.history().redo()
 
     # Wires
 
@@ -144,14 +135,14 @@ class Commands:
         existing = self._link(link)
         if existing:
             if link["static"] != bool(existing.static):
-                with self.graph.edit():
-                    self.graph.swap(existing, existing._replace(static=link["static"] or None))
+                set_static(self.graph, existing, link["static"] or None)
             return
-        editing.connect(self.graph, end_of(link["source"]), target := end_of(link["target"]), link["static"] or None)
+        target = end_of(link["target"])
+        draw_wire(self.graph, end_of(link["source"]), target, link["static"] or None)
         self._mention_merge(target)
 
     def on_attach(self, wire: LooseEnd, node: str) -> None:
-        self._mention_merge(editing.attach(self.graph, end_of(wire["end"]), node, is_source=wire["is_source"]))
+        self._mention_merge(attach(self.graph, end_of(wire["end"]), node, is_source=wire["is_source"]))
 
     def _mention_merge(self, target: End) -> None:
         """A second wire into a pin adds to the first, where people may have meant it to take its place."""
@@ -164,14 +155,14 @@ class Commands:
     # Sub-flows
 
     def on_group(self, nodes: list[str]) -> None:
-        self.selected = [group(self.runner, nodes)]
+        self.selected = [self.shown.group(nodes)]
 
     def on_enter(self, nodes: list[str]) -> None:
-        block = self.graph.node(nodes[0]).block
-        if not isinstance(block, SubFlowBlock):
+        inner = self.shown.sub_flow(nodes[0])
+        if inner is None:
             raise EditError(tr("{node} is not a sub-flow.", node=nodes[0]))
-        history_of(block.graph)
-        self.trail, self.selected = [*self.trail, runner_of(block.graph)], []
+        inner.history()
+        self.trail, self.selected = [*self.trail, inner], []
 
     def on_leave(self, number: int) -> None:
         self.trail, self.selected = self.trail[: max(1, number)], []
@@ -185,13 +176,14 @@ class Commands:
             run = self.runner.start(**options)
         except FlowError as error:
             refused = {failure.node_id for failure in error.run.errors}
-            problem = next((each for each in self.runner.problems() if each.node_id in refused), None)
+            steps = (step for step in self.runner.plan().steps.values() if step.id in refused)
+            problem = next((each for step in steps for each in step.problems({})), None)
             if problem:
                 self.on_seek(problem.node_id, problem.field)
             first, *reasons = str(error).split("\n")
             self._say(" ".join([first, *reasons[:1]]), is_error=True)
         else:
-            if not run._scheduler.to_run:
+            if not run._own_records():
                 self._say(tr("Everything is up to date."), Offer(label=tr("Run all"), command={"type": "run_all"}))
 
     def on_run_all(self) -> None:
@@ -201,8 +193,8 @@ class Commands:
         self.on_run(upto=nodes[0])
 
     def on_stop(self) -> None:
-        for runner in self.trail:
-            runner.stop()
+        for workspace in self.trail:
+            workspace.runner.stop()
 
     def on_auto_run(self, number: int) -> None:
         self.runner.auto_run = bool(number)
@@ -222,22 +214,22 @@ class Commands:
         if not name:
             raise EditError(tr("Type a name for the file."))
         path = filing.path_for(name, self.flow)
-        self.flow._file.attach(path)
+        self.root.file.attach(path)
         self._say(
             tr("Saved. To have it back after a restart, make the flow with {code}", code=filing.code_to_open(path))
         )
 
     def on_open(self, text: str) -> None:
         with _noting(self._say):
-            self.flow._file.replace_with(text.strip())
+            self.root.file.replace_with(text.strip())
         self.on_leave(1)
 
     def on_overwrite(self) -> None:
-        self.flow._file.overwrite()
+        self.root.file.overwrite()
 
     def on_reload(self) -> None:
         with _noting(self._say):
-            self.flow._file.reload()
+            self.root.file.reload()
         self.on_leave(1)
 
 
@@ -246,7 +238,8 @@ def _noting(say: Callable[..., None] | None = None) -> Iterator[None]:
     """Warnings about a flow file would otherwise go to no cell."""
     with warnings.catch_warnings(record=True, action="always", category=FlowFileWarning) as caught:
         yield
-    if say and (notes := [str(each.message) for each in caught if each.category is FlowFileWarning]):
+    notes = [str(each.message) for each in caught if each.category is FlowFileWarning]
+    if say and notes:
         say(clip(" ".join(notes), LONGEST_NOTICE), is_error=True)
 
 

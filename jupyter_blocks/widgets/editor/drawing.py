@@ -11,9 +11,9 @@ from ...core.block.kinds import BlockType
 from ...core.secrets.redaction import MASK, clip
 from ...core.types.values import brief
 from ...engine.results.records import NodeRecord, NodeStatus
-from ...engine.runner import Runner
 from ...graph.data import End, Link, NodeData
 from ...graph.problems import Problem
+from ...workspace import Workspace
 from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView
 from ..outputs.status import detail_of
 from ..outputs.viewers.texts import plain_text
@@ -52,8 +52,8 @@ def _value_text(value: Any) -> str:
 class Drawing:
     """Remembers what it drew, so that a large flow costs little more than what changed in it."""
 
-    def __init__(self, runner: Runner, *, is_sub_flow: bool = False) -> None:
-        self.runner, self._is_sub_flow = runner, is_sub_flow
+    def __init__(self, workspace: Workspace, *, is_sub_flow: bool = False) -> None:
+        self.workspace, self._is_sub_flow = workspace, is_sub_flow
         self._blocks: dict[Block, BlockView] = {}
         self._block_count = 0
         self._nodes: dict[NodeData, NodeView] = {}
@@ -61,7 +61,7 @@ class Drawing:
         self._problems: tuple[object, list[Problem]] = (None, [])
 
     def graph(self, trail: list[str]) -> GraphView:
-        order, graph = self.runner.plan().steps, self.runner.graph
+        order, graph = self.workspace.runner.plan().steps, self.workspace.graph
         with graph.lock:
             nodes = [graph.nodes[id] for id in {**order, **graph.nodes} if id in graph.nodes]
             links = [link_view(link) for link in graph.links.values()]
@@ -94,7 +94,7 @@ class Drawing:
         )
 
     def problems(self) -> list[Problem]:
-        plan = self.runner.plan()
+        plan = self.workspace.runner.plan()
         if plan is not self._problems[0]:
             given = {step.input_name or "": None for step in plan.input_steps if self._is_sub_flow}  # by the outer flow
             self._problems = (plan, [problem for step in plan.steps.values() for problem in step.problems(given)])
@@ -102,15 +102,16 @@ class Drawing:
 
     def states(self) -> dict[str, NodeState]:
         troubled = {problem.node_id for problem in self.problems()}
-        records = self.runner.records
-        statuses = self.runner.statuses(list(self.runner.graph.nodes))
+        records = self.workspace.records
+        statuses = self.workspace.statuses(list(self.workspace.graph.nodes))
         return {id: _state(records.get(id), status, id in troubled) for id, status in statuses.items()}
 
     def glimpses(self) -> dict[str, Glimpse]:
         drawn: dict[str, tuple[object, Glimpse]] = {}
-        for node_id, record in list(self.runner.records.items()):
+        for node_id, record in list(self.workspace.records.items()):
             mark = (record, [kept.count for kept in list(record.kept.values())])
-            if record.model_use and (arriving := record.model_use.text_so_far):
+            arriving = record.model_use and record.model_use.text_so_far
+            if arriving:
                 drawn[node_id] = None, Glimpse(text=" ".join(clip(arriving, LONGEST_TEXT // 2, keep_end=True).split()))
                 continue
             earlier = self._glimpses.get(node_id)

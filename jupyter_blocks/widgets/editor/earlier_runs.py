@@ -5,7 +5,7 @@ from __future__ import annotations
 from markupsafe import Markup
 
 from ...core.language import tr, translate
-from ...flow import Flow
+from ...flow import Flow, workspace_of
 from ...store.history import RecordedNode, RecordedRun
 from ..markup import join, tag
 from ..outputs.status import STATUS_NAMES, duration_text
@@ -35,7 +35,7 @@ class EarlierRuns(Panel):
 
     def draw(self) -> None:
         flow = self._flow
-        state = (self._is_open, self._picked, flow.path, flow.last_run, bool(flow._runner.active))
+        state = (self._is_open, self._picked, flow.path, flow.last_run, bool(workspace_of(flow).runner.active))
         if state == self._drawn_for:
             return
         self._drawn_for = state

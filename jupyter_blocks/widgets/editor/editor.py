@@ -9,8 +9,7 @@ import ipywidgets
 
 from ...core.errors import BlocksError
 from ...core.secrets.redaction import clip
-from ...flow import Flow
-from ...graph.undo import history_of
+from ...flow import Flow, workspace_of
 from ..live import Follower
 from ..messages import Command, Notice, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
@@ -39,12 +38,14 @@ class FlowEditor(Stack):
         self._canvas, self._side = Canvas(), Stack([], "jb-inspector")
         parts = [shared(PageSupport), self._canvas, self._side]
         super().__init__(parts, "jb-root", "jb-editor", layout=ipywidgets.Layout(height=height))
-        self._drawing = Drawing(flow._runner)
+        self._drawing = Drawing(workspace_of(flow))
         self._inspected: object = None
         self._serials = itertools.count()
         self._asking_view = ""
-        self._follower = Follower(flow._runner, self._draw, lambda: any(each.active for each in self._commands.trail))
-        flow._file.listeners.add(self._follower.draw_soon)
+        self._follower = Follower(
+            workspace_of(flow), self._draw, lambda: any(each.runner.active for each in self._commands.trail)
+        )
+        workspace_of(flow).file.listeners.add(self._follower.draw_soon)
         self._canvas.on_msg(self._received)
         self._follower.draw_now()
 
@@ -66,9 +67,9 @@ class FlowEditor(Stack):
 
     def _draw(self) -> None:
         commands, canvas = self._commands, self._canvas
-        if self._drawing.runner is not commands.runner:
-            self._drawing = Drawing(commands.runner, is_sub_flow=len(commands.trail) > 1)
-            self._follower.follow(commands.runner)
+        if self._drawing.workspace is not commands.shown:
+            self._drawing = Drawing(commands.shown, is_sub_flow=len(commands.trail) > 1)
+            self._follower.follow(commands.shown)
         graph = self._drawing.graph([each.graph.name for each in commands.trail])
         shared(Assets).refresh()
         selected = [node_id for node_id in commands.selected if node_id in commands.graph.nodes]
@@ -77,17 +78,17 @@ class FlowEditor(Stack):
             canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
-        set_class(self, "jb-unrun", commands.runner.last_run is None)
+        set_class(self, "jb-unrun", commands.shown.runner.last_run is None)
         self._inspect(selected[0] if len(selected) == 1 else None)
 
     def _toolbar(self) -> Toolbar:
-        runner, history, path = self._commands.runner, history_of(self._commands.graph), self._flow.path
+        workspace, history, path = self._commands.shown, self._commands.shown.history(), self._flow.path
         return Toolbar(
-            is_running=any(each.active for each in self._commands.trail),
-            auto_run=runner.auto_run,
+            is_running=any(each.runner.active for each in self._commands.trail),
+            auto_run=workspace.runner.auto_run,
             can_undo=bool(history.done),
             can_redo=bool(history.undone),
-            file=path.name if path and self._flow._file.keeps_saving else None,
+            file=path.name if path and workspace_of(self._flow).file.keeps_saving else None,
             problems=[
                 ProblemView(node=node_id, field=field, message=clip(message, LONGEST_MESSAGE))
                 for node_id, field, message in self._drawing.problems()[:MOST_PROBLEMS]
@@ -96,13 +97,15 @@ class FlowEditor(Stack):
         )
 
     def _inspect(self, node_id: str | None) -> None:
-        commands, runner = self._commands, self._commands.runner
-        node = runner.graph.nodes.get(node_id or "")
-        wanted = (runner, node and (node.id, node.block.block_type))
+        commands, workspace = self._commands, self._commands.shown
+        node = workspace.graph.nodes.get(node_id or "")
+        wanted = (workspace, node and (node.id, node.block.block_type))
         if wanted != self._inspected:
             self._inspected = wanted
-            footers = [EarlierRuns(self._flow)] if node is None and runner is self._flow._runner else []
-            self._side.replace([NodeInspector(runner, node.id, self._perform) if node else Overview(runner, *footers)])
+            footers = [EarlierRuns(self._flow)] if node is None and workspace is workspace_of(self._flow) else []
+            self._side.replace(
+                [NodeInspector(workspace, node.id, self._perform) if node else Overview(workspace, *footers)]
+            )
         shown = self._side.children[0]
         shown.draw()
         field, commands.sought = commands.sought, None

@@ -10,7 +10,7 @@ from ...core.language import tr
 from ...core.secrets.redaction import clip
 from ...engine.planning.plan import Plan
 from ...engine.sub_flow import SubFlowBlock
-from ...flow import Flow
+from ...flow import Flow, workspace_of
 from ...formats.encoding.document import SUFFIX
 from ...formats.flow_file.file import resolved
 from ...graph.paths import shortened
@@ -38,14 +38,14 @@ def code_to_open(path: Path) -> str:
 
 
 def banner_of(flow: Flow) -> Notice | None:
-    file = flow._file
+    file = workspace_of(flow).file
     if file.state == "conflict":
         offers = [
             Offer(label=tr("Load the file"), command={"type": "reload"}),
             Offer(label=tr("Overwrite the file"), command={"type": "overwrite"}),
         ]
         return Notice(text=file.message, is_error=True, offers=offers)
-    effects = _effects_text(flow._runner.plan()) if file.is_unconfirmed else ""
+    effects = _effects_text(workspace_of(flow).runner.plan()) if file.is_unconfirmed else ""
     text = " ".join(clip(each, LONGEST_BANNER) for each in (effects, file.message) if each)
     return Notice(text=text, is_error=file.state == "failed", offers=[]) if text else None
 
@@ -54,7 +54,7 @@ def _effects(plan: Plan, prefix: str = "") -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     for step in plan.steps.values():
         if isinstance(step.block, SubFlowBlock):
-            found += _effects(step.block._plan, f"{prefix}{step.id}/")
+            found += _effects(step.block.plan, f"{prefix}{step.id}/")
         else:
             found += [(effect, prefix + step.id) for effect in step.effects]
     return found

@@ -23,9 +23,9 @@ MOST_PINS = 3
 
 def glimpse_of(record: NodeRecord) -> Glimpse:
     latest = {
-        pin: MASK if is_secret_output(record, pin) else kept.entries[-1][0]
+        pin: MASK if is_secret_output(record, pin) else record.kept[pin].entries[-1][0]
         for pin in record.step.block.output_pins
-        if pin != ERROR_PIN and (kept := record.kept.get(pin)) and kept.entries
+        if pin != ERROR_PIN and pin in record.kept
     }
     if record.step.output_name is not None:
         latest.pop("name", None)

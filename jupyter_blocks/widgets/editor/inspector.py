@@ -7,8 +7,8 @@ from typing import Any
 
 from ...core.block.kinds import BlockType
 from ...core.language import tr
-from ...engine.runner import Runner
 from ...graph.widget_nodes import WidgetBlock
+from ...workspace import Workspace
 from ..forms.description import DescriptionFiller
 from ..forms.node_fields import NodeFields
 from ..markup import join, tag
@@ -20,11 +20,11 @@ from ..parts import Stack, button
 
 
 class NodeInspector(Stack):
-    def __init__(self, runner: Runner, node_id: str, perform: Callable[[Command], object]) -> None:
-        self._runner, self._node_id = runner, node_id
+    def __init__(self, workspace: Workspace, node_id: str, perform: Callable[[Command], object]) -> None:
+        self._workspace, self._node_id = workspace, node_id
         self._title = Panel("jb-title")
         self.fields: NodeFields | None = None
-        block = runner.graph.node(node_id).block
+        block = workspace.graph.node(node_id).block
         parts: list[Any] = [self._title]
         outputs = []
         if isinstance(block, WidgetBlock):
@@ -33,7 +33,7 @@ class NodeInspector(Stack):
             if viewer.takes(block.widget):
                 viewer.show(block.widget)
         else:
-            self.fields = NodeFields(runner, node_id)
+            self.fields = NodeFields(workspace, node_id)
             parts.append(self.fields)
         if self.fields is not None and block.block_type is not BlockType.NOTE:
             run = button(
@@ -42,16 +42,16 @@ class NodeInspector(Stack):
             actions = [run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
-            filler = DescriptionFiller(runner, node_id, self.fields)
+            filler = DescriptionFiller(workspace, node_id, self.fields)
             parts += [Stack([*actions, filler.button], "jb-actions"), filler]
             not_yet = Panel(
                 "jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help")
             )
-            outputs = [NodeOutputs(runner, node_id), not_yet]
+            outputs = [NodeOutputs(workspace, node_id), not_yet]
         super().__init__([Stack(parts, "jb-form", "jb-side"), Stack(outputs, "jb-bottom")], "jb-panes")
 
     def draw(self) -> None:
-        node = self._runner.graph.nodes.get(self._node_id)
+        node = self._workspace.graph.nodes.get(self._node_id)
         if node is None:
             return
         if isinstance(node.block, WidgetBlock):

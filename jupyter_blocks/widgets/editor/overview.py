@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.language import tr
-from ...engine.runner import Runner
 from ...graph.widget_nodes import is_hidden
+from ...workspace import Workspace
 from ..forms.node_fields import NodeFields
 from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
@@ -19,8 +19,8 @@ MOST_LAST_NODES = 3  # these stand in when no node is meant for the user
 
 
 class Overview(Stack):
-    def __init__(self, runner: Runner, *footers: Any) -> None:
-        self._runner = runner
+    def __init__(self, workspace: Workspace, *footers: Any) -> None:
+        self._workspace = workspace
         self._title = Panel("jb-title")
         self._inputs, self._results = Stack([], "jb-fields"), Stack([], "jb-results")
         self._parts: dict[object, Any] = {}
@@ -30,35 +30,37 @@ class Overview(Stack):
         super().__init__([side, Stack([self._results, vacant], "jb-bottom")], "jb-panes")
 
     def draw(self) -> None:
-        runner, planned = self._runner, self._runner.plan().steps
-        steps = [planned[node_id] for node_id in list(runner.graph.nodes) if node_id in planned]
+        workspace, planned = self._workspace, self._workspace.runner.plan().steps
+        steps = [planned[node_id] for node_id in list(workspace.graph.nodes) if node_id in planned]
         inputs = [step.id for step in steps if step.input_name is not None][:MOST_SHOWN]
-        in_review = {(review.node_id or "").split("/")[0] for run in list(runner.active) for review in run.reviews}
+        in_review = {
+            (review.node_id or "").split("/")[0] for run in list(workspace.runner.active) for review in run.reviews
+        }
         shown = [step for step in steps if step.id in in_review]
         last = [step for step in steps if not step.outbound and not step.is_note and not is_hidden(step.data)]
         for_user = [step for step in steps if step.block.to_user] or last[:MOST_LAST_NODES]
-        shown += [step for step in for_user if step.id in runner.records and step.id not in in_review]
+        shown += [step for step in for_user if step.id in workspace.records and step.id not in in_review]
         earlier, self._parts = self._parts, {}
 
         def part(make: Callable[..., Any], *key: object) -> Any:
-            self._parts[make, key] = earlier.get((make, key)) or make(runner, *key)
+            self._parts[make, key] = earlier.get((make, key)) or make(workspace, *key)
             return self._parts[make, key]
 
         self._inputs.replace([part(_input, node_id) for node_id in inputs])
         self._results.replace([part(_result, step.id, step.output_name is not None) for step in shown[:MOST_SHOWN]])
         hint = tr("Select a node to see its form and its outputs.") if steps else ""
-        self._title.value = join(tag("div", runner.graph.name, class_="jb-name"), tag("div", hint, class_="jb-help"))
+        self._title.value = join(tag("div", workspace.graph.name, class_="jb-name"), tag("div", hint, class_="jb-help"))
         for footer in self._footers:
             footer.draw()
 
 
-def _input(runner: Runner, node_id: str) -> NodeFields:
-    return NodeFields(runner, node_id, as_flow_input=True)
+def _input(workspace: Workspace, node_id: str) -> NodeFields:
+    return NodeFields(workspace, node_id, as_flow_input=True)
 
 
-def _result(runner: Runner, node_id: str, is_output_node: bool) -> Stack:
+def _result(workspace: Workspace, node_id: str, is_output_node: bool) -> Stack:
     if is_output_node:
-        return NodeOutputs(runner, node_id, shows_status=False, only=["output"])
-    node = runner.graph.nodes.get(node_id)
+        return NodeOutputs(workspace, node_id, shows_status=False, only=["output"])
+    node = workspace.graph.nodes.get(node_id)
     title = Panel("jb-section", value=tag("span", (node and node.title) or node_id))
-    return Stack([title, NodeOutputs(runner, node_id, shows_status=False)])
+    return Stack([title, NodeOutputs(workspace, node_id, shows_status=False)])

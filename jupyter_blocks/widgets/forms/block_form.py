@@ -10,13 +10,13 @@ import traitlets
 
 from ...core.block.examples import examples_of
 from ...core.errors import EditError, FlowError, NotFoundError, suggest
-from ...core.firing.context import Approver
+from ...core.firing.host import Approver
 from ...core.language import tr
 from ...core.schemas.fields import UNSET
 from ...core.types.values import same
 from ...engine.run import Run
-from ...flow import Flow
-from ...graph.edits import store_values
+from ...flow import Flow, workspace_of
+from ...graph.edits.nodes import store_values
 from ...graph.widget_nodes import WidgetSourceBlock
 from ...node import Node
 from ..live import Follower
@@ -67,28 +67,28 @@ class BlockForm(Stack):
         self._bind(node)
 
     def _bind(self, node: Node) -> None:
-        self._node, self._runner = node, node._runner
-        self._runner.catch_up()
+        self._node, self._workspace = node, workspace_of(node)
+        self._workspace.runner.catch_up()
         if self._follower is not None:
             self._follower.stop()
         self._title, self._refusal = Panel("jb-title"), Panel("jb-note")
-        self._inputs = NodeFields(self._runner, node.id, self._publish)
+        self._inputs = NodeFields(self._workspace, node.id, self._publish)
         self._run_button = button(tr("Run"), self._start, "jb-primary", "jb-icon-run")
-        self._stop_button = button(tr("Stop"), self._runner.stop, "jb-icon-stop", disabled=True)
+        self._stop_button = button(tr("Stop"), self._workspace.runner.stop, "jb-icon-stop", disabled=True)
         self._example_button: Any = None
         reset = button(tr("Reset"), self._reset, "jb-quiet")
-        filler = DescriptionFiller(self._runner, node.id, self._inputs)
+        filler = DescriptionFiller(self._workspace, node.id, self._inputs)
         self._actions = Stack([self._run_button, self._stop_button, filler.button, reset], "jb-actions")
-        outputs = NodeOutputs(self._runner, node.id, form=self if self._is_standalone else None)
+        outputs = NodeOutputs(self._workspace, node.id, form=self if self._is_standalone else None)
         self.replace([shared(PageSupport), self._title, self._inputs, self._actions, filler, self._refusal, outputs])
-        self._follower = Follower(self._runner, self._draw)
+        self._follower = Follower(self._workspace, self._draw)
         self._follower.draw_now()
         self._publish()
 
     def _draw(self) -> None:
-        self._runner.catch_up()
-        node = self._runner.graph.nodes.get(self._node.id)
-        self._stop_button.disabled = not self._runner.active
+        self._workspace.runner.catch_up()
+        node = self._workspace.graph.nodes.get(self._node.id)
+        self._stop_button.disabled = not self._workspace.runner.active
         self._run_button.disabled = node is None
         if node is not None:
             name, description = node.block.info()
@@ -125,7 +125,7 @@ class BlockForm(Stack):
             value = values.get(name, values.get(spec.info.alias or name, UNSET))
             if not same(value, current.get(name, UNSET)):
                 changes[name] = value
-        store_values(self._runner.graph, self._node.id, changes)
+        store_values(self._workspace.graph, self._node.id, changes)
 
     def _fill_example(self) -> None:
         secrets = self._node.block.secret_inputs({})
@@ -134,7 +134,7 @@ class BlockForm(Stack):
 
     def _reset(self) -> None:
         self._inputs.reveal = False
-        store_values(self._runner.graph, self._node.id, dict.fromkeys(self._node.values, UNSET))
+        store_values(self._workspace.graph, self._node.id, dict.fromkeys(self._node.values, UNSET))
         self._inputs.sync(afresh=True)
 
     def _reveal(self) -> None:
@@ -145,9 +145,9 @@ class BlockForm(Stack):
         self._reveal()
         if self.errors:
             return
-        self._runner.stop()
+        self._workspace.runner.stop()
         try:
-            self._runner.start(from_node=self._node.id)
+            self._workspace.runner.start(from_node=self._node.id)
         except FlowError as error:
             self._refusal.value = tag("div", error, class_="jb-error", role="alert")
 
@@ -157,11 +157,11 @@ class BlockForm(Stack):
         Below it, nodes that are not filled in or that may not start unasked are left stale.
         """
         self._reveal()
-        return self._runner.run(from_node=self._node.id, check=check, approve=approve)
+        return self._workspace.runner.run(from_node=self._node.id, check=check, approve=approve)
 
     @property
     def last_run(self) -> Run | None:
-        return self._runner.last_run
+        return self._workspace.runner.last_run
 
     @property
     def controls(self) -> Mapping[str, Any]:
@@ -178,8 +178,8 @@ class BlockForm(Stack):
 
     def _join_flow(self, flow: Flow, node_id: str | None, inputs: Mapping[str, Any]) -> Node:
         """`flow.add(form)`: from now on the form shows a node of `flow`, with the values and widgets that it had."""
-        node, graph = self._node, self._runner.graph
-        if graph is flow._graph and node.id in graph.nodes and node_id in (None, node.id):
+        node, graph = self._node, self._workspace.graph
+        if graph is workspace_of(flow).graph and node.id in graph.nodes and node_id in (None, node.id):
             return flow.add(node.block, node.id, **inputs)
         own = {name: value for name, value in node.values.items() if name in node.block.input_pins}
         for link in graph.inbound(node.id):

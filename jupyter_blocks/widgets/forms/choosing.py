@@ -18,11 +18,11 @@ import ipywidgets
 import pydantic
 
 from ...core.errors import BlockDefinitionError, suggest
-from ...core.firing.model_use import TOOLS_FORMAT
 from ...core.language import tr
+from ...core.schemas.model_pins import TOOLS_FORMAT
 from ...core.schemas.schema import is_credentials
 from ...core.secrets.redaction import redact
-from ...core.types.annotations import adapter_for, bare, class_of, is_record
+from ...core.types.annotations import adapter_for, bare, choices_in, class_of, is_record
 from ...core.types.conversion import MAPPINGS, SEQUENCES
 from .control import Request
 from .controls import choices, moments, typed
@@ -103,7 +103,7 @@ def _builder(request: Request) -> Builder:
     if spec.control is not None:
         return _users(spec.control)
     if len(options) != 1:
-        return choices.dropdown if choices.choices_in(options) is not None else UnionControl
+        return choices.dropdown if choices_in(options) is not None else UnionControl
     option = options[0]
     kind, arguments = class_of(option), get_args(bare(option))
     container: Builder | None = None
@@ -112,7 +112,7 @@ def _builder(request: Request) -> Builder:
         container = _users(key, by_type=True)
     elif kind is bool and not request.is_optional:
         return choices.checkbox
-    elif choices.choices_in(options) is not None:
+    elif choices_in(options) is not None:
         return choices.dropdown
     elif choices.item_choices(option):
         container = choices.SeveralChoices

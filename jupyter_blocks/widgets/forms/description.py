@@ -10,16 +10,17 @@ from typing import Any
 import ipywidgets
 
 from ...core.errors import BlocksError
-from ...core.firing.context import Host
+from ...core.firing.host import Host
 from ...core.firing.loop import call_soon, engine_loop
-from ...core.firing.model_use import is_open_to_models
 from ...core.language import tr
 from ...core.schemas.complaints import Complaint
+from ...core.schemas.model_pins import is_open_to_models
 from ...core.schemas.schema import check_values
-from ...engine.firing.filling import filler, known_fields, secrets_of
-from ...engine.runner import Runner
-from ...graph.edits import store_values
+from ...engine.firing.filling import secrets_of
+from ...engine.planning.privacy import known_fields
+from ...graph.edits.nodes import store_values
 from ...graph.paths import anchored
+from ...workspace import Workspace
 from ..markup import join, tag
 from ..outputs.model_use import short_text, tokens_text
 from ..page import Panel
@@ -33,14 +34,14 @@ LONGEST_DESCRIPTION = 20_000  # characters
 class DescriptionFiller(Stack):
     """Empty until its `button` is pressed."""
 
-    def __init__(self, runner: Runner, node_id: str, fields: NodeFields) -> None:
+    def __init__(self, workspace: Workspace, node_id: str, fields: NodeFields) -> None:
         super().__init__([], "jb-describe", "jb-invisible")
-        self._runner, self._node_id, self._fields = runner, node_id, fields
+        self._workspace, self._node_id, self._fields = workspace, node_id, fields
         self._asking: Future[None] | None = None
         self._proposed: dict[str, tuple[Any, Any]] = {}
         """Each field's value, and its checkbox."""
         self.button = button(tr("Fill from a description"), self._toggle, "jb-quiet")
-        set_class(self.button, "jb-invisible", not runner.graph.node(node_id).block.input_pins)
+        set_class(self.button, "jb-invisible", not workspace.graph.node(node_id).block.input_pins)
 
     def _toggle(self) -> None:
         if self.children:
@@ -77,7 +78,7 @@ class DescriptionFiller(Stack):
         self._note.value = tag("div", text, class_=kind, role=role)
 
     def _open_fields(self) -> list[str]:
-        node = self._runner.graph.nodes.get(self._node_id)
+        node = self._workspace.graph.nodes.get(self._node_id)
         pins = node.block.input_pins.items() if node else ()
         secret = node.block.secret_inputs(node.values) if node else ()
         unset = self._fields.unset()
@@ -98,23 +99,23 @@ class DescriptionFiller(Stack):
             self._ask(description, names)
 
     def _ask(self, description: str, names: list[str]) -> None:
-        runner, host = self._runner, Host()
-        plan = runner.plan()
-        step, links = plan.steps[self._node_id], runner.graph.inbound(self._node_id)
+        workspace, host = self._workspace, Host()
+        plan = workspace.runner.plan()
+        step, links = plan.steps[self._node_id], workspace.graph.inbound(self._node_id)
         block, wired = step.block, {link.target.pin or "" for link in links}
         values = {name: value for name, value in step.stored.items() if name not in names}
         known = {"Description": description, **known_fields(step, values)}
-        columns = columns_of([*(latest_on(runner, link) for link in links), *values.values()])
+        columns = columns_of([*(latest_on(workspace, link) for link in links), *values.values()])
         if columns:
             known["Columns of the table"] = columns
-        secrets = secrets_of(plan, runner.records)
+        secrets = secrets_of(plan, workspace.records)
 
         def check(proposed: Mapping[str, Any]) -> list[Complaint]:
             return check_values(block.input_schema, anchored(block, {**values, **proposed}, step.folder), wired)
 
         async def ask() -> None:
             try:
-                proposed, problem = await filler.propose(block, names, known, secrets, check, host), ""
+                proposed, problem = await workspace.services.fill(block, names, known, secrets, check, host), ""
             except BlocksError as error:
                 proposed, problem = {}, str(error)
             if self._asking is not asking or self.comm is None:
@@ -147,7 +148,7 @@ class DescriptionFiller(Stack):
         still_open = self._open_fields()  # a field may have been typed in while the model thought
         chosen = {name: value for name, (value, box) in self._proposed.items() if box.value and name in still_open}
         if chosen:
-            store_values(self._runner.graph, self._node_id, chosen)
+            store_values(self._workspace.graph, self._node_id, chosen)
         self._put_away()
 
     def close(self) -> None:

@@ -12,11 +12,11 @@ from ...core.language import tr
 from ...core.schemas.complaints import Complaint
 from ...core.schemas.fields import UNSET, FieldSpec, title_of
 from ...core.types.values import same, snapshot
-from ...engine.runner import Runner
 from ...graph.data import End, NodeData
-from ...graph.edits import store_values
+from ...graph.edits.nodes import store_values
 from ...graph.graph import Change
 from ...graph.problems import pins_to_fill, value_complaints
+from ...workspace import Workspace
 from ..live import Follower
 from ..markup import join, tag
 from ..page import Panel
@@ -29,11 +29,16 @@ from .wires import Wire, columns_of, latest_on
 
 class NodeFields(Stack):
     def __init__(
-        self, runner: Runner, node_id: str, on_sync: Callable[[], None] = lambda: None, *, as_flow_input: bool = False
+        self,
+        workspace: Workspace,
+        node_id: str,
+        on_sync: Callable[[], None] = lambda: None,
+        *,
+        as_flow_input: bool = False,
     ) -> None:
         """`as_flow_input` shows an input node as the flow's user sees it: its value alone, under its name."""
         self._as_flow_input = as_flow_input
-        self._runner, self._graph, self._node_id = runner, runner.graph, node_id
+        self._workspace, self._graph, self._node_id = workspace, workspace.graph, node_id
         self._on_sync: Callable[[], None] = lambda: None
         self.reveal = False
         """Whether untouched fields show their errors: not before the first Run."""
@@ -48,7 +53,7 @@ class NodeFields(Stack):
         self._complaints: list[Complaint] = []
         self._unplaced = Panel("jb-note")
         super().__init__([self._unplaced])
-        self._follower = Follower(runner, self._draw_arrivals)
+        self._follower = Follower(workspace, self._draw_arrivals)
         self._graph.on_change.add(self._graph_changed)
         self.sync()
         self._on_sync = on_sync
@@ -118,7 +123,7 @@ class NodeFields(Stack):
         for name, row in self.fields.rows.items():
             own = [link for link in links if link.target.pin == name]
             for link in own:
-                wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._runner, link)
+                wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._workspace, link)
             row.set_wires([wires[link[:2]] for link in own], whole=name in self._whole)
         self._wires = wires
         self._draw_arrivals()
@@ -134,7 +139,7 @@ class NodeFields(Stack):
                     wire.draw(is_secret=link.target.pin in self._built_for[1])
         specs, scope, tables = self.fields.specs, self._scope, {}
         for name in specs:
-            arrived = [latest_on(self._runner, link) for link in links if link.target.pin == name]
+            arrived = [latest_on(self._workspace, link) for link in links if link.target.pin == name]
             columns = columns_of([*arrived, node.values.get(name)])
             if columns:
                 tables[name] = columns

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from ...core.language import tr
 from ...core.schemas.complaints import Complaint, complaints_of
 from ...core.schemas.fields import UNSET
-from ...core.secrets.redaction import secrets_in
+from ...core.schemas.secret_values import secrets_in
 from ...core.types.annotations import bare
 from ...core.types.values import same, snapshot
 from ..markup import join, tag

@@ -8,11 +8,12 @@ from ...core.language import tr
 from ...core.schemas.fields import UNSET
 from ...core.secrets.redaction import MASK, clip, redact
 from ...core.types.values import brief
-from ...engine.runner import Runner
 from ...graph.data import Link
+from ...graph.edits.links import unlink
 from ...graph.parts import select
 from ...graph.widget_nodes import VALUE, is_hidden
-from ...graph.wiring import describe, unlink
+from ...graph.wiring import describe
+from ...workspace import Workspace
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, button
@@ -21,12 +22,12 @@ LONGEST_GLIMPSE = 120
 MOST_COLUMNS = 2_000
 
 
-def latest_on(runner: Runner, link: Link) -> Any:
+def latest_on(workspace: Workspace, link: Link) -> Any:
     """The last value that travelled along a link, or UNSET."""
-    source = runner.graph.nodes.get(link.source.node_id)
+    source = workspace.graph.nodes.get(link.source.node_id)
     if source is not None and is_hidden(source):
         return source.values[VALUE]
-    record = runner.records.get(link.source.node_id)
+    record = workspace.records.get(link.source.node_id)
     kept = record.kept.get(link.source.pin or "") if record else None
     if kept is None or not kept.entries:
         return UNSET
@@ -37,22 +38,22 @@ def latest_on(runner: Runner, link: Link) -> Any:
 class Wire(Stack):
     """Says where a field's value comes from and what last arrived, and can unwire it."""
 
-    def __init__(self, runner: Runner, link: Link) -> None:
-        self._runner, self._link = runner, link
+    def __init__(self, workspace: Workspace, link: Link) -> None:
+        self._workspace, self._link = workspace, link
         self._text = Panel("jb-wire-text", "jb-icon-wire")
         super().__init__([self._text, button(tr("Unwire"), self._unwire, "jb-quiet")], "jb-wire")
 
     def draw(self, *, is_secret: bool) -> None:
-        link, value = self._link, latest_on(self._runner, self._link)
+        link, value = self._link, latest_on(self._workspace, self._link)
         shown = MASK if is_secret else clip(value, LONGEST_GLIMPSE) if isinstance(value, str) else brief(value)
         part = f"{link.target.label} ← " if link.target.path else ""
         self._text.value = join(
-            tag("span", part, tr("From {source}", source=describe(self._runner.graph, link.source))),
+            tag("span", part, tr("From {source}", source=describe(self._workspace.graph, link.source))),
             value is not UNSET and tag("span", shown, class_="jb-arrived"),
         )
 
     def _unwire(self) -> None:
-        graph = self._runner.graph
+        graph = self._workspace.graph
         with graph.edit():
             link = graph.links.get((self._link.source, self._link.target))
             if link:

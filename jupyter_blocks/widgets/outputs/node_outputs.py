@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...engine.runner import Runner
+from ...workspace import Workspace
 from ..live import Follower
 from .record_view import RecordView
 from .snippets import flow_variable, lines_for, node_code, variable_of
@@ -13,28 +13,36 @@ from .snippets import flow_variable, lines_for, node_code, variable_of
 
 class NodeOutputs(RecordView):
     def __init__(
-        self, runner: Runner, node_id: str, *, form: Any = None, shows_status: bool = True, only: Sequence[str] = ()
+        self,
+        workspace: Workspace,
+        node_id: str,
+        *,
+        form: Any = None,
+        shows_status: bool = True,
+        only: Sequence[str] = (),
     ) -> None:
         """`form` is the form that stands for the node, if that belongs to no flow of the user's."""
         super().__init__(shows_status=shows_status, shows_firings=shows_status and form is None, only=only)
-        self._runner, self._node_id, self._form = runner, node_id, form
-        self._follower = Follower(runner, self._follow)
+        self._workspace, self._node_id, self._form = workspace, node_id, form
+        self._follower = Follower(workspace, self._follow)
         self._follower.draw_now()
 
     def _follow(self) -> None:
-        runner, node_id = self._runner, self._node_id
-        record = runner.records.get(node_id)
+        workspace, node_id = self._workspace, self._node_id
+        record = workspace.records.get(node_id)
         if record is None:
             self.draw(None, "idle", (), self._code)
             return
-        reviews = [each for run in list(runner.active) for each in run.reviews if _is_of(each.node_id, node_id)]
-        self.draw(record, runner.statuses([node_id])[node_id], reviews, self._code)
+        reviews = [
+            each for run in list(workspace.runner.active) for each in run.reviews if _is_of(each.node_id, node_id)
+        ]
+        self.draw(record, workspace.statuses([node_id])[node_id], reviews, self._code)
 
     def _code(self, pin: str) -> tuple[str, str]:
         if self._form is not None:
             form = variable_of(lambda value: value is self._form, "form")
             return lines_for(f"{form}.last_run", form, pin)
-        flow = flow_variable(self._runner)
+        flow = flow_variable(self._workspace)
         return lines_for(f"{flow}.last_run", node_code(flow, self._node_id), pin)
 
     def close(self) -> None:

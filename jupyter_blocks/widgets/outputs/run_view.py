@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...core.language import tr, translate
 from ...engine.results.records import NodeRecord
 from ...engine.run import Run
+from ...flow import Flow, workspace_of
 from ...graph.widget_nodes import is_hidden
 from ..live import Follower
 from ..markup import join, tag
@@ -22,7 +23,7 @@ class RunView(Stack):
         self._run = run
         self._records = {
             id: each
-            for id, each in run._scheduler.records.items()
+            for id, each in run._state.records.items()
             if not is_hidden(each.step.data) and not each.step.is_note
         }
         self._picked: str | None = None
@@ -69,8 +70,8 @@ class RunView(Stack):
             self._view.draw(record, record.status, reviews, lambda pin: self._code(picked, pin))
 
     def _code(self, node_id: str, pin: str) -> tuple[str, str]:
-        identity = self._run._scheduler.plan.flow_identity
-        flow = variable_of(lambda value: type(value).__name__ == "Flow" and value._graph.identity is identity, "flow")
+        identity = self._run._state.plan.flow_identity
+        flow = variable_of(lambda value: type(value) is Flow and workspace_of(value).graph.identity is identity, "flow")
         run = variable_of(lambda value: value is self._run, f"{flow}.last_run")
         return lines_for(run, node_code(flow, node_id), pin)
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.kernel import shell
-from ...engine.runner import Runner
-from ...flow import Flow
+from ...flow import Flow, workspace_of
+from ...workspace import Workspace
 
 
 def variable_of(test: Callable[[Any], bool], otherwise: str) -> str:
@@ -17,8 +17,8 @@ def variable_of(test: Callable[[Any], bool], otherwise: str) -> str:
     return next((name for name, value in list(namespace.items()) if name[0] != "_" and test(value)), otherwise)
 
 
-def flow_variable(runner: Runner) -> str:
-    return variable_of(lambda value: type(value) is Flow and value._runner is runner, "flow")
+def flow_variable(workspace: Workspace) -> str:
+    return variable_of(lambda value: type(value) is Flow and workspace_of(value) is workspace, "flow")
 
 
 def node_code(flow: str, node_id: str) -> str:

@@ -226,7 +226,7 @@ def test_prints_and_progress_reach_the_node_while_it_runs(flow, tmp_path):
     flow.add(blocks.AgentInputBlock, name="topic")
     result = add(flow, chatty, "chatty")
     run = flow.start({"topic": "birds"})
-    until(lambda: flow._runner.records["chatty"].progress == (0.25, "A quarter") and "careful" in str(run.logs))
+    until(lambda: flow._workspace.records["chatty"].progress == (0.25, "A quarter") and "careful" in str(run.logs))
     note(tmp_path / "seen")
     assert run.wait(DEADLINE)[result] == "chatty birds"
     assert run.logs["chatty"] == "starting\ncareful\nending\n"

@@ -15,7 +15,7 @@ from tests.engine.parts import add, count, each, gather, plus, same, send, until
 
 def record(flow: jb.Flow, node_id: str) -> Any:
     """As the editor reads it."""
-    return flow._runner.records[node_id]
+    return flow._workspace.records[node_id]
 
 
 def test_what_concurrent_firings_print_belongs_to_their_nodes(flow, capsys):

@@ -5,7 +5,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.graph import edits
+from jupyter_blocks.graph.edits.nodes import change_node
 from tests.formats.helpers import cell, doubling, outline, rebuilt, tangle, unique
 from tests.kernel import Kernel
 
@@ -42,7 +42,7 @@ def awkward_flow():
     sub = flow.add(inner, "blocks", **{text: text for text in inner.as_block().input_pins})
     for text, pin in zip(AWKWARD, sub.outputs, strict=True):
         flow.add(blocks.StoreValueBlock, text, input=sub.outputs[pin][text] if pin != "error" else text)
-        edits.change_node(flow._graph, text, title=text)
+        change_node(flow._graph, text, title=text)
     return flow
 
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.graph import edits
+from jupyter_blocks.graph.edits.nodes import change_node
 from tests.formats.helpers import tangle
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -21,7 +21,7 @@ def awkward_flow():
     sub = flow.add(inner, "blocks", **{text: text for text in inner.as_block().input_pins})
     for text, pin in zip(AWKWARD, sub.outputs, strict=True):
         flow.add(blocks.StoreValueBlock, text, input=sub.outputs[pin][text] if pin != "error" else text)
-        edits.change_node(flow._graph, text, title=text)
+        change_node(flow._graph, text, title=text)
     return flow
 
 
@@ -35,7 +35,7 @@ def test_users_text_stays_text_in_the_picture():
 
 def test_the_picture_has_every_node_and_wire_and_no_overlap():
     flow = tangle()
-    edits.change_node(flow._graph, "each", position=(-300, 40))
+    change_node(flow._graph, "each", position=(-300, 40))
     picture = ElementTree.fromstring(flow.to_svg())
     cards = [
         [float(each.get(key)) for key in ("x", "y", "width", "height")] for each in picture.findall(f"*/{SVG}rect")

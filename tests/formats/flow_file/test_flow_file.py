@@ -13,7 +13,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.formats.encoding.document import json_schema
-from jupyter_blocks.graph import edits
+from jupyter_blocks.graph.edits.nodes import change_node
 from tests.formats.helpers import document, doubling, outline, saved_and_loaded, tangle
 from tests.paths import PENGUINS
 
@@ -22,7 +22,7 @@ EMPTY = {"block": "EmptyBlock"}
 
 def test_a_flow_comes_back_equal_and_is_saved_again_to_the_byte(tmp_path):
     flow = tangle()
-    edits.change_node(flow._graph, "each", position=(1.5, -20), title="每个")
+    change_node(flow._graph, "each", position=(1.5, -20), title="每个")
     copy = saved_and_loaded(flow, tmp_path)
     assert outline(copy) == outline(flow)
     assert (copy._graph.nodes["each"].position, copy._graph.nodes["each"].title) == ((1.5, -20), "每个")
@@ -50,10 +50,10 @@ def test_the_published_schema_is_current_and_accepts_what_is_written(tmp_path):
 def test_a_move_changes_one_line(tmp_path):
     flow = tangle()
     for number, node in enumerate(flow.nodes):
-        edits.change_node(flow._graph, node.id, position=(number, 0))
+        change_node(flow._graph, node.id, position=(number, 0))
     flow.save(path := tmp_path / "a.flow.json")
     before = path.read_text().splitlines()
-    edits.change_node(flow._graph, "pair", position=(40, 50))
+    change_node(flow._graph, "pair", position=(40, 50))
     flow.save()
     changed = [line for line in difflib.ndiff(before, path.read_text().splitlines()) if line[0] in "+-"]
     assert changed == ['-     "pair": [4, 0],', '+     "pair": [40, 50],']

@@ -5,18 +5,17 @@ import json
 import pytest
 
 import jupyter_blocks as jb
-from jupyter_blocks.formats.flow_file.fragments import copy_nodes, paste_nodes
-from jupyter_blocks.graph import edits
-from jupyter_blocks.graph.undo import history_of
+from jupyter_blocks.formats.flow_file.fragments import copy_nodes
+from jupyter_blocks.graph.edits.nodes import change_node
 from tests.formats.helpers import doubling, outline, tangle
 
 
 def test_pasting_adds_copies_with_their_links_as_one_edit():
     flow = tangle()
-    edits.change_node(flow._graph, "double", position=(10, 20))
-    before, history = outline(flow), history_of(flow._graph)
+    change_node(flow._graph, "double", position=(10, 20))
+    before, history = outline(flow), flow._workspace.history()
     text = copy_nodes(flow._graph, ["each", "double"])
-    assert paste_nodes(flow._graph, text, (5, 5)) == ["each_2", "double_2"]
+    assert flow._workspace.paste(text, (5, 5)) == ["each_2", "double_2"]
     assert [str(link.source) for link in flow.links if "_2" in link.target.node_id] == ["each_2.item['n'][0]"]
     assert flow._graph.nodes["double_2"].position == (15, 25)
     assert flow.run().values(flow["double_2"].outputs.doubled) == [2, 4]
@@ -29,5 +28,5 @@ def test_text_that_is_no_fragment_adds_nothing():
     half_good = json.loads(copy_nodes(flow._graph, ["n"])) | {"links": [{"from": ["n"], "to": ["gone"]}]}
     for text in ("hello", "[1]", json.dumps(half_good)):
         with pytest.raises(jb.BlocksError, match="clipboard"):
-            paste_nodes(flow._graph, text, (0, 0))
+            flow._workspace.paste(text, (0, 0))
     assert len(flow.nodes) == 3

@@ -11,7 +11,6 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.graph.undo import history_of
 from tests.formats.helpers import doubling, edit_file, outline
 
 
@@ -168,7 +167,7 @@ def test_the_editors_save_does_not_replace_another_flow(path):
 
 def test_the_editors_open_runs_nothing_and_a_bad_file_changes_nothing(path):
     flow = jb.Flow()
-    history = history_of(flow._graph)
+    history = flow._workspace.history()
     flow.remove(flow.add(blocks.EmptyBlock, "removed"))
     flow.add(blocks.EmptyBlock, "mine")
     flow.auto_run = True

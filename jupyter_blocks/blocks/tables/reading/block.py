@@ -40,6 +40,7 @@ class ReadTableBlock(Block):
             streams=False,
             is_common=True,
             effects={"network"},
+            needs_kernel=True,
             test_input={"path": "data:,id;kg%0A007;3,5%0A012;4,25"},
             test_output=[("table", pd.DataFrame({"id": ["007", "012"], "kg": [3.5, 4.25]}))],
         )

@@ -49,6 +49,7 @@ class WriteTableBlock(Block):
             auto_run=False,
             is_common=True,
             effects={"writes_files"},
+            needs_kernel=True,
             test_input={"table": pd.DataFrame({"kg": [3, 5]}), "path": "weights.csv"},
             test_output=[("path", Path("weights.csv"))],
             test_mock={"save": lambda *_: None},

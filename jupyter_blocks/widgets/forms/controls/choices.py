@@ -3,35 +3,18 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Iterable
 from typing import Any, get_args
 
 import ipywidgets
 
 from ....core.language import tr
 from ....core.schemas.fields import title_of
-from ....core.types.annotations import bare, class_of, is_literal, members
+from ....core.types.annotations import bare, choices_in, class_of, members
 from ....core.types.values import same
 from ...parts import make
 from ..control import Control, Request, heading
 
 MOST_CHECKBOXES = 12
-
-
-def choices_in(annotations: Iterable[Any]) -> list[Any] | None:
-    """Every value that these types allow, or None if they allow others too."""
-    choices: list[Any] = []
-    for annotation in annotations:
-        kind = class_of(annotation)
-        if is_literal(annotation):
-            choices += get_args(bare(annotation))
-        elif issubclass(kind, enum.Enum) and not issubclass(kind, enum.Flag):
-            choices += list(kind)
-        elif kind is bool:
-            choices += [True, False]
-        else:
-            return None
-    return choices
 
 
 def _label(choice: Any, request: Request) -> str:

@@ -7,10 +7,11 @@ from typing import Any
 
 import ipywidgets
 
+from ....core.credential_reference import CredentialsMetaInput
 from ....core.errors import BlocksError
 from ....core.kernel import after_cell
 from ....core.language import tr
-from ....core.secrets.credentials import CredentialsMetaInput, credentials, no_keyring
+from ....core.secrets.credentials import credentials, no_keyring
 from ...markup import tag
 from ...page import Panel
 from ...parts import Stack, button, make

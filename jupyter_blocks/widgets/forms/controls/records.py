@@ -8,10 +8,9 @@ from typing import Any
 from ....core.schemas.complaints import Complaint
 from ....core.schemas.fields import UNSET, specs_of
 from ....core.schemas.schema import explain
-from ....core.types.annotations import adapter_for, bare, class_of
+from ....core.types.annotations import adapter_for, bare, choices_in, class_of
 from ..control import Control, Request, heading
 from ..field_rows import FieldRows
-from .choices import choices_in
 
 
 class RecordControl(Control):

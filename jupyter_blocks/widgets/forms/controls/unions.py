@@ -10,11 +10,10 @@ import ipywidgets
 
 from ....core.language import later, tr, translate
 from ....core.schemas.fields import UNSET, specs_of
-from ....core.types.annotations import NoneType, adapter_for, bare, class_of, is_record, type_name
+from ....core.types.annotations import NoneType, adapter_for, bare, choices_in, class_of, is_record, type_name
 from ...parts import Stack, close, make
 from ..control import INCOMPLETE, Control, Request
 from ..row import Row
-from .choices import choices_in
 
 _KINDS = {
     "str": later("Text"),

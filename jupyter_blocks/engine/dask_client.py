@@ -1,18 +1,14 @@
-"""Which firings go to a Dask cluster. Nothing here imports Dask."""
+"""The Dask client that a run is given. Dask is imported only for a run that has one."""
 
 from __future__ import annotations
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..core.block.kinds import BlockType
 from ..core.errors import BlocksError, WaitError
 from ..core.language import tr
 from ..core.types.annotations import is_instance
-from .planning.plan import Step
-
-if TYPE_CHECKING:
-    from .cluster.in_kernel import Cluster
+from .firing.run_state import Cluster
 
 
 def missing_extra() -> str:
@@ -34,13 +30,6 @@ def refuse_to_wait_on_its_loop(executor: Any) -> None:
 def cluster_for(executor: Any) -> Cluster | None:
     if executor is None:
         return None
-    from .cluster.in_kernel import Cluster
+    from .cluster.in_kernel import DaskExecutor
 
-    return Cluster(executor)
-
-
-def may_leave_kernel(step: Step) -> bool:
-    block = step.block
-    uses_kernels_files_or_settings = block.is_built_in and bool(block.effects)
-    is_bound = block.needs_kernel or block.block_type is not BlockType.STANDARD or uses_kernels_files_or_settings
-    return not (is_bound or step.data.options.local)
+    return DaskExecutor(executor)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..core.block.base import Block
-from ..core.errors import BlockInputError, EditError
-from ..core.schemas.fields import UNSET
-from ..core.types.values import is_plain, same, snapshot
-from .data import End, NodeData, PartPath
-from .graph import Graph
-from .pins import Pin
-from .widget_nodes import is_widget
-from .wiring import connect, end_of, links_into, unlink
+from ...core.block.base import Block
+from ...core.errors import BlockInputError, EditError
+from ...core.schemas.fields import UNSET
+from ...core.types.values import is_plain, same, snapshot
+from ..data import End, Link, NodeData, PartPath
+from ..graph import Graph
+from ..pins import Pin
+from ..widget_nodes import is_hidden, is_widget
+from .links import connect, end_of, links_into, unlink
 
 
 def add_node(graph: Graph, block: Block, node_id: str | None, keywords: Mapping[str, Any]) -> str:
@@ -130,3 +130,23 @@ def _without_wires(value: Any) -> Any:
     if type(value) is list:
         return [_without_wires(item) for item in value]
     return None if _is_wire(value) else value
+
+
+def move_nodes(graph: Graph, positions: Mapping[str, Sequence[float]], *, by_user: bool = True) -> None:
+    """An automatic layout, which is not `by_user`, moves only the nodes that have no place yet."""
+    with graph.edit(by_user=by_user):
+        for node_id, (x, y) in positions.items():
+            node, position = graph.nodes.get(node_id), (round(x), round(y))
+            if node is not None and node.position != position and (by_user or node.position is None):
+                change_node(graph, node_id, position=position)
+
+
+def remove_all(graph: Graph, node_ids: Iterable[str], links: list[Link]) -> None:
+    """Remove a selection. A widget's hidden node goes with its last link."""
+    with graph.edit():
+        unlink(graph, links)
+        for node_id in node_ids:
+            if node_id in graph.nodes and is_hidden(graph.nodes[node_id]):
+                unlink(graph, graph.inbound(node_id) + graph.outbound(node_id))
+            elif node_id in graph.nodes:
+                remove_node(graph, node_id)

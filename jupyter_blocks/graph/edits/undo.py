@@ -7,19 +7,19 @@ import time
 from collections import deque
 from typing import Any
 
-from ..core.registry.registry import redefined, registry
-from ..core.schemas.fields import UNSET
-from ..core.types.values import same, snapshot
-from .data import Link, NodeData
-from .graph import Change, Graph
-from .widget_nodes import VALUE, WidgetSourceBlock
+from ...core.registry.registry import redefined, registry
+from ...core.schemas.fields import UNSET
+from ...core.types.values import same, snapshot
+from ..data import Link, NodeData
+from ..graph import Change, Graph
+from ..widget_nodes import VALUE, WidgetSourceBlock
 
 MOST_STEPS = 200
 TYPING_PAUSE = 1.5  # seconds; edits of one field that follow each other sooner are undone together
 
 
 class UndoHistory:
-    """Get it with `history_of`. It takes in every edit made by a person, on the canvas, in a form or in a cell."""
+    """It takes in every edit made by a person, on the canvas, in a form or in a cell."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -49,6 +49,10 @@ class UndoHistory:
             self._replay(self.undone[-1])
             self.done.append(self.undone.pop())
 
+    def clear(self) -> None:
+        self.done.clear()
+        self.undone.clear()
+
     def _replay(self, change: Change) -> None:
         self._is_replaying, self._typing = True, (None, 0)
         try:
@@ -59,15 +63,6 @@ class UndoHistory:
             self._is_replaying = False
 
 
-def history_of(graph: Graph) -> UndoHistory:
-    for companion in graph.companions:
-        if isinstance(companion, UndoHistory):
-            return companion
-    history = UndoHistory(graph)
-    graph.companions.append(history)
-    return history
-
-
 def _changed_values(before: NodeData, after: NodeData) -> list[str]:
     names = {**before.values, **after.values}
     return [name for name in names if not same(before.values.get(name, UNSET), after.values.get(name, UNSET))]
@@ -75,8 +70,9 @@ def _changed_values(before: NodeData, after: NodeData) -> list[str]:
 
 def _field_edited(change: Change) -> object:
     match change.steps:
-        case [(NodeData() as before, NodeData() as after)] if len(names := _changed_values(before, after)) == 1:
-            return after.id, names[0]
+        case [(NodeData() as before, NodeData() as after)]:
+            names = _changed_values(before, after)
+            return (after.id, names[0]) if len(names) == 1 else None
     return None
 
 

@@ -1,0 +1,21 @@
+"""The base of the package's own blocks. It sets only what any block may set."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..language import LOCALES
+from .base import Block
+
+
+class BuiltInBlock(Block):
+    edits_inputs = False
+    reads_run_inputs = False
+    translations = LOCALES
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # The promises are about the package's own code, so they do not pass to a user's subclass.
+        if not cls.__module__.startswith("jupyter_blocks."):
+            for promise in {"edits_inputs", "reads_run_inputs"} - vars(cls).keys():
+                setattr(cls, promise, getattr(Block, promise))

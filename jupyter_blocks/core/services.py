@@ -1,0 +1,37 @@
+"""What the engine needs from the layers above it. `flow.py` makes one `Services` value, which is passed down."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from .block.base import Block
+from .firing.host import Host
+from .schemas.complaints import Complaint
+
+
+class Filler(Protocol):
+    def __call__(
+        self,
+        block: Block,
+        names: Collection[str],
+        known: Mapping[str, Any],
+        secrets: Collection[str],
+        check: Callable[[Mapping[str, Any]], list[Complaint]],
+        host: Host,
+    ) -> Awaitable[dict[str, Any]]:
+        """Have a language model supply those of the inputs `names` that follow from what is `known`."""
+
+
+class Recorder(Protocol):
+    def record(self, run: Any, file: Path) -> None:
+        """Add a `Run` that is about to start to the history of a flow file, once it has ended."""
+
+    def flush(self) -> None:
+        """Return once the runs that have ended are recorded."""
+
+
+class Services(NamedTuple):
+    fill: Filler
+    recorder: Recorder

@@ -1,0 +1,168 @@
+"""The host of a firing in a flow. It passes on what the block gives and says: to its node, or to the flow around."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import PurePath
+from typing import Any, Protocol
+
+from ...core.errors import BlockExecutionError
+from ...core.firing.host import Host
+from ...core.firing.model_use import ModelUse
+from ...core.language import tr
+from ..results.records import FiringRecord, NodeRecord
+from ..results.watches import paths_in
+from .deadline import Deadline
+from .run_state import RunState
+
+
+class FiringNode(Protocol):
+    """What a firing needs of the scheduler's node."""
+
+    record: NodeRecord
+
+    def emit(self, firing: Any, pin: str, value: Any) -> None: ...
+
+    def is_due_to_wait(self) -> bool: ...
+
+    async def wait_for_room(self, firing: Any) -> None: ...
+
+    def in_review(self) -> AbstractContextManager[None]: ...
+
+    def widen(self, concurrency: int) -> None: ...
+
+
+class Reporter(Host):
+    """Serves one attempt."""
+
+    has_yielded = False
+    deadline: Deadline | None = None
+
+    def __init__(self, run: RunState, node: FiringNode, firing: FiringRecord) -> None:
+        self.run, self.node, self.firing = run, node, firing
+
+    # Where the firing is
+
+    @property
+    def run_id(self) -> str:  # type: ignore[override]
+        return self.run.id
+
+    @property
+    def node_id(self) -> str:  # type: ignore[override]
+        return self.firing.step.id
+
+    @property
+    def run_inputs(self) -> Mapping[str, Any]:  # type: ignore[override]
+        return self.run.visible_inputs
+
+    @property
+    def path(self) -> str:
+        """The node's id, after those of the sub-flow nodes around it."""
+        parent = self.run.parent
+        return f"{parent.path}/{self.node_id}" if isinstance(parent, Reporter) else self.node_id
+
+    @property
+    def flow_key(self) -> str:
+        return self.run.plan.flow_key
+
+    @property
+    def tool_depth(self) -> int:
+        return self.run.parent.tool_depth if self.run.parent else 0
+
+    # Outputs
+
+    def send(self, pin: str, value: Any) -> None:
+        if self.run.is_stopping:
+            raise asyncio.CancelledError
+        if self.deadline is not None:
+            self._raise_if_stopped()
+            if self.deadline.time_left < 0:  # the block held up the loop
+                raise self.timed_out()
+        self.has_yielded = True
+        self.node.emit(self.firing, pin, value)
+
+    async def drain(self) -> None:
+        if self.node.is_due_to_wait():
+            with self.paused():
+                await self.node.wait_for_room(self.firing)
+
+    def is_lost(self, pin: str) -> bool:
+        return pin not in self.firing.step.routes_by_pin
+
+    # Time
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Inside it, the time does not count against a timeout."""
+        return self.deadline.paused() if self.deadline else contextlib.nullcontext()
+
+    def timed_out(self) -> BlockExecutionError:
+        message = tr("Timed out after {seconds} s.", seconds=f"{self.firing.step.data.options.timeout:g}")
+        return BlockExecutionError(f"{message} {self.node.record.note}".strip())
+
+    def _raise_if_stopped(self) -> None:
+        if self.run.is_stopping or (self.deadline is not None and self.deadline.is_over):
+            raise asyncio.CancelledError
+
+    # What the block says
+
+    def log(self, text: str) -> None:
+        if self.run.parent:
+            self.run.parent.log(text)
+        else:
+            self.node.record.write(text)
+            self.firing.write(text)
+
+    def progress(self, fraction: float | None, message: str) -> None:
+        self._raise_if_stopped()
+        self.node.record.progress = (fraction, message)
+        if self.run.parent:
+            self.run.parent.progress(fraction, message)
+
+    def abandoned(self) -> None:
+        self.node.record.note = abandoned_note()
+        if self.run.parent:
+            self.run.parent.abandoned()
+
+    @property
+    def model_use(self) -> ModelUse:
+        if self.run.parent:
+            return self.run.parent.model_use
+        use = self.node.record.model_use = self.node.record.model_use or ModelUse()
+        return use
+
+    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
+        path = node_id or self.path
+        with self.paused(), self.node.in_review():
+            if self.run.parent:
+                changes = await self.run.parent.review(block, values, path)
+            else:
+                changes = await self.run.review(path, block, values, self)
+        if node_id is None:
+            self.firing.overrides = changes
+        return changes
+
+    # What the results depend on
+
+    def watch(self, data: Any) -> None:
+        for spec in self.firing.step.block.path_pins:
+            for path in paths_in(getattr(data, spec.attribute)):
+                self.watch_path(path)
+
+    def watch_path(self, path: PurePath) -> None:
+        if self.run.parent:
+            self.run.parent.watch_path(path)
+        elif self.node.record.files is not None:
+            self.node.record.files.add(path)
+
+    def watch_tool(self, block: Any) -> None:
+        if self.run.parent:
+            self.run.parent.watch_tool(block)
+        elif self.node.record.tools is not None:
+            self.node.record.tools.add(block)
+
+
+def abandoned_note() -> str:
+    return tr("Its code could not be stopped and was abandoned: it may still be running, and its result is dropped.")

@@ -1,0 +1,63 @@
+"""What all the firings of one run share."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, Protocol
+
+from ...core.firing.executors import Executor
+from ...core.firing.host import Approver, Host
+from ...core.firing.review import Review, decision_on
+from ...core.secrets.redaction import Values
+from ...core.services import Services
+from ...core.settings import settings
+from ...graph.data import input_default
+from ..planning.plan import Plan
+from ..results.records import NodeRecord
+
+
+class Cluster(Executor, Protocol):
+    """An executor that holds on to other machines for as long as a run lasts."""
+
+    def close(self) -> None: ...
+
+
+class RunState:
+    def __init__(
+        self,
+        plan: Plan,
+        records: Mapping[str, NodeRecord],
+        inputs: Mapping[str, Any],
+        services: Services,
+        *,
+        approver: Approver = None,
+        cluster: Cluster | None = None,
+        parent: Host | None = None,
+    ) -> None:
+        """`records` has an empty record for each node to run, and the finished ones of the nodes reused.
+
+        The run of a sub-flow has a `parent`: the host of the firing that it is a part of.
+        """
+        self.plan, self.records, self.inputs, self.services = plan, records, inputs, services
+        self.cluster, self.parent, self._approver = cluster, parent, approver
+        self.id = (parent and parent.run_id) or str(uuid.uuid4())
+        stored = {step.input_name or "": input_default(step.data) for step in plan.input_steps}
+        self.secret_inputs = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
+        self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, self.secret_inputs))
+        self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
+        self.reviews: list[Review] = []
+        self.is_stopping = False
+        self.on_stop: set[Callable[[], None]] = set()
+        """Passes a request to stop on to the runs of sub-flows that are going on."""
+
+    async def review(self, node_id: str, block: Any, values: Mapping[str, Any], host: Host) -> Mapping[str, Any]:
+        review = Review(node_id, block, values)
+        if self._approver is not None:
+            return await decision_on(review, self._approver, host)
+        self.reviews.append(review)
+        try:
+            return await decision_on(review, None, host)
+        finally:
+            self.reviews.remove(review)

@@ -1,0 +1,93 @@
+"""Wires that are drawn on the canvas, where it takes some judgement which pin is meant."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from itertools import chain
+
+from ...core.block.kinds import BlockType
+from ...core.errors import EditError
+from ...core.language import tr
+from ...core.schemas.schema import ERROR_PIN
+from ...core.types.annotations import bare, choices_in, class_of, members
+from ..data import End, input_name
+from ..graph import Graph
+from ..wiring import check_link, describe
+from .links import connect
+from .nodes import store_values
+
+
+def draw_wire(graph: Graph, source: End, target: End, static: bool | None = None) -> None:
+    _refuse_notes(graph, source.node_id, target.node_id)
+    if (source.pin is None) != (target.pin is None):
+        raise EditError(tr("An ordering wire joins two title bars. To pass a value, join two pins."))
+    connect(graph, source, target, static)
+
+
+def _refuse_notes(graph: Graph, *node_ids: str) -> None:
+    if any(graph.node(node_id).block.block_type is BlockType.NOTE for node_id in node_ids):
+        raise EditError(tr("A note takes no wires."))
+
+
+def likely_links(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> Iterator[tuple[End, End]]:
+    """The links that could join `loose` to a pin of the node, the likeliest first."""
+    block, other = graph.node(node_id).block, graph.node(loose.node_id).block
+    own = (other.output_pins if is_source else other.input_pins).get(loose.pin or "")
+    taken = {link.target.pin for link in graph.inbound(node_id)} if is_source else {ERROR_PIN}
+    specs = sorted(
+        (block.input_pins if is_source else block.output_pins).values(),
+        key=lambda spec: (
+            spec.name in taken,
+            is_source and (spec.advanced or spec.hidden),
+            own is None or bare(spec.annotation) != bare(own.annotation),
+            spec.name not in (loose.pin, "value"),
+        ),
+    )
+    for spec in specs:
+        ends = (loose, End(node_id, spec.name)) if is_source else (End(node_id, spec.name), loose)
+        with contextlib.suppress(EditError):
+            check_link(graph, *ends)
+            yield ends
+
+
+def _links_to_entries(graph: Graph, source: End, node_id: str) -> Iterator[tuple[End, End]]:
+    """Into a dictionary in sight, such as a template's values, under the name of the source's pin."""
+    taken = {link.target for link in graph.inbound(node_id)}
+    for spec in graph.node(node_id).block.input_pins.values():
+        if class_of(spec.annotation) is dict and not (spec.advanced or spec.hidden):
+            target = End(node_id, spec.name, (source.pin or "",))
+            if target in taken:
+                target = target._replace(path=(source.node_id,))
+            with contextlib.suppress(EditError):
+                check_link(graph, source, target)
+                yield source, target
+
+
+def attach(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> End:
+    """Wire `loose` to the node, and return the link's target."""
+    _refuse_notes(graph, node_id)
+    entries = _links_to_entries(graph, loose, node_id) if is_source else ()
+    ends: tuple[End, End] | None
+    if loose.pin is None:
+        ends = (loose, End(node_id)) if is_source else (End(node_id), loose)
+    else:
+        ends = next(chain(likely_links(graph, loose, node_id, is_source=is_source), entries), None)
+    if ends is None:
+        raise EditError(tr("No pin of {node} fits {pin}.", node=node_id, pin=describe(graph, loose)))
+    connect(graph, *ends)
+    return ends[1]
+
+
+def describe_input(graph: Graph, node_id: str, target: End) -> None:
+    """Give an input node that was made for `target` that pin's name, and its choices."""
+    block, spec = graph.node(node_id).block, graph.node(target.node_id).block.input_pins.get(target.pin or "")
+    if block.block_type is not BlockType.INPUT or spec is None or target.path:
+        return
+    values: dict[str, object] = {}
+    if spec.name not in map(input_name, graph.nodes.values()):
+        values["name"] = spec.name
+    choices = choices_in(members(spec.annotation))
+    if choices and "options" in block.input_pins:
+        values["options"] = [getattr(each, "value", each) for each in choices]
+    store_values(graph, node_id, values)
