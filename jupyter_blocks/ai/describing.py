@@ -9,10 +9,10 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..core.schemas.fields import specs_of
 from ..core.secrets.redaction import MASK, SECRET_TYPES, SecretText, redact
 from ..core.types.annotations import is_instance, is_record
-from ..core.types.values import brief
+from ..core.types.plain import cells_of, index_as_columns, is_array, masked_fields, simplify
+from ..core.types.values import brief, is_table
 
 LONGEST_DESCRIPTION = 8_000  # characters
 MOST_ITEMS = 200
@@ -61,8 +61,7 @@ class _Describer:
         if depth >= DEEPEST or self._parts_left < 0:
             return "(left out)"
         if is_record(type(value)) and not isinstance(value, dict):
-            specs = specs_of(type(value)).items()
-            value = {name: MASK if spec.secret else getattr(value, spec.attribute, None) for name, spec in specs}
+            value = masked_fields(value)
         if isinstance(value, Mapping):
             first = itertools.islice(value.items(), MOST_ITEMS)
             entries = {str(self.data(key, depth + 1)): self.data(item, depth + 1) for key, item in first}
@@ -70,39 +69,45 @@ class _Describer:
         if isinstance(value, list | tuple | set | frozenset | range):
             items = [self.data(item, depth + 1) for item in itertools.islice(value, MOST_ITEMS)]
             return items + ([_more(len(value) - MOST_ITEMS)] if len(value) > MOST_ITEMS else [])
-        return self.data(_simpler(value), depth + 1)
+        return self.data(_abridged(value), depth + 1)
 
 
 def _more(count: int) -> str:
     return f"({count:,} more left out)"
 
 
-def _simpler(value: Any) -> Any:
-    if is_instance(value, "pandas", "Series"):
-        value = value.to_frame()
-    if is_instance(value, "pandas", "DataFrame"):
-        first = value.iloc[:MOST_ROWS, :MOST_COLUMNS]
-        if any(name is not None for name in first.index.names) or first.index.dtype.kind not in "iu":
-            first = first.reset_index(allow_duplicates=True)
-        rows = first.astype(object).where(first.notna(), None).to_numpy().tolist()
-        return _table(value.shape, list(first.columns), rows)
-    if is_instance(value, "polars", "DataFrame"):
-        return _table(value.shape, value.columns[:MOST_COLUMNS], value[:MOST_ROWS, :MOST_COLUMNS].rows())
-    is_array = is_instance(value, "numpy", "ndarray") or is_instance(value, "numpy", "generic")
-    if is_array and value.size <= MOST_PARTS:
-        return value.tolist()
+def _abridged(value: Any) -> Any:
+    """A plainer value of bounded size, or else a note of what the value is."""
+    if is_table(value) or is_instance(value, "polars", "DataFrame"):
+        return _first_rows(value)
+    if is_array(value) and value.size > MOST_PARTS:
+        return f"({brief(value)})"
+    simpler = simplify(value)
+    if simpler is not value:
+        return simpler
     if isinstance(value, bytes | bytearray):
         return f"({len(value):,} bytes)"
     if isinstance(value, int):
         return "(a very large number)"
     if hasattr(value, "isoformat"):
         return value.isoformat()
-    # An object's own text may show what it holds, such as a client's key.
-    is_spelled = type(value).__module__.partition(".")[0] in ("datetime", "decimal", "fractions", "pathlib", "uuid")
-    if is_spelled or is_instance(value, "pydantic", "AnyUrl"):
-        return str(value)
-    return f"({brief(value) if is_array else type(value).__name__})"
+    # Any other object's own text may show what it holds, such as a client's key.
+    is_safe = type(value).__module__ in ("datetime", "decimal", "fractions")
+    return str(value) if is_safe else f"({type(value).__name__})"
 
 
-def _table(shape: tuple[int, int], columns: list[Any], rows: list[Any]) -> dict[str, Any]:
-    return {"row_count": shape[0], "column_count": shape[1], "columns": columns, "first_rows": rows}
+def _first_rows(table: Any) -> dict[str, Any]:
+    if is_instance(table, "pandas", "Series"):
+        table = table.to_frame()
+    if is_table(table):
+        first: Any = index_as_columns(table.iloc[:MOST_ROWS, :MOST_COLUMNS])
+        rows = cells_of(first)
+    else:
+        first = table[:MOST_ROWS, :MOST_COLUMNS]
+        rows = first.rows()
+    return {
+        "row_count": table.shape[0],
+        "column_count": table.shape[1],
+        "columns": list(first.columns),
+        "first_rows": rows,
+    }

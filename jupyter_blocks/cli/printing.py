@@ -14,9 +14,9 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ..core.schemas.fields import specs_of
 from ..core.secrets.redaction import MASK, SecretText, redact
 from ..core.types.annotations import is_instance, is_record
+from ..core.types.plain import masked_fields, simplify
 from ..core.types.values import brief
 
 DEEPEST = 200
@@ -67,11 +67,11 @@ def _as_json(value: Any, depth: int = 0) -> Any:
     if isinstance(value, Mapping):
         return {_as_key(key): _as_json(item, depth + 1) for key, item in value.items()}
     if is_record(type(value)):
-        fields = {n: MASK if s.secret else getattr(value, s.attribute, None) for n, s in specs_of(type(value)).items()}
-        return _as_json(fields | (getattr(value, "model_extra", None) or {}), depth + 1)
+        return _as_json(masked_fields(value) | (getattr(value, "model_extra", None) or {}), depth + 1)
     if isinstance(value, list | tuple | set | frozenset | range):
         return [_as_json(item, depth + 1) for item in value]
-    return _as_json(_simpler(value), depth + 1)
+    simpler = simplify(value)
+    return _as_json(_encoded(value) if simpler is value else simpler, depth + 1)
 
 
 def _as_key(key: Any) -> str:
@@ -79,16 +79,8 @@ def _as_key(key: Any) -> str:
     return text if isinstance(text, str) else json.dumps(text)
 
 
-def _simpler(value: Any) -> Any:
-    if is_instance(value, "pandas", "DataFrame"):
-        has_labels = any(name is not None and name not in value.columns for name in value.index.names)
-        return (value.reset_index() if has_labels else value).to_dict("records")
-    if is_instance(value, "polars", "DataFrame"):
-        return value.to_dicts()
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    if type(value).__module__.partition(".")[0] in ("numpy", "pandas") and hasattr(value, "tolist"):
-        return value.tolist()
+def _encoded(value: Any) -> Any:
+    """What stands in JSON for a value that has no plainer form."""
     if is_instance(value, "matplotlib.figure", "Figure"):
         picture = io.BytesIO()
         value.savefig(picture, format="png")

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import dataclasses
 import datetime
-import enum
 import json
 import math
 import re
-import sys
-import uuid
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from pathlib import PurePath
 from typing import Any, NoReturn
 
-from pydantic import AnyUrl, BaseModel
-
 from ...core.types.annotations import is_instance
+from ...core.types.plain import simplify
 from ...core.types.values import SCALARS
 from .._authoring import BlockExecutionError, tr
 from .rows import rows_of
@@ -40,35 +34,19 @@ def _plain(value: Any, other: Callable[[Any], Any]) -> Any:
         return _plain(value._asdict(), other)
     if isinstance(value, list | tuple | set | frozenset | range):
         return [_plain(item, other) for item in value]
-    pandas = sys.modules.get("pandas")
-    if pandas and (value is pandas.NA or value is pandas.NaT):
-        return None
+    if is_instance(value, "pandas", "DataFrame"):
+        return _plain(list(rows_of(value)), other)  # which refuses two columns of one name
+    simpler = simplify(value)
+    if simpler is not value:
+        return _plain(simpler, other)
+    # Rebuilt, so that pandas' subclasses and a zone's own class are left behind.
     if isinstance(value, datetime.datetime):
         offset = value.utcoffset()
         zone = None if offset is None else datetime.timezone(offset)
         return datetime.datetime.combine(value.date(), value.time(), zone)
     if isinstance(value, datetime.timedelta):
         return datetime.timedelta(value.days, value.seconds, value.microseconds)
-    if isinstance(value, datetime.date | datetime.time):
-        return value
-    simpler = _simpler(value)
-    return other(value) if simpler is value else _plain(simpler, other)
-
-
-def _simpler(value: Any) -> Any:
-    if is_instance(value, "pandas", "DataFrame"):
-        return list(rows_of(value))
-    if is_instance(value, "pandas", "Series"):
-        return value.astype(object).where(value.notna(), None).tolist()
-    if is_instance(value, "numpy", "ndarray") or is_instance(value, "numpy", "generic"):
-        return value.tolist()
-    if isinstance(value, BaseModel):
-        return dict(value)
-    if dataclasses.is_dataclass(type(value)):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, enum.Enum):
-        return value.value
-    return str(value) if isinstance(value, str | PurePath | uuid.UUID | AnyUrl) else value
+    return value if isinstance(value, datetime.date | datetime.time) else other(value)
 
 
 def _key(key: Any, other: Callable[[Any], Any]) -> Any:

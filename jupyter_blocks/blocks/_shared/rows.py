@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ...core.types.plain import cells_of, named_index_as_columns
 from .._authoring import BlockExecutionError, tr
 
 if TYPE_CHECKING:
@@ -16,8 +17,7 @@ _ROWS_AT_ONCE = 10_000
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """The table with a named index as columns, and with one distinct text for each column's name."""
-    if any(name is not None and name not in table.columns for name in table.index.names):
-        table = table.reset_index(allow_duplicates=True)
+    table = named_index_as_columns(table)
     names = [" ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label) for label in table.columns]
     require_distinct(names)
     return table.set_axis(names, axis="columns").reset_index(drop=True)
@@ -33,6 +33,5 @@ def rows_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Each row with Python's own values, and None for an empty cell."""
     table = flat(table)
     for start in range(0, len(table), _ROWS_AT_ONCE):
-        part = table.iloc[start : start + _ROWS_AT_ONCE]
-        for cells in part.astype(object).where(part.notna(), None).to_numpy().tolist():
+        for cells in cells_of(table.iloc[start : start + _ROWS_AT_ONCE]):
             yield dict(zip(table.columns, cells, strict=True))

@@ -13,6 +13,7 @@ from ...core.errors import BlocksError
 from ...core.language import tr
 from ...core.secrets.redaction import redact
 from ...core.types.annotations import is_instance
+from ...core.types.plain import index_as_columns
 from ...core.types.values import is_table
 from .viewers.frames import is_tabular
 from .viewers.pictures import is_picture, png_of
@@ -63,8 +64,7 @@ def _csv(value: Any) -> str:
     table = pd.DataFrame(value)
     if table.size > MOST_CELLS:
         raise _too_large()
-    if any(name is not None for name in table.index.names) or table.index.dtype.kind not in "iu":
-        table = table.reset_index(allow_duplicates=True)
+    table = index_as_columns(table)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind in "OSU":
             table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text).to_numpy())
