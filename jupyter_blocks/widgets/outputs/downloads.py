@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import re
 from typing import Any
 
@@ -10,6 +9,7 @@ import narwhals as nw
 from pydantic_core import to_json
 
 from ...core.errors import BlocksError
+from ...core.formulas import CSV_LINE_END, escape_formula
 from ...core.language import tr
 from ...core.secrets.redaction import redact
 from ...core.types.annotations import is_instance
@@ -22,7 +22,6 @@ from .viewers.trees import is_nested
 
 LARGEST_DOWNLOAD = 200 * 2**20
 MOST_CELLS = 20_000_000
-_FORMULA = re.compile(r"(?![-+]?[\d.,]+$)\s*[=+\-@]|[\t\r]")
 
 
 def file_of(value: Any, stem: str) -> tuple[str, bytes]:
@@ -51,11 +50,6 @@ def _encode(value: Any) -> tuple[str, str | bytes]:
     return ".txt", plain_text(value)
 
 
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-
 def _csv(value: Any) -> str:
     import pandas as pd
 
@@ -67,6 +61,6 @@ def _csv(value: Any) -> str:
     table = index_as_columns(table)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind in "OSU":
-            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text).to_numpy())
-    table.rename(columns=_as_text).to_csv(file := io.StringIO(), index=False)
-    return "\ufeff" + file.getvalue()  # the mark tells Excel that this is UTF-8
+            table.isetitem(position, table.iloc[:, position].astype(object).map(escape_formula).to_numpy())
+    text = table.rename(columns=escape_formula).to_csv(index=False, lineterminator=CSV_LINE_END)
+    return "\ufeff" + text  # the mark tells Excel that this is UTF-8

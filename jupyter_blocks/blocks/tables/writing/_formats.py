@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 
 from ....core.firing.context import Context
+from ....core.formulas import CSV_LINE_END, escape_formula, escape_formulas
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.plain import as_text, to_json
 from ..._shared.rows import flat, rows_of
 from .._shared.columns import kind_of
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
-
-_FORMULA = r"\s*[=+\-@＝＋－＠]"
-_HARMLESS = r"[-+]?[\d.,]*"  # a signed number, or a lone dash
 
 
 def write_table(
@@ -40,7 +37,7 @@ def write_table(
                 message = tr("Parquet needs one type of value in each column: {reason}", reason=error.args[-1])
                 raise BlockExecutionError(message) from None
         case _:
-            names = [f"'{name}" if _is_formula(name) else name for name in table.columns]
+            names = [escape_formula(name) for name in table.columns]
             cells = pd.DataFrame({name: _for_csv(column, context) for name, column in table.items()})
             cells.to_csv(
                 file,
@@ -48,12 +45,8 @@ def write_table(
                 header=names,
                 index=False,
                 encoding="utf-8-sig" if byte_order_mark else "utf-8",
-                lineterminator="\r\n",  # the csv module quotes a lone CR only if it is part of this
+                lineterminator=CSV_LINE_END,
             )
-
-
-def _is_formula(text: str) -> bool:
-    return bool(re.match(_FORMULA, text)) and not re.fullmatch(_HARMLESS, text)
 
 
 def _for_csv(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
@@ -66,8 +59,8 @@ def _for_csv(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
     if column.dtype == object:
         column = column.map(lambda cell: as_text(cell) if isinstance(cell, list | dict) else cell)
     texts = column.astype("str")
-    risky = texts.str.match(_FORMULA) & ~texts.str.fullmatch(_HARMLESS)
-    if not risky.any():
+    escaped = escape_formulas(texts)
+    if escaped is texts:
         return texts
     message = tr(
         "In column {name}, text that a spreadsheet would run as a formula got an apostrophe in front. "
@@ -75,4 +68,4 @@ def _for_csv(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
         name=repr(column.name),
     )
     context.log(message)
-    return texts.mask(risky, "'" + texts)
+    return escaped
