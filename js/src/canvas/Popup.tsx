@@ -2,6 +2,7 @@
 import { Fragment, type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import { useDesk } from "./desk";
 import type { Point } from "./layout";
+import { matching } from "./search";
 
 export const DRAGGED_BLOCK = "application/x-jupyter-block";
 
@@ -25,21 +26,6 @@ export interface Popup {
   text?: string;
   /** Takes what was typed, when no choice matches it. */
   accept?: { label: string; act(text: string): void };
-}
-
-function matching(choices: Choice[], query: string): Choice[] {
-  const phrase = query.trim().toLowerCase();
-  if (!phrase) return choices;
-  const words = phrase.split(/\s+/);
-  const rank = (choice: Choice) => {
-    const label = choice.label.toLowerCase();
-    const tests = [label === phrase, label.startsWith(phrase), words.every((word) => label.includes(word)), true];
-    return tests.indexOf(true);
-  };
-  return choices
-    .filter((choice) => words.every((word) => `${choice.label} ${choice.search ?? ""}`.toLowerCase().includes(word)))
-    .sort((one, other) => rank(one) - rank(other))
-    .map((choice) => ({ ...choice, group: undefined }));
 }
 
 export function PopupView({ popup }: { popup: Popup }) {

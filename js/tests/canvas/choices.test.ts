@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { addBlock, addEntry, linkChoices, openPalette, openWires } from "../../src/canvas/choices";
+import { boxOf, type Card } from "../../src/canvas/elements";
+import { GAP } from "../../src/canvas/layout";
+import type { Row } from "../../src/canvas/shapes";
+import type { AddNode } from "../../src/messages";
+import { BLOCKS, CATALOGUE, deskOf, end, graph, link, node } from "./parts";
+
+const start = () =>
+  deskOf(graph([node("a", "read", [0, 0]), node("b", "sort", [0, 400]), node("c", "fill", [0, 800])]));
+const rowOf = (card: Card, label: string) => card.data.shape.rows.find((row) => row.label === label) as Row;
+
+describe("the palette", () => {
+  it("offers an output the blocks that take it, those of its very type first", () => {
+    const { desk, card } = start();
+    openPalette(desk, undefined, rowOf(card("a"), "table"));
+    assert.deepEqual(
+      desk.state.popup?.choices.map(({ label, group }) => [label, group]),
+      [
+        ["sort", "Table"],
+        ["print", "All"],
+        ["fill", "All"],
+      ],
+    );
+  });
+
+  it("offers an input no block for its error pin alone", () => {
+    const { desk, card, offered } = start();
+    openPalette(desk, undefined, rowOf(card("a"), "path"));
+    assert.deepEqual(offered(), ["fill"]);
+  });
+
+  it("adds the chosen block where the wire was dropped", () => {
+    const { desk, card, choose, commands } = start();
+    openPalette(desk, { x: 500, y: 30 }, rowOf(card("a"), "table"));
+    choose("sort");
+    const wire = { end: end("a.table"), is_source: true };
+    assert.deepEqual(commands(), [{ type: "add", block: "sort", position: [500, 30], wire }]);
+  });
+
+  it("follows the catalogue only while it is open", () => {
+    const { desk, assets, offered } = start();
+    openPalette(desk);
+    assert.deepEqual(offered(), ["print", "read", "sort", "fill", "note"]);
+    assets.change("catalogue", { ...CATALOGUE, palette: CATALOGUE.palette.slice(0, 1) });
+    assert.deepEqual(offered(), ["print"]);
+    desk.set({ popup: null });
+    assets.change("catalogue", CATALOGUE);
+    assert.equal(offered(), undefined);
+  });
+});
+
+describe("a new block", () => {
+  it("goes right of the selected node", () => {
+    const { desk, card, commands } = start();
+    desk.select(["b"]);
+    addBlock(desk, BLOCKS.print);
+    assert.deepEqual((commands().at(-1) as AddNode).position, [boxOf(card("b")).width + GAP.x, 400]);
+  });
+
+  it("goes below a node that is in its way", () => {
+    const { desk, card, commands } = start();
+    addBlock(desk, BLOCKS.print, { x: 10, y: 810 });
+    assert.deepEqual((commands()[0] as AddNode).position, [10, 800 + boxOf(card("c")).height + GAP.y]);
+  });
+});
+
+describe("wiring by keyboard", () => {
+  it("lists the inputs that fit, folded ones too, and the nodes to order", () => {
+    const { desk, card, offered, choose, commands } = start();
+    openWires(desk, card("a"));
+    const byPin = ["table → b.table", "table → new_block", "error → b.by", "error → new_block"];
+    assert.deepEqual(offered(), [...byPin, "then → b", "then → c"]);
+    choose("then → c");
+    assert.deepEqual(commands(), [{ type: "connect", link: link("a", "c") }]);
+  });
+
+  it("offers to make a link static, unless it only orders", () => {
+    const { desk, commands } = start();
+    const value = link("a.table", "b.table");
+    linkChoices(desk, value)[0]?.act();
+    assert.deepEqual(commands(), [{ type: "connect", link: { ...value, static: true } }]);
+    assert.deepEqual(
+      linkChoices(desk, link("a", "b")).map((choice) => choice.label),
+      ["unwire"],
+    );
+  });
+
+  it("asks for a dictionary's key, and counts a list's indexes", () => {
+    const { desk, card } = start();
+    const values = rowOf(card("c"), "values");
+    addEntry(desk, values);
+    desk.state.popup?.accept?.act("town");
+    addEntry(desk, { ...values, entries: "indexes" });
+    addEntry(desk, { ...values, entries: "indexes" });
+    assert.deepEqual(
+      card("c").data.shape.rows.flatMap((row) => row.end.path),
+      ["town", 0, 1],
+    );
+  });
+});
