@@ -10,7 +10,24 @@ from .core.block.base import Block
 from .core.block.examples import check_block
 from .core.block.kinds import BlockCategory, BlockType
 from .core.credential_reference import CredentialsMetaInput
-from .core.errors import BlockExecutionError, BlocksError, FlowError
+from .core.errors import (
+    BlockCheckError,
+    BlockDefinitionError,
+    BlockExecutionError,
+    BlockInputError,
+    BlocksError,
+    ConflictError,
+    EditError,
+    FlowError,
+    FlowFileError,
+    FlowFileWarning,
+    NotFoundError,
+    PinNotFoundError,
+    RejectedError,
+    StoreWarning,
+    WaitError,
+    WaitTimeoutError,
+)
 from .core.firing.context import Context
 from .core.registry.decorator import block
 from .core.registry.registry import load_all_blocks, registry
@@ -39,9 +56,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Block",
     "BlockCategory",
+    "BlockCheckError",
+    "BlockDefinitionError",
     "BlockExecutionError",
     "BlockForm",
     "BlockInput",
+    "BlockInputError",
     "BlockOutput",
     "BlockOutputEntry",
     "BlockSchema",
@@ -49,15 +69,25 @@ __all__ = [
     "BlockSchemaOutput",
     "BlockType",
     "BlocksError",
+    "ConflictError",
     "Context",
     "CredentialsField",
     "CredentialsMetaInput",
+    "EditError",
     "Flow",
     "FlowEditor",
     "FlowError",
+    "FlowFileError",
+    "FlowFileWarning",
     "Node",
+    "NotFoundError",
+    "PinNotFoundError",
+    "RejectedError",
     "Run",
     "SchemaField",
+    "StoreWarning",
+    "WaitError",
+    "WaitTimeoutError",
     "ai",
     "block",
     "blocks",

@@ -1,15 +1,24 @@
-"""The package's errors.
+"""The package's errors and warnings. Each is exported, as `jb.EditError` and so on.
 
 BlocksError
-├── BlockDefinitionError    a block is written wrongly
-├── BlockExecutionError     one firing of a block failed
-│   └── BlockInputError     ... before it ran, so trying again is pointless
-│       └── RejectedError   ... because a reviewer said no
-├── EditError               a flow refused an edit
-├── FlowFileError           a flow cannot be read from a file, or saved to one
-├── NotFoundError           no such block, node, pin or value
-├── WaitError               a wait would hang, or ran out of time
-└── FlowError               a run failed or could not start
+├── BlockDefinitionError      a block is written wrongly
+├── BlockCheckError           a block's example gave other outputs than it should
+├── BlockExecutionError       one firing of a block failed
+│   ├── BlockInputError       ... before it ran, so trying again is pointless
+│   │   └── RejectedError     ... because a reviewer said no
+│   └── ai.ReplyError         ... because a model's reply held no usable value
+├── EditError                 a flow refused an edit
+├── FlowError                 a run failed or could not start
+├── FlowFileError             a flow cannot be read from a file, or saved to one
+│   └── ConflictError         ... because someone else changed the file
+├── NotFoundError             no such block, node, pin or value
+│   └── PinNotFoundError      ... also an AttributeError, for `node.outputs.name`
+└── WaitError                 a wait would hang
+    └── WaitTimeoutError      ... or ran out of time
+
+UserWarning
+├── FlowFileWarning           a flow and its file are not quite the same
+└── StoreWarning              the store cannot be used, and runs go on unrecorded
 """
 
 from __future__ import annotations
@@ -29,6 +38,10 @@ class BlocksError(Exception):
 
 class BlockDefinitionError(BlocksError):
     """A block breaks a rule of how blocks are written."""
+
+
+class BlockCheckError(BlocksError, AssertionError):
+    """A block's example gave other outputs than its `test_output`."""
 
 
 class BlockExecutionError(BlocksError):
@@ -55,14 +68,26 @@ class FlowFileError(BlocksError, ValueError):
     """A flow could not be read or saved. The file and the flow are as they were."""
 
 
+class ConflictError(FlowFileError):
+    """The file is not as this flow last read or wrote it."""
+
+
 class NotFoundError(BlocksError, KeyError):
     """Something was asked for by a name that nothing has."""
 
     __str__ = BlocksError.__str__  # KeyError would put the sentence in quotes
 
 
+class PinNotFoundError(NotFoundError, AttributeError):
+    """A node has no pin of that name."""
+
+
 class WaitError(BlocksError, RuntimeError):
     """A call could not wait for a run, or stopped waiting."""
+
+
+class WaitTimeoutError(WaitError, TimeoutError):
+    """A wait ran out of time. The run goes on."""
 
 
 class FlowError(BlocksError):
@@ -71,6 +96,14 @@ class FlowError(BlocksError):
     def __init__(self, message: str, run: Any = None) -> None:
         super().__init__(message)
         self.run = run
+
+
+class FlowFileWarning(UserWarning):
+    """Something was left out of a file, or does not fit the blocks as they are now."""
+
+
+class StoreWarning(UserWarning):
+    """The store cannot be used."""
 
 
 def suggest(name: object, known: Iterable[object]) -> str:

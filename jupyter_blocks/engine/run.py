@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any, Literal, TypeAlias
 
-from ..core.errors import BlocksError, FlowError, NotFoundError, WaitError
+from ..core.errors import BlocksError, FlowError, NotFoundError, WaitError, WaitTimeoutError
 from ..core.firing import loop as background
 from ..core.firing.capture import route_prints
 from ..core.firing.model_use import Tokens
@@ -230,10 +230,6 @@ class Run:
         notes = [f"{node_id}: {note}" for node_id, note in self.notes.items()]
         fired = f"{len(self.fired)} of {sum(not is_hidden(s.data) for s in self._state.plan.steps.values())}"
         return "\n".join([f"<Run {self.status}: {fired} nodes fired>", *_listed(self.errors), *_listed(notes)])
-
-
-class WaitTimeoutError(WaitError, TimeoutError):
-    pass
 
 
 def _selected(kept: Kept | None, pin: Pin) -> list[Any]:

@@ -148,7 +148,9 @@ class Runner:
         )
 
     def _refuse_unless_ready(self, plan: Plan, to_run: set[str], inputs: Mapping[str, Any], can_review: bool) -> None:
-        steps = [step for step in plan.steps.values() if step.id in to_run]
+        steps = list(plan.steps.values())
+        if len(to_run) < len(steps):
+            steps = [step for step in steps if step.id in to_run]
         problems = [problem for step in steps if not step.is_sound for problem in step.problems(inputs)]
         names = [step.input_name for step in plan.input_steps]
         lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]

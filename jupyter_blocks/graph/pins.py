@@ -6,14 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.errors import EditError, NotFoundError, suggest
+from ..core.errors import EditError, PinNotFoundError, suggest
 from ..core.schemas.fields import FieldSpec
 from .data import End
 from .graph import Graph
-
-
-class NoSuchPin(NotFoundError, AttributeError):
-    pass
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -51,7 +47,7 @@ class Pins:
         specs = self.__specs()
         if name not in specs:
             side = "output" if self.__is_output else "input"
-            raise NoSuchPin(f"{self.__node_id} has no {side} {name!r}. {suggest(name, specs)}")
+            raise PinNotFoundError(f"{self.__node_id} has no {side} {name!r}. {suggest(name, specs)}")
         return Pin(self.__graph.identity, End(self.__node_id, name), self.__is_output)
 
     def __getattr__(self, name: str) -> Any:

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from ..core.errors import StoreWarning
 from ..core.language import tr
 
 T = TypeVar("T")
@@ -50,10 +51,6 @@ _TABLES = (
 _failing: set[Path] = set()
 _warned: set[Path] = set()
 _warning_lock = threading.Lock()
-
-
-class StoreWarning(UserWarning):
-    """The store cannot be used."""
 
 
 def store_path() -> Path:

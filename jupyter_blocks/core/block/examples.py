@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..credential_reference import CredentialsMetaInput
-from ..errors import BlockExecutionError, BlocksError
+from ..errors import BlockCheckError, BlockExecutionError
 from ..firing.direct import DirectHost
 from ..firing.loop import wait_for
 from ..schemas.schema import ERROR_PIN
@@ -17,10 +17,6 @@ from ..secrets.redaction import redact
 from ..types.values import equal, isolate
 from .base import Block, given
 from .instances import as_block
-
-
-class BlockCheckError(BlocksError, AssertionError):
-    """A block's example gave other outputs than its `test_output`."""
 
 
 def examples_of(block: Block) -> list[Mapping[str, Any]]:

@@ -32,6 +32,8 @@ FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
 
 class Firing(FiringRecord):
     has_ended = False
+    held: list[tuple[str, Any]] | None = None
+    """Outputs kept back until the firings that started earlier have ended."""
     failure: Failure | None = None
     """Kept back like its outputs."""
     turn: asyncio.Future[None] | None = None
@@ -39,8 +41,6 @@ class Firing(FiringRecord):
 
     def __init__(self, step: Step, number: int, arrived: dict[Slot, Any], tags: Tags) -> None:
         self.step, self.number, self.arrived, self.tags = step, number, arrived, tags
-        self.held: list[tuple[str, Any]] | None = None
-        """Outputs kept back until the firings that started earlier have ended."""
 
 
 class Unit:
@@ -122,11 +122,12 @@ class ActiveNode:
             self.add_row(row)
 
     def add_row(self, row: Row) -> None:
-        if not self._is_spent:
-            self.ready.append(row)
-            self.unit.unfinished += 1
-            if not self._is_queued:
-                self._offer()
+        if self._is_spent:
+            return
+        self.ready.append(row)
+        self.unit.unfinished += 1
+        if not self._is_queued:
+            self._offer()
 
     def _offer(self) -> None:
         if self._is_queued or not self.ready or self.running >= self._concurrency:

@@ -9,6 +9,7 @@ from types import FrameType
 from typing import NamedTuple
 
 from ...core.block.base import Block
+from ...core.errors import FlowFileWarning
 from ...core.language import tr
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
@@ -20,10 +21,6 @@ from .values import SECRET
 
 WIDGET = "widget"
 MOST_NOTES = 50
-
-
-class FlowFileWarning(UserWarning):
-    """Something was left out of a file, or does not fit the blocks as they are now."""
 
 
 class Omission(NamedTuple):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 
-from ...core.errors import FlowFileError
+from ...core.errors import ConflictError, FlowFileError
 from ...core.language import tr
 from ...core.listeners import Listeners
 from ...graph.data import NodeData
@@ -39,10 +39,6 @@ class _Owner(Protocol):
 
 
 T = TypeVar("T", bound=_Owner)
-
-
-class ConflictError(FlowFileError):
-    """The file is not as this flow last read or wrote it."""
 
 
 def resolved(path: AnyPath) -> Path:

@@ -10,42 +10,21 @@ from typing import Any
 
 from pydantic_core import SchemaError
 
-from ... import blocks as built_in
 from ...core.block.base import Block, given
-from ...core.block.instances import as_block
 from ...core.errors import BlockDefinitionError, suggest
 from ...core.language import tr
-from ...core.registry.registry import registry
 from ...graph.data import End, Link, NodeData, Options
 from ...graph.graph import Graph, SubFlowMaker
 from ...store.catalogue import entries_by_id
 from ..encoding.document import DEEPEST_SUB_FLOW, MOST_NODES, BlockEntry, Document, FlowEntry, NodeEntry, fault_at
 from ..encoding.notices import WIDGET, Omission, orphans_of, pin_differences
 from ..encoding.values import Decoder
-from ..placeholder import MissingBlock, stands_for
+from ..lookup import find_block
+from ..placeholder import MissingBlock
 from .writing import keyword_for
 
 Place = tuple[str | int, ...]
 _BAD_PIN = (BlockDefinitionError, NameError, SchemaError, TypeError, ValueError)  # what pydantic makes of odd names
-
-
-def find_block(entry: BlockEntry, name: str) -> Block | None:
-    """The known block that `entry` names. Packages are loaded only if it is not at hand without them."""
-    found = registry.defined().get(entry.id or "")
-    if found:
-        return found
-    if entry.id and name in built_in.__all__:  # spares a small flow the import of pandas and matplotlib
-        block = as_block(getattr(built_in, name))
-        if block.id == entry.id:
-            return block
-    for blocks_by_id in (registry.at_hand, registry.everything):
-        known = blocks_by_id()
-        if entry.id in known:
-            return known[entry.id]
-        candidates = [block for block in known.values() if stands_for(entry, name, block)]
-        if candidates:
-            return ([block for block in candidates if block.name == name] or candidates)[-1]
-    return None
 
 
 def check_nesting(flows: Mapping[str | None, list[str]]) -> None:

@@ -16,7 +16,7 @@ from ...core.schemas.schema import ERROR_PIN
 from ...core.types.conversion import Misfit
 from ...graph.parts import LARGEST_INDEX, place
 from ..encoding.document import DEEPEST_VALUE, BlockEntry
-from ..flow_file.reading import find_block
+from ..lookup import find_block
 from .autogpt_ids import DRIVE_INPUT_ID, NAMES, RENUMBERED, SUB_FLOW_ID
 from .foreign import Foreign, Position, imported_values, refuse_twins
 

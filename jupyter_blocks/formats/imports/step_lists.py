@@ -9,7 +9,7 @@ from pydantic import AliasChoices, Field
 
 from ...core.language import tr
 from ..encoding.document import BlockEntry, fault_at
-from ..flow_file.reading import find_block
+from ..lookup import find_block
 from .foreign import Foreign, Position, imported_values, refuse_twins
 
 _MARKERS = ("start", "end")  # they do nothing but give the edges somewhere to begin and end

@@ -7,13 +7,12 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ...core.errors import EditError, FlowError
+from ...core.errors import EditError, FlowError, FlowFileWarning
 from ...core.language import tr
 from ...core.registry.registry import registry
 from ...core.secrets.redaction import clip
 from ...engine.runner import Runner
 from ...flow import Flow, workspace_of
-from ...formats.encoding.notices import FlowFileWarning
 from ...formats.flow_file.fragments import copy_nodes
 from ...graph.data import End, Link
 from ...graph.edits.copying import duplicate, move_clear_of
