@@ -76,8 +76,10 @@ def read_value(text: str, position: int) -> Reading:
             closers.append(_CLOSERS[spelled])
             keys.append("")
             wanted = "key" if spelled == "{" else "value"
-        elif wanted != "value" or (value := _scalar(kind, spelled)) is _NOTHING:
-            return stop("cut" if _is_cut_word(text, position, wanted) else "broken")
+        else:
+            value = _scalar(kind, spelled) if wanted == "value" else _NOTHING
+            if value is _NOTHING:
+                return stop("cut" if _is_cut_word(text, position, wanted) else "broken")
         last_string, position = position if kind == "string" else None, token.end()
         if value is _NOTHING:
             continue

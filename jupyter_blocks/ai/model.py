@@ -149,10 +149,11 @@ class Model:
                 failure = error
             reason = _reason(failure)
             is_bad_request = failure.status_code in (400, 422)
+            unwanted = [key for key in _DISPENSABLE if key in sent and key in reason]
             if is_bad_request and "max_tokens" in sent and "max_completion_tokens" in reason:
                 refused.add("max_tokens")
-            elif is_bad_request and (extra := [key for key in _DISPENSABLE if key in sent and key in reason]):
-                refused.update(extra)
+            elif is_bad_request and unwanted:
+                refused.update(unwanted)
             elif "tools" in sent and failure.status_code in (400, 422, 500, 501) and _NO_TOOLS.search(reason):
                 raise NoToolsError(
                     tr("The model {name} takes no native tool calls. {reason}", name=name, reason=reason)

@@ -112,7 +112,9 @@ def _candidates(text: str) -> list[_Candidate]:
         elif mark.startswith("</"):  # some servers put the opening tag in the prompt
             found, broken_depth = [], 0
         elif mark.startswith("<"):
-            if has_thought_end and (end := _THOUGHT_END.search(text, position)):
+            # Once a search has failed it is not repeated, which keeps the time linear.
+            end = _THOUGHT_END.search(text, position) if has_thought_end else None
+            if end:
                 position = end.end()
             elif text[max(start - 1, 0) : start] in ("", "\n") or (has_thought_end and not text[:start].strip()):
                 if found:

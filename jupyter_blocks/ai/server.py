@@ -88,8 +88,10 @@ def _refuse_another_hosts(own: CredentialsMetaInput | None, server: Server) -> N
 
 
 def _key_of(reference: CredentialsMetaInput) -> SecretText:
-    if reference.source == "environment" and (value := os.environ.get(reference.name, "")).lower() in _STAND_INS:
-        return SecretText(value)
+    if reference.source == "environment":
+        value = os.environ.get(reference.name, "")
+        if value.lower() in _STAND_INS:
+            return SecretText(value)
     try:
         key = credentials._reveal(reference).strip()
     except BlocksError as error:

@@ -26,7 +26,8 @@ def demo(folder: Path, lab_arguments: list[str], *, no_open: bool) -> int:
     for source in sorted(examples.rglob("*")):
         relative = source.relative_to(examples)
         is_example = source.is_file() and not any(part.startswith((".", "__")) for part in relative.parts)
-        if is_example and not os.path.lexists(target := folder / relative):
+        target = folder / relative
+        if is_example and not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)  # without the mode, since installed files may be read-only
     print(tr("The examples are in {folder}. Start with {notebook}.", folder=folder, notebook=TOUR), flush=True)

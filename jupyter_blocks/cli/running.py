@@ -82,7 +82,8 @@ def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool, scheduler:
         flow = Flow.load(path)
         runner = workspace_of(flow).runner
         steps = runner.plan().steps.values()
-        if not approve and (waiting := [step.id for step in steps if step.block.needs_review(step.stored)]):
+        waiting = [] if approve else [step.id for step in steps if step.block.needs_review(step.stored)]
+        if waiting:
             raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))
         values = read_inputs(flow, inputs)
         started = flow.start(values, approve=approve or None, executor=stack.enter_context(_client_of(scheduler)))

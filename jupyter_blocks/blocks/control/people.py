@@ -24,7 +24,8 @@ class _Question(Block):
         self.name, self._editable = HumanInTheLoopBlock.__name__, editable
 
     def refuse_unknown_inputs(self, names: Iterable[str]) -> None:
-        super().refuse_unknown_inputs(names := list(names))
+        names = list(names)
+        super().refuse_unknown_inputs(names)
         if "data" in names and not self._editable:
             raise BlockInputError(tr("This data cannot be edited: approve or reject it as it is."))
 

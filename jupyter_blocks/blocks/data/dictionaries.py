@@ -136,7 +136,8 @@ class FindInDictionaryBlock(Block):
                 whole = from_json(whole)
         found = _found(whole, key)
         if found is UNSET and isinstance(whole, list) and isinstance(key, str):
-            plucked = [value for item in whole if (value := _found(item, key)) is not UNSET]
+            values = (_found(item, key) for item in whole)
+            plucked = [value for value in values if value is not UNSET]
             found = plucked if plucked or not whole else UNSET
         yield ("missing", input_data.input) if found is UNSET else ("output", found)
 

@@ -69,7 +69,10 @@ def _table(table: pd.DataFrame) -> str:
 
 def _texts(column: pd.Series[Any]) -> pd.Series[Any]:
     """Fractions get one number of decimals for the whole column: two, or more if the values are small."""
-    if pd.api.types.is_float_dtype(column) and len(sizes := column[np.isfinite(column) & (column != 0)].abs()):
+    if not pd.api.types.is_float_dtype(column):
+        return column.astype("str").fillna("")
+    sizes = column[np.isfinite(column) & (column != 0)].abs()
+    if len(sizes):
         decimals = 0 if (sizes % 1 == 0).all() else min(max(2, 2 - int(np.floor(np.log10(sizes.median())))), 12)
         column = column.map(lambda number: f"{number:.{decimals}f}", na_action="ignore")
     return column.astype("str").fillna("")

@@ -27,12 +27,12 @@ def is_all_secret(node: NodeData, name: str) -> bool:
 
 def secret_texts(node: NodeData) -> set[str]:
     pins = node.block.input_pins
-    return {
-        text
-        for name, value in node.values.items()
-        if (whole := is_all_secret(node, name)) or (name in pins and pins[name].holds_secret)
-        for text in secrets_in(value, pins.get(name), whole=whole)
-    }
+    texts: set[str] = set()
+    for name, value in node.values.items():
+        whole = is_all_secret(node, name)
+        if whole or (name in pins and pins[name].holds_secret):
+            texts.update(secrets_in(value, pins.get(name), whole=whole))
+    return texts
 
 
 @contextlib.contextmanager

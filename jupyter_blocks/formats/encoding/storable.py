@@ -44,7 +44,8 @@ def storable(node: NodeData, graph: Graph, rebase: Rebase | None = None, skip: C
     values, widgets = dict(node.values), {}
     for link in graph.inbound(node.id):
         source = graph.nodes[link.source.node_id]
-        if isinstance(source.block, WidgetBlock) and source.id not in skip and (pin := link.target.pin):
+        pin = link.target.pin
+        if isinstance(source.block, WidgetBlock) and source.id not in skip and pin:
             widgets[pin] = WIDGET
             if all(cls.__name__ != "Password" for cls in type(source.block.widget).__mro__):
                 with contextlib.suppress(Misfit):

@@ -188,7 +188,8 @@ class Encoder:
         kind = type(value)
         if isinstance(value, Unread):
             return value.encoded
-        if self._lists_tools and (name := registry.name_of(value)):
+        name = registry.name_of(value) if self._lists_tools else None
+        if name:
             return name
         if isinstance(value, Pin):
             return {"$pin": [value.end.node_id, value.end.pin, *value.end.path]}
@@ -196,8 +197,10 @@ class Encoder:
             return self.encode(value.item(), depth)
         if is_instance(value, "numpy", "str_"):
             return self._text(str(value))
-        if isinstance(value, bytes) and masked(text := value.decode("latin-1")) != text:
-            raise Unstorable(SECRET)
+        if isinstance(value, bytes):
+            text = value.decode("latin-1")  # which takes any bytes
+            if masked(text) != text:
+                raise Unstorable(SECRET)
         for tag, spelled in SPELLED.items():
             if isinstance(value, spelled.cls) and not isinstance(value, enum.Enum):
                 if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):  # pandas' finer kinds

@@ -72,8 +72,10 @@ class _Script:
             return self.variable_of(block) or self._placeholder(block)
         if block.is_built_in:
             return f"{self.names.imported('jupyter_blocks', 'blocks')}.{block.name}"
-        if not is_loose(origin) and (name := self.names.of(origin if isinstance(origin, type) else block, origin)):
-            return name
+        if not is_loose(origin):
+            name = self.names.of(origin if isinstance(origin, type) else block, origin)
+            if name:
+                return name
         if block.name in registry and registry.get(block.name).defined_by is origin:
             return quoted(block.name)
         if block.id in registry and registry.get(block.id).defined_by is origin:
@@ -97,7 +99,8 @@ class _FlowCode:
         self._names: dict[str, str] = {}
         """The variable of each node that was added so far, and of each wired widget that has one."""
         for node in graph.nodes.values():
-            if isinstance(node.block, WidgetBlock) and (name := script.variable_of(node.block.widget)):
+            name = script.variable_of(node.block.widget) if isinstance(node.block, WidgetBlock) else None
+            if name:
                 self._names[node.id] = name
         self._nodes = {node.id: node for node in graph.nodes.values() if not is_hidden(node)}
         self._links = dict.fromkeys(visible_links(graph, {*self._nodes, *self._names}))
@@ -147,7 +150,8 @@ class _FlowCode:
             self._leave_out(tr("{field}: {block} has no such pin.", field=f"{node.id}.{name}", block=node.block.name))
         for name, what in left_out.items():
             is_object = what not in (SECRET, WIDGET) and name in pins
-            if is_object and (variable := self._script.variable_of(node.values.get(name, object()))):
+            variable = self._script.variable_of(node.values.get(name, object())) if is_object else None
+            if variable:
                 arguments[name] = variable
             else:
                 self._leave_out(Omission(f"{node.id}.{name}", what))

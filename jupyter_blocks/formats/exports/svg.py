@@ -149,7 +149,8 @@ def _names(node: NodeData) -> tuple[str, str]:
         return block.label, type(block.widget).__name__
     if isinstance(block, MissingBlock):
         return node.title or block.name, tr("Missing: {name}", name=node.id if not node.title else block.name)
-    if block.block_type is BlockType.NOTE and isinstance(text := node.values.get("text"), str):
+    text = node.values.get("text")
+    if block.block_type is BlockType.NOTE and isinstance(text, str):
         return node.title or block.info().name, text
     return node.title or block.info().name, node.id
 

@@ -121,7 +121,8 @@ class _Import:
     def _flow(self, graph: _Graph, at: tuple[str | int, ...]) -> dict[str, Any]:
         ids = refuse_twins([node.id for node in graph.nodes], at)
         of_nodes = [link for node in graph.nodes for link in (*(node.input_links or ()), *(node.output_links or ()))]
-        static_sources = {node.id for node in graph.nodes if (block := self._block(node)) and block.static_output}
+        blocks = {node.id: self._block(node) for node in graph.nodes}
+        static_sources = {node_id for node_id, block in blocks.items() if block and block.static_output}
         links = []
         for link in graph.links or of_nodes:
             if link.source_id in ids and link.sink_id in ids:
@@ -150,7 +151,8 @@ class _Import:
     def _node(self, node: _Node, graph: _Graph) -> dict[str, Any]:
         values, block_id, block = _with_parts_joined(node.input_default or {}), node.current_block_id, self._block(node)
         title = node.metadata and node.metadata.customized_name
-        if block_id == SUB_FLOW_ID and (key := self._sub_flow_of(node, graph)):
+        key = self._sub_flow_of(node, graph) if block_id == SUB_FLOW_ID else None
+        if key:
             self._used.add(key)
             names = {name for inputs, _ in self._signatures(self._sub_graphs[key]) for name in inputs}
             given = {name: values[name] for name in names & values.keys() - _SUB_FLOW_SETTINGS}
@@ -162,9 +164,11 @@ class _Import:
         self._blocks[block_id] = {"id": block_id, "name": name}
         # These name an entry of the exporter's vault, which means nothing here.
         values = {pin: value for pin, value in values.items() if not _is_vault_reference(pin, value)}
-        if block and block.block_type is BlockType.INPUT and (options := values.pop("placeholder_values", None)):
-            pin = "options" if "options" in block.input_pins and not values.get("options") else "placeholder_values"
-            values[pin] = options
+        if block and block.block_type is BlockType.INPUT:
+            options = values.pop("placeholder_values", None)
+            if options:
+                takes_options = "options" in block.input_pins and not values.get("options")
+                values["options" if takes_options else "placeholder_values"] = options
         return {"block": block_id, "title": title, "values": imported_values(values, block, node.id, self._notes)}
 
     def _signatures(self, graph: _Graph) -> set[_Signature]:
@@ -173,7 +177,8 @@ class _Import:
         for node in graph.nodes:
             block = self._block(node)
             kind = BlockType.INPUT if node.block_id == DRIVE_INPUT_ID else block and block.block_type
-            if kind and (name := (node.input_default or {}).get("name")) is not None:
+            name = (node.input_default or {}).get("name")
+            if kind and name is not None:
                 names[kind].add(str(name))
         found = {_signature(names[BlockType.INPUT], names[BlockType.OUTPUT])}
         if graph.input_schema or graph.output_schema:

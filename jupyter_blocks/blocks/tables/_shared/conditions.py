@@ -53,7 +53,8 @@ def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool
     about = {"name": repr(str(column.name)), "value": brief(value)}
     match kind_of(column):
         case "text":
-            if operator != "==" and (number := _number(value)) is not None:  # as text, "9" comes after "10"
+            number = None if operator == "==" else _number(value)
+            if number is not None:  # as text, "9" comes after "10"
                 return compare(_digits_as_numbers(column), number)
             if isinstance(value, numbers.Number) and _text(value).isdigit():  # a number has no leading zeros
                 return column.str.fullmatch(f"0*{_text(value)}")
@@ -118,7 +119,8 @@ def _digits_as_numbers(column: pd.Series[Any]) -> pd.Series[Any]:
 
 def _moments(column: pd.Series[Any], value: Any) -> tuple[Any, Any]:
     """Both sides of a comparison of dates. A date with no time stands for its whole day."""
-    if isinstance(value, str) and (typed := _YEAR_FIRST.fullmatch(value.strip())):
+    typed = _YEAR_FIRST.fullmatch(value.strip()) if isinstance(value, str) else None
+    if typed:
         moment, whole_day = pd.Timestamp(typed[0]), not typed["time"]
     elif isinstance(value, datetime.date | np.datetime64):
         moment, whole_day = pd.Timestamp(value), type(value) is datetime.date

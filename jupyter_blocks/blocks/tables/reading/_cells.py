@@ -63,7 +63,8 @@ def unique_names(header: Sequence[str]) -> list[str]:
         name = base = " ".join(cell.split()) or f"Column {position}"
         copy = 1
         while name in names or (copy > 1 and name in header):
-            name = f"{base} ({(copy := copy + 1)})"
+            copy += 1
+            name = f"{base} ({copy})"
         names[name] = None
     return list(names)
 

@@ -146,7 +146,8 @@ def _scan(path: Path, head: _Head, footer_lines: int | None) -> tuple[int, bool]
         if b"\r" in piece:
             _require(not ((codes[:-1] == ord("\r")) > ends[1:]).any())
         # pandas refuses a row that is too long, so none can make up for one that is too short.
-        rows += (count := int(np.count_nonzero(ends)))
+        count = int(np.count_nonzero(ends))
+        rows += count
         _require(np.count_nonzero(between) == count * (width - 1))
         suspects = _id_starts(piece, codes, head)
         if len(suspects):

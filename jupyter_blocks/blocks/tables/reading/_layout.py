@@ -90,7 +90,8 @@ def _rows(sample: str, separator: str, skipped: int = 0) -> list[_Row]:
     rows: list[_Row] = []
     last_line = skipped
     for cells in reader:
-        row = _Row(last_line + 1, last_line := skipped + reader.line_num, [cell.strip() for cell in cells])
+        row = _Row(last_line + 1, skipped + reader.line_num, [cell.strip() for cell in cells])
+        last_line = row.last_line
         if row.filled:
             rows.append(row)
         if len(rows) == SAMPLE_ROWS:

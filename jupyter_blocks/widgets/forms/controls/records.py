@@ -25,7 +25,8 @@ class RecordControl(Control):
         self._reveal = False
         specs = dict(specs_of(self._record))
         self._fixed: dict[str, Any] = {}
-        if hidden in specs and (tags := choices_in([specs[hidden].annotation])) and len(tags) == 1:
+        tags = choices_in([specs[hidden].annotation]) if hidden in specs else None
+        if tags and len(tags) == 1:
             specs[hidden], self._fixed = specs[hidden].altered(hidden=True), {hidden: tags[0]}
         self._fields = FieldRows(
             specs, request.scope, lambda *_: self.edited(self._read()), self._fixed, request.choose

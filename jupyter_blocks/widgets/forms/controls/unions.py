@@ -58,7 +58,8 @@ class UnionControl(Control):
         choices = self._tags(option)
         if choices:
             return ", ".join(str(getattr(each, "value", each)) for each in choices)
-        if class_of(option) is object and (literals := choices_in([option])):
+        literals = choices_in([option]) if class_of(option) is object else None
+        if literals:
             return " / ".join(map(str, literals))
         name = class_of(option).__name__
         return translate(_KINDS[name]) if name in _KINDS else type_name(option)

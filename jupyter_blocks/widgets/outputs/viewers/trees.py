@@ -97,7 +97,8 @@ class TreeViewer(Viewer):
         else:
             label = tag("span", brief(item), class_="jb-scalar")
         if not is_long and not (is_nested(item) and _size(item)):
-            self._room -= len(line := tag("li", name, label, class_="jb-leaf"))
+            line = tag("li", name, label, class_="jb-leaf")
+            self._room -= len(line)
             return line
         expanded = str(is_open).lower()
         toggle = self._panel.button("toggle", list(place), name, class_="jb-disclosure", aria_expanded=expanded)
