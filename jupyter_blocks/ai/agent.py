@@ -33,7 +33,7 @@ _AN_ACTION = re.compile(r"""<tool_call>|action["']\s*:\s*["'](call_tool|finish)|
 _CUT = "Your reply was cut at the length limit, so nothing was done. Reply more briefly."
 
 
-class _Move(NamedTuple):
+class _Decision(NamedTuple):
     """What a reply comes to: calls, an answer, or a complaint about it."""
 
     calls: tuple[Call, ...] = ()
@@ -56,32 +56,34 @@ class Agent:
         for step in range(1, most_steps + 1):
             self._host.progress(None, tr("Step {step} of at most {most}", step=step, most=most_steps))
             reply = await self._think()
-            move = self._move_of(reply)
-            is_native = bool(reply.calls and move.calls)
+            decision = self._move_of(reply)
+            is_native = bool(reply.calls and decision.calls)
             self.messages.append(
                 _with_calls(reply) if is_native else {"role": "assistant", "content": reply.said or "…"}
             )
-            if move.answer is not None:
-                self.answer = move.answer
-                yield tr("Step {step}: answers: {text}", step=step, text=_logged(move.answer))
+            if decision.answer is not None:
+                self.answer = decision.answer
+                yield tr("Step {step}: answers: {text}", step=step, text=_for_log(decision.answer))
                 return
-            if move.complaint:
+            if decision.complaint:
                 if reply.said.strip():
-                    yield tr("Step {step}: says: {text}", step=step, text=_logged(reply.said))
-                self.messages.append({"role": "user", "content": move.complaint})
-                yield tr("Step {step}: the reply cannot be used. {text}", step=step, text=move.complaint.split("\n")[0])
+                    yield tr("Step {step}: says: {text}", step=step, text=_for_log(reply.said))
+                self.messages.append({"role": "user", "content": decision.complaint})
+                yield tr(
+                    "Step {step}: the reply cannot be used. {text}", step=step, text=decision.complaint.split("\n")[0]
+                )
                 continue
             if is_native and reply.said.strip():
-                yield tr("Step {step}: thinks: {text}", step=step, text=_logged(reply.said))
+                yield tr("Step {step}: thinks: {text}", step=step, text=_for_log(reply.said))
             results = []
-            for call in move.calls:  # in turn, since one may depend on what another did
-                name = _logged(call.name)
-                yield tr("Step {step}: calls {tool} with {text}", step=step, tool=name, text=_logged(call.arguments))
+            for call in decision.calls:  # in turn, since one may depend on what another did
+                name = _for_log(call.name)
+                yield tr("Step {step}: calls {tool} with {text}", step=step, tool=name, text=_for_log(call.arguments))
                 result = await self._toolbox._dispatch(call.name, call.arguments, self._host)
                 results.append(result)
                 self._has_called = self._has_called or not result.startswith(FAILED)
-                yield tr("Step {step}: {tool} gives: {text}", step=step, tool=name, text=_logged(result))
-            self.messages += _observations(move.calls, results, is_native=is_native)
+                yield tr("Step {step}: {tool} gives: {text}", step=step, tool=name, text=_for_log(result))
+            self.messages += _observations(decision.calls, results, is_native=is_native)
             if self._calling == "json":
                 self.messages[-1]["content"] += f"\n\n{_LATER_CUE}"
         raise BlockExecutionError(
@@ -121,18 +123,18 @@ class Agent:
         except BlockExecutionError:  # such as a reasoning model, which needs more than a token
             return False
 
-    def _move_of(self, reply: Reply) -> _Move:
+    def _move_of(self, reply: Reply) -> _Decision:
         if reply.is_cut:
-            return _Move(complaint=_CUT)
+            return _Decision(complaint=_CUT)
         if len(reply.calls) > MOST_CALLS:
-            return _Move(complaint=f"Nothing was done: make at most {MOST_CALLS} calls at a time.")
+            return _Decision(complaint=f"Nothing was done: make at most {MOST_CALLS} calls at a time.")
         if reply.calls:
-            return _Move(reply.calls)
+            return _Decision(reply.calls)
         said = reply.said.strip()
         if not said:
-            return _Move(complaint="Your reply is empty. Call a tool, or give your answer.")
+            return _Decision(complaint="Your reply is empty. Call a tool, or give your answer.")
         if self._calling == "native":
-            return _Move(answer=said)
+            return _Decision(answer=said)
         names = [each["function"]["name"] for each in self._schemas]
         try:
             return first_that_fits(reply.text, lambda value: _action(value, names))
@@ -140,34 +142,38 @@ class Agent:
             # Models often drop the format for their last word. Before any result, that would be a guess.
             tried_action = _AN_ACTION.search(said) is not None
             if (self._calling == "auto" or self._has_called) and not tried_action:
-                return _Move(answer=said)
-            return _Move(complaint=f"{error}\n{_ACTIONS}")
+                return _Decision(answer=said)
+            return _Decision(complaint=f"{error}\n{_ACTIONS}")
 
 
-def _action(value: Any, names: Collection[str]) -> _Move:
+def _action(value: Any, names: Collection[str]) -> _Decision:
     """Besides our own form, this takes a native call that a server passed on as text."""
     if isinstance(value, dict):
         action, name = value.get("action"), value.get("name")
         arguments = [value[key] for key in ("args", "arguments", "parameters") if key in value]
         if action == "finish" and value.get("answer") is not None:
             answer = value["answer"]
-            return _Move(answer=answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+            return _Decision(answer=answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
         if isinstance(name, str) and (action == "call_tool" or (action is None and arguments and name in names)):
-            return _Move((Call("", name, arguments[0] if arguments else {}),))
+            return _Decision((Call("", name, arguments[0] if arguments else {}),))
         if isinstance(action, str) and action in names and arguments:
-            return _Move((Call("", action, arguments[0]),))
+            return _Decision((Call("", action, arguments[0]),))
     raise ReplyError('It needs "action": "call_tool" with a "name", or "action": "finish" with an "answer".')
 
 
 def _with_calls(reply: Reply) -> Message:
     calls = [
-        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _strict(call.arguments)}}
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": _as_valid_json(call.arguments)},
+        }
         for call in reply.calls
     ]
     return {"role": "assistant", "content": reply.said, "tool_calls": calls}
 
 
-def _strict(arguments: str) -> str:
+def _as_valid_json(arguments: str) -> str:
     """Servers parse the calls in the history, and would refuse every later request over a broken one."""
     try:
         value = extract_json(arguments)
@@ -183,5 +189,5 @@ def _observations(calls: tuple[Call, ...], results: list[str], *, is_native: boo
     return [{"role": "user", "content": f"Result of {call.name}: {result}"} for call, result in pairs]
 
 
-def _logged(value: Any) -> str:
+def _for_log(value: Any) -> str:
     return describe(value, longest=LONGEST_LOGGED).strip()

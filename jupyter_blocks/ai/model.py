@@ -18,7 +18,7 @@ from ..core.secrets.redaction import clip
 from .describing import redacted
 from .replies import ReplyError, first_that_fits
 from .server import Server, configured_server
-from .stream import Arrival, Message, Reply
+from .stream import Message, Reply, ReplyBuilder
 
 if TYPE_CHECKING:
     from openai import APIStatusError, AsyncOpenAI
@@ -159,7 +159,7 @@ class Model:
                     tr("The model {name} takes no native tool calls. {reason}", name=name, reason=reason)
                 )
             elif not _lacks_model(failure, name, reason):
-                raise _explained(failure, server, reason)
+                raise _error_for_status(failure, server, reason)
             elif server.model in ("", name):
                 lacking = tr("The server at {host} has no model {name}.", host=server.host, name=repr(name))
                 raise BlockInputError(f"{lacking} {await _offer(client, name)}".strip())
@@ -182,12 +182,12 @@ class Model:
             except openai.APIConnectionError:
                 message = tr("The server at {host} cannot be reached. Is it running?", host=server.host)
                 raise BlockExecutionError(message) from None
-            arrival = Arrival()
-            use.model, use.arriving[arrival] = request["model"], arrival.pieces
+            builder = ReplyBuilder()
+            use.model, use.arriving[builder] = request["model"], builder.pieces
             try:
                 async with stream:
                     while (chunk := await anext(stream, None)) is not None:
-                        arrival.add(chunk)
+                        builder.add(chunk)
             except openai.APIConnectionError:
                 pass
             except openai.APIError as error:
@@ -195,11 +195,11 @@ class Model:
             except (json.JSONDecodeError, AttributeError, TypeError):
                 raise _no_chat_server(server) from None
             finally:
-                del use.arriving[arrival]
-                use.tokens = Tokens(*map(sum, zip(use.tokens, arrival.tokens, strict=True)))
-            if arrival.finish_reason is not None:
-                return arrival.reply()
-            if not arrival.chunks and "event-stream" not in stream.response.headers.get("content-type", ""):
+                del use.arriving[builder]
+                use.tokens = Tokens(*map(sum, zip(use.tokens, builder.tokens, strict=True)))
+            if builder.finish_reason is not None:
+                return builder.reply()
+            if not builder.chunks and "event-stream" not in stream.response.headers.get("content-type", ""):
                 raise _no_chat_server(server)
         raise BlockExecutionError(tr("The connection to {host} broke before the reply ended.", host=server.host))
 
@@ -236,7 +236,7 @@ def _no_chat_server(server: Server) -> BlockExecutionError:
     )
 
 
-def _explained(error: APIStatusError, server: Server, reason: str) -> BlockExecutionError:
+def _error_for_status(error: APIStatusError, server: Server, reason: str) -> BlockExecutionError:
     status, host = error.status_code, server.host
     if status == 401:  # its own words are left out, as they tend to quote a part of the key
         return BlockInputError(

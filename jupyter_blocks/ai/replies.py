@@ -13,7 +13,7 @@ from ..core.errors import BlockExecutionError
 from ..core.language import tr
 from ..core.schemas.complaints import complaints_of, joined
 from ..core.types.annotations import adapter_for
-from .loose_json import DEEPEST, Reading, read_value
+from .lenient_json import DEEPEST, ParseResult, parse_value
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ MOST_COMPLAINTS = 10
 NEARBY = 80  # characters around a candidate that say how it is set off
 
 _TAGS = "think|thinking|reasoning"
-_LANDMARK = re.compile(rf"[{{}}\[\]]|</?(?:{_TAGS})>")
+_DELIMITER = re.compile(rf"[{{}}\[\]]|</?(?:{_TAGS})>")
 _THOUGHT_END = re.compile(rf"</(?:{_TAGS})>")
 _THOUGHT_START = re.compile(rf"\s*+<(?:{_TAGS})>")
 _LINE_END = re.compile(r"[ \t\r]*+(?:\n|\Z|```)")
@@ -37,7 +37,7 @@ class ReplyError(BlockExecutionError, ValueError):
 class _Candidate(NamedTuple):
     rank: tuple[int, int, int]
     """How it is set off from the prose, how much it looks like an answer, and how late it comes."""
-    reading: Reading
+    parsed: ParseResult
 
 
 @overload
@@ -72,13 +72,13 @@ def first_that_fits(text: str, accept: Callable[[Any], T]) -> T:
     if len(text) > LONGEST_REPLY:
         raise ReplyError(tr("The reply is longer than the limit of {limit:,} characters.", limit=LONGEST_REPLY))
     complaint = ""
-    for _, reading in _lone_scalar(text) or sorted(_candidates(text), key=lambda each: each.rank, reverse=True):
-        if reading.outcome != "whole":  # what ranks under a broken answer is a draft or an example
-            line, column = text.count("\n", 0, reading.end) + 1, reading.end - text.rfind("\n", 0, reading.end)
+    for _, parsed in _lone_scalar(text) or sorted(_candidates(text), key=lambda each: each.rank, reverse=True):
+        if parsed.outcome != "whole":  # what ranks under a broken answer is a draft or an example
+            line, column = text.count("\n", 0, parsed.end) + 1, parsed.end - text.rfind("\n", 0, parsed.end)
             broken = tr("The JSON in the reply is broken at line {line}, column {column}.", line=line, column=column)
             raise ReplyError(complaint or broken)
         try:
-            return accept(reading.value)
+            return accept(parsed.value)
         except ReplyError as error:
             complaint = complaint or tr("The JSON in the reply does not fit. {reason}", reason=error)
     raise ReplyError(complaint or tr("The reply holds no JSON."))
@@ -97,16 +97,16 @@ def _lone_scalar(text: str) -> list[_Candidate]:
     said = _FENCE.sub("", without_thoughts(text).strip()).strip()
     if said.startswith(("{", "[")):
         return []
-    reading = read_value(said, 0)
-    return [_Candidate((0, 0, 0), reading)] if reading.outcome == "whole" and reading.end == len(said) else []
+    parsed = parse_value(said, 0)
+    return [_Candidate((0, 0, 0), parsed)] if parsed.outcome == "whole" and parsed.end == len(said) else []
 
 
 def _candidates(text: str) -> list[_Candidate]:
     found: list[_Candidate] = []
     position = broken_depth = 0
     has_thought_end = True
-    while landmark := _LANDMARK.search(text, position):
-        start, position, mark = landmark.start(), landmark.end(), landmark[0]
+    while delimiter := _DELIMITER.search(text, position):
+        start, position, mark = delimiter.start(), delimiter.end(), delimiter[0]
         if mark in ("}", "]"):
             broken_depth = max(broken_depth - 1, 0)
         elif mark.startswith("</"):  # some servers put the opening tag in the prompt
@@ -123,33 +123,33 @@ def _candidates(text: str) -> list[_Candidate]:
             else:  # prose that only mentions the tag
                 has_thought_end = False
         else:
-            reading = read_value(text, start)
-            if reading.outcome == "open string" and has_thought_end:  # reasoning may leave a quote open
-                end = _THOUGHT_END.search(text, reading.end)
+            parsed = parse_value(text, start)
+            if parsed.outcome == "open string" and has_thought_end:  # reasoning may leave a quote open
+                end = _THOUGHT_END.search(text, parsed.end)
                 if end:
                     position = end.start()
                     continue
                 has_thought_end = False
             before = text[max(start - NEARBY, 0) : start]
-            setting = _setting(before, is_first=start <= NEARBY)
-            _refuse_if_unfinished(text, start, reading, setting)
+            prominence = _prominence(before, is_first=start <= NEARBY)
+            _refuse_if_unfinished(text, start, parsed, prominence)
             is_member = broken_depth > 0 and _AS_A_MEMBER.search(before.rstrip()) is not None
-            position = reading.end
-            if reading.outcome == "whole":
+            position = parsed.end
+            if parsed.outcome == "whole":
                 if not is_member:
-                    setting = setting if _LINE_END.match(text, position) else 0
-                    found.append(_Candidate((setting, _weight(reading), start), reading))
+                    prominence = prominence if _LINE_END.match(text, position) else 0
+                    found.append(_Candidate((prominence, _weight(parsed), start), parsed))
                 continue
-            if reading.looks_meant and not is_member:
-                found.append(_Candidate((setting, 2 if not setting else -1, -1), reading))
-            if reading.looks_meant or broken_depth:
-                broken_depth += reading.depth
-            elif reading.last_string is not None:
-                position = reading.last_string + 1
+            if parsed.looks_like_json and not is_member:
+                found.append(_Candidate((prominence, 2 if not prominence else -1, -1), parsed))
+            if parsed.looks_like_json or broken_depth:
+                broken_depth += parsed.depth
+            elif parsed.last_string is not None:
+                position = parsed.last_string + 1
     return found
 
 
-def _setting(before: str, *, is_first: bool) -> int:
+def _prominence(before: str, *, is_first: bool) -> int:
     """3 in a JSON fence, 2 in a plain one, 1 at the start of a line, 0 amid prose."""
     written = before.rstrip()
     if written.lower().endswith("```json"):
@@ -159,22 +159,22 @@ def _setting(before: str, *, is_first: bool) -> int:
     return int("\n" in before[len(written) :] or (is_first and not written) or written.endswith(">"))
 
 
-def _weight(reading: Reading) -> int:
+def _weight(parsed: ParseResult) -> int:
     """Prose has its own `{}`, `[1]` and `{x: 1}`, but seldom a quoted key."""
-    value = reading.value
-    if reading.looks_meant or (isinstance(value, list) and value and isinstance(value[0], str | dict | list)):
+    value = parsed.value
+    if parsed.looks_like_json or (isinstance(value, list) and value and isinstance(value[0], str | dict | list)):
         return 3
     return int(bool(value))
 
 
-def _refuse_if_unfinished(text: str, start: int, reading: Reading, setting: int) -> None:
-    if reading.outcome == "too deep":
+def _refuse_if_unfinished(text: str, start: int, parsed: ParseResult, prominence: int) -> None:
+    if parsed.outcome == "too deep":
         raise ReplyError(tr("The JSON in the reply is nested over {limit} deep.", limit=DEEPEST))
-    if reading.outcome == "open string":
-        is_quoted_bracket = text[start - 1 : start] == text[reading.end]
-        is_cut = reading.looks_meant or bool(setting) or (text[reading.end] == '"' and not is_quoted_bracket)
+    if parsed.outcome == "open string":
+        is_quoted_bracket = text[start - 1 : start] == text[parsed.end]
+        is_cut = parsed.looks_like_json or bool(prominence) or (text[parsed.end] == '"' and not is_quoted_bracket)
     else:
-        has_begun = reading.looks_meant or bool(setting) or reading.last_string is not None or reading.depth > 1
-        is_cut = reading.outcome == "cut" and (has_begun or "," in text[start : reading.end])
+        has_begun = parsed.looks_like_json or bool(prominence) or parsed.last_string is not None or parsed.depth > 1
+        is_cut = parsed.outcome == "cut" and (has_begun or "," in text[start : parsed.end])
     if is_cut:
         raise ReplyError(tr("The reply is cut off in the middle of its JSON."))

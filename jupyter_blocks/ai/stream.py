@@ -35,21 +35,21 @@ class Reply(NamedTuple):
 
 
 @dataclass
-class _CallSoFar:
+class _PartialCall:
     id: str
     name: str = ""
     arguments: list[str] = field(default_factory=list)
 
 
-class Arrival:
+class ReplyBuilder:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.chunks = 0
         self.finish_reason: str | None = None
         self.tokens = Tokens()
         self._refusal = ""
-        self._calls: list[_CallSoFar] = []
-        self._by_index: dict[object, _CallSoFar] = {}
+        self._calls: list[_PartialCall] = []
+        self._by_index: dict[object, _PartialCall] = {}
         self._length = 0
 
     def add(self, chunk: Any) -> None:
@@ -72,7 +72,7 @@ class Arrival:
         call, name = self._by_index.get(part.index), part.function and part.function.name
         # Some servers give every call the same index, or none. Then a second name starts the next call.
         if call is None or (name and call.name and part.id and part.id != call.id):
-            call = self._by_index[part.index] = _CallSoFar(part.id or "")
+            call = self._by_index[part.index] = _PartialCall(part.id or "")
             self._calls.append(call)
         if name and name != call.name:
             call.name += self._counted(name)

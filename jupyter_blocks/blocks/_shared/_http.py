@@ -28,8 +28,8 @@ LONGEST_PAUSE = 60
 FIRST_PAUSE = 0.5
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_PASSING_STATUSES = (429, 502, 503, 504)
-_PASSING_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError)
+_TRANSIENT_STATUSES = (429, 502, 503, 504)
+_TRANSIENT_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError)
 _OWN_HEADERS = {"User-Agent": "jupyter_blocks", "Accept-Encoding": "gzip, deflate"}
 _FOR_ANY_HOST = {"accept", "accept-language", "content-type", "user-agent"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -49,10 +49,10 @@ class Reply(NamedTuple):
     @property
     def summary(self) -> str:
         status = f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
-        return tr("{url} answered {status}.", url=shown(self.url), status=status)
+        return tr("{url} answered {status}.", url=public_url(self.url), status=status)
 
 
-def shown(url: httpx.URL) -> str:
+def public_url(url: httpx.URL) -> str:
     """The address without the parts that may hold a secret."""
     return str(url.copy_with(username=None, password=None, query=None, fragment=None))
 
@@ -60,7 +60,7 @@ def shown(url: httpx.URL) -> str:
 def _keep_secrets_out(record: logging.LogRecord) -> bool:
     """httpx logs each address whole, with its password and query. Requests that are not ours are left alone."""
     if _is_ours.get() and isinstance(record.args, tuple):
-        record.args = tuple(shown(each) if isinstance(each, httpx.URL) else each for each in record.args)
+        record.args = tuple(public_url(each) if isinstance(each, httpx.URL) else each for each in record.args)
     return True
 
 
@@ -110,15 +110,17 @@ async def fetch(
                     request = client.build_request(method, url, headers=given, **body)
                     reply = await _follow(client, request, set(given) - _FOR_ANY_HOST, most_bytes)
             except TimeoutError:
-                message = tr("{url} did not answer in full within {seconds} s.", url=shown(url), seconds=f"{timeout:g}")
+                message = tr(
+                    "{url} did not answer in full within {seconds} s.", url=public_url(url), seconds=f"{timeout:g}"
+                )
                 raise BlockExecutionError(message) from None
             except httpx.RequestError as error:
                 reason = _reason(error)
-                problem = tr("The request to {url} failed: {reason}.", url=shown(url), reason=reason)
-                if is_last or not isinstance(error, _PASSING_ERRORS) or "CERTIFICATE" in reason:
+                problem = tr("The request to {url} failed: {reason}.", url=public_url(url), reason=reason)
+                if is_last or not isinstance(error, _TRANSIENT_ERRORS) or "CERTIFICATE" in reason:
                     raise BlockExecutionError(problem) from None
             else:
-                if is_last or reply.status not in _PASSING_STATUSES:
+                if is_last or reply.status not in _TRANSIENT_STATUSES:
                     return reply
                 problem, pause = reply.summary, max(pause, _retry_after(reply.headers))
                 if pause > LONGEST_PAUSE:
@@ -160,14 +162,14 @@ async def _follow(client: httpx.AsyncClient, request: httpx.Request, private: se
             if following is None:
                 content = await _read(response, most_bytes)
                 return Reply(request.url, response.status_code, response.headers, content, response.charset_encoding)
-        if not _stays_with(request.url, following.url):
+        if not _is_same_origin(request.url, following.url):
             for name in private:
                 following.headers.pop(name, None)
         request = following
-    raise BlockExecutionError(tr("{url} redirects more than {most} times.", url=shown(first), most=MOST_REDIRECTS))
+    raise BlockExecutionError(tr("{url} redirects more than {most} times.", url=public_url(first), most=MOST_REDIRECTS))
 
 
-def _stays_with(url: httpx.URL, following: httpx.URL) -> bool:
+def _is_same_origin(url: httpx.URL, following: httpx.URL) -> bool:
     is_upgrade = url.port is None and following.scheme == "https"
     return (url.host, url.port) == (following.host, following.port) and (url.scheme == following.scheme or is_upgrade)
 
@@ -175,11 +177,11 @@ def _stays_with(url: httpx.URL, following: httpx.URL) -> bool:
 async def _read(response: httpx.Response, most_bytes: int) -> bytes:
     if response.request.method == "HEAD":
         return b""
-    url, headers = shown(response.request.url), response.headers
+    url, headers = public_url(response.request.url), response.headers
     # httpx unpacks a piece whole: gzip makes it at most a thousand times larger, but other packings have no bound.
-    packing = headers.get("content-encoding", "").lower()
-    if packing not in ("", "identity", "gzip", "deflate", "utf-8"):
-        raise BlockExecutionError(tr("{url} packs its answer as {name}, not as gzip.", url=url, name=repr(packing)))
+    encoding = headers.get("content-encoding", "").lower()
+    if encoding not in ("", "identity", "gzip", "deflate", "utf-8"):
+        raise BlockExecutionError(tr("{url} packs its answer as {name}, not as gzip.", url=url, name=repr(encoding)))
     message = tr("The answer of {url} is larger than the limit of {most} MB.", url=url, most=f"{most_bytes / 1e6:g}")
     declared = headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > most_bytes:

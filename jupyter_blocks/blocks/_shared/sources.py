@@ -26,7 +26,7 @@ MOST_FILE_BYTES = 100_000_000
 _URL = re.compile(r"\s*([a-z][a-z0-9+.-]+://|data:[^,]*,)", re.IGNORECASE)
 
 
-def _at_home(path: PurePath | str) -> Path:
+def _expand_home(path: PurePath | str) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for a name such as ~draft.csv
 
 
@@ -35,10 +35,10 @@ def _file_or_url(value: Any) -> Path | str:
         return str(value).strip()
     if not isinstance(value, str | PurePath) or not str(value).strip() or "\0" in str(value):
         raise ValueError(tr("Enter a file's name or a web address."))
-    return _at_home(value)
+    return _expand_home(value)
 
 
-LocalPath: TypeAlias = Annotated[Path, AfterValidator(_at_home)]
+LocalPath: TypeAlias = Annotated[Path, AfterValidator(_expand_home)]
 
 if TYPE_CHECKING:
     FileOrUrl: TypeAlias = Path | str

@@ -22,7 +22,7 @@ from .._authoring import (
 )
 
 
-class _Zoned(BaseModel):
+class _TimeZoneFormat(BaseModel):
     timezone: str = SchemaField(default="UTC", title="Time zone", description="A name such as Asia/Shanghai")
     use_user_timezone: bool = SchemaField(
         default=False, title="Local time", description="Use the time zone of the kernel's machine instead"
@@ -47,17 +47,17 @@ def _pattern(default: str) -> Any:
     return SchemaField(default, description="%Y is the year, %m the month, %d the day, %H:%M the time", advanced=False)
 
 
-class DatePattern(_Zoned):
+class DatePattern(_TimeZoneFormat):
     discriminator: Literal["strftime"] = "strftime"
     format: str = _pattern("%Y-%m-%d")
 
 
-class TimePattern(_Zoned):
+class TimePattern(_TimeZoneFormat):
     discriminator: Literal["strftime"] = "strftime"
     format: str = _pattern("%Y-%m-%d %H:%M:%S")
 
 
-class IsoDate(_Zoned):
+class IsoDate(_TimeZoneFormat):
     discriminator: Literal["iso8601"] = "iso8601"
 
 
@@ -65,14 +65,14 @@ class IsoTime(IsoDate):
     include_microseconds: bool = SchemaField(default=False, description="Add fractions of a second")
 
 
-class _Triggered(BlockSchemaInput):
+class _TriggerInput(BlockSchemaInput):
     trigger: Any = SchemaField(default="", description="Wire anything here to set when this runs", advanced=False)
 
 
 class GetCurrentDateBlock(Block):
     """Gives today's date, or that of some days ago, as text."""
 
-    class Input(_Triggered):
+    class Input(_TriggerInput):
         offset: int = SchemaField(default=0, description="How many days ago; negative for days to come")
         format_type: DatePattern | IsoDate = SchemaField(
             default_factory=DatePattern, discriminator="discriminator", title="Format", description="How to write it"
@@ -104,7 +104,7 @@ class GetCurrentDateBlock(Block):
 class GetCurrentDateAndTimeBlock(Block):
     """Gives the present date and time as text."""
 
-    class Input(_Triggered):
+    class Input(_TriggerInput):
         format_type: TimePattern | IsoTime = SchemaField(
             default_factory=TimePattern, discriminator="discriminator", title="Format", description="How to write it"
         )
@@ -134,7 +134,7 @@ class GetCurrentDateAndTimeBlock(Block):
             )
 
 
-def _part(**options: Any) -> Any:
+def _duration_field(**options: Any) -> Any:
     return SchemaField(default=0, ge=0, allow_inf_nan=False, description="Adds to the wait", **options)
 
 
@@ -143,10 +143,10 @@ class CountdownTimerBlock(Block):
 
     class Input(BlockSchemaInput):
         input_message: Any = SchemaField(default="timer finished", description="What to send", advanced=False)
-        seconds: float = _part(advanced=False)
-        minutes: float = _part()
-        hours: float = _part()
-        days: float = _part()
+        seconds: float = _duration_field(advanced=False)
+        minutes: float = _duration_field()
+        hours: float = _duration_field()
+        days: float = _duration_field()
         repeat: int = SchemaField(default=1, ge=0, description="How often to wait and send")
 
     class Output(BlockSchemaOutput):

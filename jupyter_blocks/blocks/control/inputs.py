@@ -27,17 +27,17 @@ from .._shared.plain import as_data
 from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, effects_of_reading, read_source, require_file
 
 
-def _value(default: Any = None, **options: Any) -> Any:
+def _value_field(default: Any = None, **options: Any) -> Any:
     return SchemaField(default, description="Used when the run gives no value", advanced=False, **options)
 
 
-def _result() -> Any:
+def _result_field() -> Any:
     return SchemaField(description="The input's value")
 
 
 class _NamedInput(BlockSchemaInput):
     name: str = SchemaField(description="The name by which a run gives this input")
-    value: Any = _value()
+    value: Any = _value_field()
     title: str | None = SchemaField(default=None, description="Its label in the flow's form")
     description: str | None = SchemaField(default=None, description="Its help text in the flow's form")
     advanced: bool = SchemaField(default=False, description="Fold it away in the flow's form")
@@ -74,7 +74,7 @@ class AgentInputBlock(_InputBase):
     Input = _NamedInput
 
     class Output(BlockSchemaOutput):
-        result: Any = _result()
+        result: Any = _result_field()
 
     def __init__(self) -> None:
         super().__init__("c0a8e994-ebf1-4a9c-a4d8-89d09c86741b", example="Oslo", is_common=True)
@@ -84,10 +84,10 @@ class AgentShortTextInputBlock(_InputBase):
     """A named input of the flow: one line of text."""
 
     class Input(_NamedInput):
-        value: str | None = _value()
+        value: str | None = _value_field()
 
     class Output(BlockSchemaOutput):
-        result: str = _result()
+        result: str = _result_field()
 
     def __init__(self) -> None:
         super().__init__("7fcd3bcb-8e1b-4e69-903d-32d3d4a92158", example="Oslo", is_common=True)
@@ -97,10 +97,10 @@ class AgentLongTextInputBlock(_InputBase):
     """A named input of the flow: several lines of text."""
 
     class Input(_NamedInput):
-        value: str | None = _value(format="long-text")
+        value: str | None = _value_field(format="long-text")
 
     class Output(BlockSchemaOutput):
-        result: str = _result()
+        result: str = _result_field()
 
     def __init__(self) -> None:
         super().__init__("90a56ffb-7024-4b2b-ab50-e26c5e5ab8ba", example="Dear Ada,\nthank you.")
@@ -113,10 +113,10 @@ class AgentNumberInputBlock(_InputBase):
     """A named input of the flow: a whole number."""
 
     class Input(_NamedInput):
-        value: int | None = _value()
+        value: int | None = _value_field()
 
     class Output(BlockSchemaOutput):
-        result: int = _result()
+        result: int = _result_field()
 
     def __init__(self) -> None:
         super().__init__("96dae2bb-97a2-41c2-bd2f-13a3b5a8ea98", example=0, is_common=True)
@@ -126,10 +126,10 @@ class AgentDateInputBlock(_InputBase):
     """A named input of the flow: a date."""
 
     class Input(_NamedInput):
-        value: datetime.date | None = _value()
+        value: datetime.date | None = _value_field()
 
     class Output(BlockSchemaOutput):
-        result: datetime.date = _result()
+        result: datetime.date = _result_field()
 
     def __init__(self) -> None:
         super().__init__("7e198b09-4994-47db-8b4d-952d98241817", example=datetime.date(2026, 1, 31))
@@ -139,10 +139,10 @@ class AgentTimeInputBlock(_InputBase):
     """A named input of the flow: a time of day."""
 
     class Input(_NamedInput):
-        value: datetime.time | None = _value()
+        value: datetime.time | None = _value_field()
 
     class Output(BlockSchemaOutput):
-        result: datetime.time = _result()
+        result: datetime.time = _result_field()
 
     def __init__(self) -> None:
         super().__init__("2a1c757e-86cf-4c7e-aacf-060dc382e434", example=datetime.time(14, 30))
@@ -152,10 +152,10 @@ class AgentToggleInputBlock(_InputBase):
     """A named input of the flow: yes or no."""
 
     class Input(_NamedInput):
-        value: bool = _value(default=False)
+        value: bool = _value_field(default=False)
 
     class Output(BlockSchemaOutput):
-        result: bool = _result()
+        result: bool = _result_field()
 
     def __init__(self) -> None:
         super().__init__("cbf36ab5-df4a-43b6-8a7f-f7ed8652116e", example=True)
@@ -165,7 +165,7 @@ class AgentDropdownInputBlock(_InputBase):
     """A named input of the flow: one of a list of choices."""
 
     class Input(_NamedInput):
-        value: str | None = _value()
+        value: str | None = _value_field()
         options: list[Any] = SchemaField(default_factory=list, description="The choices", advanced=False)
 
         @model_validator(mode="after")
@@ -175,7 +175,7 @@ class AgentDropdownInputBlock(_InputBase):
             return self
 
     class Output(BlockSchemaOutput):
-        result: str = _result()
+        result: str = _result_field()
 
     def __init__(self) -> None:
         given = {"name": "city", "value": "Oslo", "options": ["Oslo", "Lima"]}
@@ -190,7 +190,7 @@ class AgentTableInputBlock(_InputBase):
     """A named input of the flow: rows, each a dictionary by column name."""
 
     class Input(_NamedInput):
-        value: list[dict[str, Any]] | None = _value(..., default_factory=list)
+        value: list[dict[str, Any]] | None = _value_field(..., default_factory=list)
         column_headers: list[str] = SchemaField(
             default_factory=lambda: ["Column 1", "Column 2", "Column 3"],
             description="The names of the columns",
@@ -203,7 +203,7 @@ class AgentTableInputBlock(_InputBase):
             return as_data(value, other=str) if is_table(value) else value
 
     class Output(BlockSchemaOutput):
-        result: list[dict[str, Any]] = _result()
+        result: list[dict[str, Any]] = _result_field()
 
     def __init__(self) -> None:
         super().__init__("5603b273-f41e-4020-af7d-fbc9c6a8d928", example=[{"Column 1": "Oslo"}])
@@ -216,13 +216,13 @@ class AgentFileInputBlock(_InputBase):
     """A named input of the flow: a file or a web address."""
 
     class Input(_NamedInput):
-        value: FileOrUrl | None = _value()
+        value: FileOrUrl | None = _value_field()
         base_64: bool = SchemaField(
             default=False, title="Base64", description="Send the file's content as a data URI, in place of its name"
         )
 
     class Output(BlockSchemaOutput):
-        result: str = _result()
+        result: str = _result_field()
 
     def __init__(self) -> None:
         super().__init__(

@@ -11,7 +11,7 @@ from ...core.types.values import isolate
 from .._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 
 
-class _Question(Block):
+class _ReviewRequest(Block):
     """What the reviewer is shown. Its inputs are what they may change."""
 
     class Input(BlockSchemaInput):
@@ -64,7 +64,7 @@ class HumanInTheLoopBlock(Block):
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         shown = {"name": input_data.name, "data": isolate(input_data.data)}
         try:
-            changes = await kwargs["host"].review(_Question(input_data.editable), shown)
+            changes = await kwargs["host"].review(_ReviewRequest(input_data.editable), shown)
         except RejectedError as rejection:
             pin, changes = "rejected_data", {"message": rejection.reason}
         else:

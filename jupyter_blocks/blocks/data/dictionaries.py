@@ -134,15 +134,15 @@ class FindInDictionaryBlock(Block):
         if isinstance(whole, str):
             with contextlib.suppress(BlockExecutionError):  # plain text holds no key
                 whole = from_json(whole)
-        found = _found(whole, key)
+        found = _look_up(whole, key)
         if found is UNSET and isinstance(whole, list) and isinstance(key, str):
-            values = (_found(item, key) for item in whole)
+            values = (_look_up(item, key) for item in whole)
             plucked = [value for value in values if value is not UNSET]
             found = plucked if plucked or not whole else UNSET
         yield ("missing", input_data.input) if found is UNSET else ("output", found)
 
 
-def _found(whole: Any, key: str | int) -> Any:
+def _look_up(whole: Any, key: str | int) -> Any:
     if is_record(type(whole)):
         whole = as_data(whole, other=lambda each: each)
     if isinstance(whole, Mapping):

@@ -45,18 +45,18 @@ class ConcatenateListsBlock(Block):
         if input_data.deduplicate:
             firsts: dict[Any, Any] = {}
             for item in items:
-                firsts.setdefault(_identity(item), item)
+                firsts.setdefault(_hash_key(item), item)
             items = list(firsts.values())
         yield "concatenated_list", items
         yield "length", len(items)
 
 
-def _identity(item: Any) -> Any:
+def _hash_key(item: Any) -> Any:
     """A key that equal items share, so that finding them takes linear time. True is not 1."""
     if isinstance(item, dict):
-        return dict, frozenset((key, _identity(value)) for key, value in item.items())
+        return dict, frozenset((key, _hash_key(value)) for key, value in item.items())
     if isinstance(item, list | tuple):
-        return list, tuple(map(_identity, item))
+        return list, tuple(map(_hash_key, item))
     if isinstance(item, set):
         return frozenset(item)
     return (isinstance(item, bool), item) if isinstance(item, Hashable) else (object, id(item))

@@ -33,10 +33,10 @@ img { max-width: 100% }
 
 
 def page(title: str, parts: list[Any]) -> str:
-    return "\n".join([_HEAD, f"<title>{escape(title)}</title>", f"<h1>{escape(title)}</h1>", *map(_part, parts), ""])
+    return "\n".join([_HEAD, f"<title>{escape(title)}</title>", f"<h1>{escape(title)}</h1>", *map(_html_of, parts), ""])
 
 
-def _part(value: Any) -> str:
+def _html_of(value: Any) -> str:
     if isinstance(value, str):
         return str(MarkdownIt("js-default").render(value))  # this preset shows HTML as text
     if isinstance(value, pd.DataFrame | pd.Series):

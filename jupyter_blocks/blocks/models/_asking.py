@@ -20,22 +20,22 @@ MOST_ATTEMPTS = 20
 ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
-class ModelChoice(BlockSchemaInput):
+class ModelInput(BlockSchemaInput):
     model: str = SchemaField(default="", description="The model to ask; if empty, the one in the settings")
     credentials: CredentialsMetaInput | None = CredentialsField(
         default=None, advanced=True, description="A key stored under the server's host name; if empty, the usual key"
     )
 
 
-class ImportedHost(BlockSchemaInput):
+class LegacyHostInput(BlockSchemaInput):
     ollama_host: str = SchemaField(default="", hidden=True, description="Not used: only the settings name the server")
 
 
-class ReplyLimit(BlockSchemaInput):
+class MaxTokensInput(BlockSchemaInput):
     max_tokens: int | None = SchemaField(default=None, ge=1, description="The most tokens that a reply may have")
 
 
-class WithPrompt(BlockSchemaOutput):
+class PromptOutput(BlockSchemaOutput):
     prompt: list[Any] = SchemaField(description="The messages that were exchanged")
 
 
@@ -63,7 +63,7 @@ class ModelBase(Block):
         )
 
     def model_for(
-        self, choice: ModelChoice, keywords: Mapping[str, Any], max_tokens: int | None = None, attempts: int = ATTEMPTS
+        self, choice: ModelInput, keywords: Mapping[str, Any], max_tokens: int | None = None, attempts: int = ATTEMPTS
     ) -> Model:
         return Model(host_of(keywords), choice.model, choice.credentials, max_tokens, attempts)
 
@@ -84,7 +84,7 @@ async def rendered(template: str, values: Mapping[str, Any]) -> str:
     return await in_thread(render, template, values, escape_html=False) if values and "{" in template else template
 
 
-def require(messages: list[Message]) -> list[Message]:
+def require_messages(messages: list[Message]) -> list[Message]:
     if not messages:
         raise BlockInputError(tr("There is nothing to ask: the prompt is empty."))
     return messages

@@ -16,14 +16,14 @@ from ...core.block.kinds import Effect
 from ...core.errors import BlocksError
 from ...core.schemas.model_pins import TOOLS_FORMAT
 from .._authoring import BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
-from ._asking import ModelBase, ModelChoice, ReplyLimit, as_sent, host_of, message, require
+from ._asking import MaxTokensInput, ModelBase, ModelInput, as_sent, host_of, message, require_messages
 
 MOST_STEPS = 100
 
 _being_examined: ContextVar[tuple[int, ...]] = ContextVar("tools whose flows are being looked into", default=())
 
 
-class _Task(BlockSchemaInput):
+class _AgentInput(BlockSchemaInput):
     task: str = SchemaField(description="What the agent should do", format="long-text")
     tools: list[Any] = SchemaField(description="The blocks and flows that it may call", format=TOOLS_FORMAT)
     max_steps: int = SchemaField(default=10, ge=1, le=MOST_STEPS, description="How often the model may be asked")
@@ -51,7 +51,7 @@ class AgentBlock(ModelBase):
 
     may_call_tools = True
 
-    class Input(ReplyLimit, ModelChoice, _Task):
+    class Input(MaxTokensInput, ModelInput, _AgentInput):
         pass
 
     class Output(BlockSchemaOutput):
@@ -76,17 +76,17 @@ class AgentBlock(ModelBase):
         return True
 
     def needs_review(self, values: Mapping[str, Any]) -> bool:
-        with _examining(values) as tools:
+        with _inspecting_tools(values) as tools:
             return tools is None or any(tool.block.needs_review(tool.fixed) for tool in tools)
 
     def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
-        with _examining(values) as tools:
+        with _inspecting_tools(values) as tools:
             if tools is None:
                 return self.effects | {"writes_files"}
             return self.effects.union(*(tool.block.effects_for(tool.fixed) for tool in tools))
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        require(message("user", input_data.task))
+        require_messages(message("user", input_data.task))
         host, tools = host_of(kwargs), _resolved(input_data.tools)
         for tool in tools:
             host.watch_tool(tool.block)
@@ -107,7 +107,7 @@ def _resolved(tools: list[Any]) -> list[Tool]:
 
 
 @contextlib.contextmanager
-def _examining(values: Mapping[str, Any]) -> Iterator[list[Tool] | None]:
+def _inspecting_tools(values: Mapping[str, Any]) -> Iterator[list[Tool] | None]:
     """A node's tools; None if they are wired, and so could be any."""
     given = values.get("tools")
     if not isinstance(given, list | tuple) or any(each is None for each in given):

@@ -15,18 +15,18 @@ from ...core.types.values import brief
 from .._authoring import BlockExecutionError, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._asking import (
     MOST_ATTEMPTS,
-    ImportedHost,
+    LegacyHostInput,
+    MaxTokensInput,
     ModelBase,
-    ModelChoice,
-    ReplyLimit,
-    WithPrompt,
+    ModelInput,
+    PromptOutput,
     as_sent,
     history_of,
     message,
     rendered,
-    require,
+    require_messages,
 )
-from .text import _Prompt
+from .text import _PromptInput
 
 LONGEST_JUDGED = 200_000  # characters
 _VERDICT = re.compile(r"\W*+(?:(?:answer|result|verdict)\W++)?(true|yes|false|no)\b(?!\s+[^\W\d]|/)", re.IGNORECASE)
@@ -34,7 +34,7 @@ _TRUTH = re.compile(r"\b(true|false)\b", re.IGNORECASE)
 _LAST_LINE = re.compile(r"\W*+(?:(?:final )?(?:answer|result|verdict)\W++)?(true|false)\W*+", re.IGNORECASE)
 
 
-def _attempts() -> Any:
+def _attempts_field() -> Any:
     return SchemaField(
         default=ATTEMPTS,
         ge=0,
@@ -44,11 +44,11 @@ def _attempts() -> Any:
     )
 
 
-class _JsonMode(BlockSchemaInput):
+class _JsonModeInput(BlockSchemaInput):
     force_json_output: bool = SchemaField(default=False, title="JSON mode", description="Have the server enforce JSON")
 
 
-class _Fields(_Prompt):
+class _StructuredInput(_PromptInput):
     expected_format: dict[str, str] = SchemaField(
         title="Fields", description="The name of each field that the reply must have, and what goes in it"
     )
@@ -57,20 +57,20 @@ class _Fields(_Prompt):
     compress_prompt_to_fit: bool = SchemaField(
         default=True, title="Shorten history", description="Drop the oldest messages if the prompt is too long"
     )
-    retry: int = _attempts()
+    retry: int = _attempts_field()
 
 
-class _Record(BlockSchemaOutput):
+class _StructuredOutput(BlockSchemaOutput):
     response: dict[str, Any] | list[dict[str, Any]] = SchemaField(description="The fields, or a list of records")
 
 
 class AIStructuredResponseGeneratorBlock(ModelBase):
     """Asks a language model for named fields, and asks again until its reply has them all."""
 
-    class Input(ImportedHost, _JsonMode, ReplyLimit, ModelChoice, _Fields):
+    class Input(LegacyHostInput, _JsonModeInput, MaxTokensInput, ModelInput, _StructuredInput):
         pass
 
-    class Output(WithPrompt, _Record):
+    class Output(PromptOutput, _StructuredOutput):
         pass
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class AIStructuredResponseGeneratorBlock(ModelBase):
             await rendered(t, input_data.prompt_values) for t in (input_data.sys_prompt, input_data.prompt)
         ]
         history = history_of("conversation_history", input_data.conversation_history or ())
-        require([*message("system", system), *history, *message("user", prompt)])
+        require_messages([*message("system", system), *history, *message("user", prompt)])
         shape = _list_shape("objects", input_data.force_json_output) if is_list else "one JSON object"
         # With its braces, since a small model copies the form that it is shown.
         keys = ", ".join(f"{json.dumps(name, ensure_ascii=False)}: <{meaning}>" for name, meaning in fields.items())
@@ -140,15 +140,15 @@ def _record(value: Any, fields: Mapping[str, str], place: str) -> dict[str, Any]
     return {name: value[name] for name in fields} if fields else value
 
 
-class _Topic(BlockSchemaInput):
+class _ListInput(BlockSchemaInput):
     focus: str | None = SchemaField(default=None, description="What the list is of", advanced=False)
     source_data: str | None = SchemaField(
         default=None, description="A text to take the items from", format="long-text", advanced=False
     )
-    max_retries: int = _attempts()
+    max_retries: int = _attempts_field()
 
 
-class _Items(BlockSchemaOutput):
+class _ListOutput(BlockSchemaOutput):
     generated_list: list[str] = SchemaField(description="The whole list")
     list_item: str = SchemaField(description="Each item in turn")
 
@@ -156,10 +156,10 @@ class _Items(BlockSchemaOutput):
 class AIListGeneratorBlock(ModelBase):
     """Has a language model make a list, on a topic or out of a text."""
 
-    class Input(ImportedHost, _JsonMode, ReplyLimit, ModelChoice, _Topic):
+    class Input(LegacyHostInput, _JsonModeInput, MaxTokensInput, ModelInput, _ListInput):
         pass
 
-    class Output(WithPrompt, _Items):
+    class Output(PromptOutput, _ListOutput):
         pass
 
     def __init__(self) -> None:
@@ -194,7 +194,7 @@ def _texts(value: Any) -> list[str]:
     return [str(item) for item in items]
 
 
-class _Question(BlockSchemaInput):
+class _ConditionInput(BlockSchemaInput):
     input_value: Any = SchemaField(description="The value to judge")
     condition: str = SchemaField(description="What should hold, in plain words", placeholder="It is a complaint")
     yes_value: Any = SchemaField(default=None, description="What to send if it holds; if empty, the value itself")
@@ -204,7 +204,7 @@ class _Question(BlockSchemaInput):
 class AIConditionBlock(ModelBase):
     """Has a language model judge whether a condition holds, and sends a value one way or the other."""
 
-    class Input(ModelChoice, _Question):
+    class Input(ModelInput, _ConditionInput):
         pass
 
     class Output(BlockSchemaOutput):
@@ -222,7 +222,7 @@ class AIConditionBlock(ModelBase):
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         value = describe(input_data.input_value, longest=LONGEST_JUDGED)
-        require(message("user", input_data.condition))
+        require_messages(message("user", input_data.condition))
         messages = [
             *message("system", "Judge whether the condition holds for the value. Reply with one word: true or false."),
             *message("user", f"Value: {value}\nCondition: {input_data.condition}\nTrue or false?"),

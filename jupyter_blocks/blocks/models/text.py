@@ -18,16 +18,16 @@ from .._authoring import (
 )
 from ._asking import (
     MOST_ATTEMPTS,
-    ImportedHost,
+    LegacyHostInput,
+    MaxTokensInput,
     ModelBase,
-    ModelChoice,
-    ReplyLimit,
-    WithPrompt,
+    ModelInput,
+    PromptOutput,
     as_sent,
     history_of,
     message,
     rendered,
-    require,
+    require_messages,
 )
 
 MOST_PIECES = 500
@@ -35,11 +35,11 @@ MOST_PIECES = 500
 _TOKEN = re.compile(r"[!-\u024f]{1,5}|[\u0250-\u07ff]{1,3}|\S")
 
 
-class _Response(BlockSchemaOutput):
+class _ResponseOutput(BlockSchemaOutput):
     response: str = SchemaField(description="The model's reply")
 
 
-class _Prompt(BlockSchemaInput):
+class _PromptInput(BlockSchemaInput):
     prompt: str = SchemaField(description="What to ask", format="long-text")
     sys_prompt: str = SchemaField(
         default="", title="System prompt", description="How the model should behave", format="long-text"
@@ -52,7 +52,7 @@ class _Prompt(BlockSchemaInput):
 class AITextGeneratorBlock(ModelBase):
     """Asks a language model, and gives its reply as text."""
 
-    class Input(ImportedHost, ReplyLimit, ModelChoice, _Prompt):
+    class Input(LegacyHostInput, MaxTokensInput, ModelInput, _PromptInput):
         retry: int = SchemaField(
             default=ATTEMPTS,
             ge=0,
@@ -61,7 +61,7 @@ class AITextGeneratorBlock(ModelBase):
             description="How often to ask in all, if the server is busy or the connection breaks",
         )
 
-    class Output(WithPrompt, _Response):
+    class Output(PromptOutput, _ResponseOutput):
         pass
 
     def __init__(self) -> None:
@@ -76,13 +76,13 @@ class AITextGeneratorBlock(ModelBase):
         system, prompt = [
             await rendered(t, input_data.prompt_values) for t in (input_data.sys_prompt, input_data.prompt)
         ]
-        messages = require([*message("system", system), *message("user", prompt)])
+        messages = require_messages([*message("system", system), *message("user", prompt)])
         response = await self.model_for(input_data, kwargs, input_data.max_tokens, input_data.retry).text(messages)
         yield "response", response
         yield "prompt", as_sent(messages, response)
 
 
-class _Conversation(BlockSchemaInput):
+class _ConversationInput(BlockSchemaInput):
     prompt: str = SchemaField(default="", description="What to say next", format="long-text", advanced=False)
     messages: list[Any] = SchemaField(
         default_factory=list, description="The conversation so far, each with a role and a content", advanced=False
@@ -92,10 +92,10 @@ class _Conversation(BlockSchemaInput):
 class AIConversationBlock(ModelBase):
     """Continues a conversation with a language model."""
 
-    class Input(ImportedHost, ReplyLimit, ModelChoice, _Conversation):
+    class Input(LegacyHostInput, MaxTokensInput, ModelInput, _ConversationInput):
         pass
 
-    class Output(WithPrompt, _Response):
+    class Output(PromptOutput, _ResponseOutput):
         pass
 
     def __init__(self) -> None:
@@ -107,13 +107,13 @@ class AIConversationBlock(ModelBase):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        messages = require([*history_of("messages", input_data.messages), *message("user", input_data.prompt)])
+        messages = require_messages([*history_of("messages", input_data.messages), *message("user", input_data.prompt)])
         response = await self.model_for(input_data, kwargs, input_data.max_tokens).text(messages)
         yield "response", response
         yield "prompt", as_sent(messages, response)
 
 
-class _Summary(BlockSchemaInput):
+class _SummaryInput(BlockSchemaInput):
     text: str = SchemaField(description="The text to summarise", format="long-text", max_length=LONGEST_PROMPT)
     focus: str = SchemaField(default="general information", description="What matters most", advanced=False)
     style: Literal["concise", "detailed", "bullet points", "numbered list"] = SchemaField(
@@ -134,10 +134,10 @@ class _SummaryOutput(BlockSchemaOutput):
 class AITextSummarizerBlock(ModelBase):
     """Has a language model summarise a text, piece by piece if it is long."""
 
-    class Input(ImportedHost, ModelChoice, _Summary):
+    class Input(LegacyHostInput, ModelInput, _SummaryInput):
         pass
 
-    class Output(WithPrompt, _SummaryOutput):
+    class Output(PromptOutput, _SummaryOutput):
         pass
 
     def __init__(self) -> None:

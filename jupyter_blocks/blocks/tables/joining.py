@@ -70,7 +70,7 @@ class JoinTablesBlock(Block):
         require_distinct([*left.columns, *right.columns.drop(on), *right.columns[right.columns.duplicated()]])
         for name in on:
             left[name], right[name] = _comparable(left[name], right[name])
-        codes = _codes(left[on], right[on])
+        codes = _match_codes(left[on], right[on])
         partners = codes[0].map(codes[1].value_counts()).fillna(0)
         check_size(int(partners.sum()), left.shape[1] + right.shape[1] - len(on))
         for count, message in (
@@ -122,7 +122,7 @@ def _example(column: pd.Series[Any]) -> str:
     return repr(text) if kind_of(column) == "text" else str(text)
 
 
-def _codes(left: pd.DataFrame, right: pd.DataFrame) -> tuple[pd.Series[Any], pd.Series[Any]]:
+def _match_codes(left: pd.DataFrame, right: pd.DataFrame) -> tuple[pd.Series[Any], pd.Series[Any]]:
     """A number for each row that matching rows share. pandas would match an empty key with every other empty one."""
     keys = pd.concat([left, right], ignore_index=True)
     groups = keys.groupby(list(keys.columns), sort=False, dropna=False).ngroup().to_numpy()

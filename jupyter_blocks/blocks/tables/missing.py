@@ -20,7 +20,7 @@ from ._shared.columns import kind_of, labels_of, plain, require_numbers
 from ._shared.conditions import as_cell
 
 
-def _columns() -> Any:
+def _columns_field() -> Any:
     description = "The columns to look at; all if empty"
     return SchemaField(default_factory=list, description=description, format="column", advanced=False)
 
@@ -30,7 +30,7 @@ class DropMissingBlock(Block):
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to change")
-        columns: list[str] = _columns()
+        columns: list[str] = _columns_field()
         how: Literal["any", "all"] = SchemaField(
             default="any", description="Drop a row if any of those cells is empty, or only if all are"
         )
@@ -59,7 +59,7 @@ class FillMissingBlock(Block):
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to change")
-        columns: list[str] = _columns()
+        columns: list[str] = _columns_field()
         method: Literal["value", "previous", "next", "mean", "median"] = SchemaField(
             default="value",
             description="Fill with the value below, a neighbouring row's, or the column's average",

@@ -72,7 +72,7 @@ def find(pattern: str, text: str, *, case_sensitive: bool, dot_all: bool, group:
 
 def _ask(job: str, *arguments: Any) -> tuple[str, Any]:
     request = pickle.dumps((job, MOST_SECONDS, arguments))
-    process, started, line = _take(), monotonic(), b""
+    process, started, line = _acquire_process(), monotonic(), b""
     assert process.stdin is not None and process.stdout is not None
     try:
         with contextlib.suppress(OSError):
@@ -83,7 +83,7 @@ def _ask(job: str, *arguments: Any) -> tuple[str, Any]:
         if line and len(_idle) < MOST_IDLE:
             _idle.append(process)
         else:
-            _end(process)
+            _kill(process)
     if line:
         outcome, value = json.loads(line)
         return outcome, value
@@ -92,10 +92,10 @@ def _ask(job: str, *arguments: Any) -> tuple[str, Any]:
     raise BlockExecutionError(tr("The process for templates and patterns ended early: its input may be too large."))
 
 
-def _take() -> subprocess.Popen[bytes]:
+def _acquire_process() -> subprocess.Popen[bytes]:
     with contextlib.suppress(IndexError):
         while (process := _idle.pop()).poll() is not None:
-            _end(process)
+            _kill(process)
         return process
     return subprocess.Popen(
         [sys.executable, "-P", str(Path(__file__).with_name("_sandbox_process.py"))],
@@ -106,12 +106,12 @@ def _take() -> subprocess.Popen[bytes]:
     )
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError), process:
         process.kill()
 
 
 @atexit.register
-def _end_all() -> None:
+def _kill_idle() -> None:
     while _idle:
-        _end(_idle.pop())
+        _kill(_idle.pop())

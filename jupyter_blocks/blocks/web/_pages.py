@@ -11,7 +11,7 @@ from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from .._authoring import BlockExecutionError, tr
-from .._shared._http import Reply, shown
+from .._shared._http import Reply, public_url
 from .._shared.sources import decode
 
 _NOT_CONTENT = (
@@ -21,7 +21,7 @@ _NOT_CONTENT = (
 
 
 def text_of(reply: Reply, *, raw: bool) -> str:
-    url, kind = shown(reply.url), reply.media_type
+    url, kind = public_url(reply.url), reply.media_type
     if kind and not (kind.startswith("text/") or kind.endswith(("xml", "json"))):
         raise BlockExecutionError(tr("{url} is {type}, not a web page.", url=url, type=kind))
     encoding = reply.charset or EncodingDetector.find_declared_encoding(reply.content, is_html=True) or "utf-8"

@@ -33,7 +33,7 @@ class RSSEntry(TypedDict):
     categories: list[str]
 
 
-class _Feed(BlockSchemaInput):
+class _FeedInput(BlockSchemaInput):
     rss_url: str = SchemaField(title="URL", description="The address of an RSS or Atom feed")
     time_period: int = SchemaField(
         default=1440, ge=0, description="Take entries of the last so many minutes", advanced=False
@@ -47,7 +47,7 @@ class _Feed(BlockSchemaInput):
 class ReadRSSFeedBlock(DownloadingBase):
     """Reads the recent entries of a news feed."""
 
-    class Input(WebLimits, _Feed):
+    class Input(WebLimits, _FeedInput):
         pass
 
     class Output(BlockSchemaOutput):
@@ -77,15 +77,15 @@ class ReadRSSFeedBlock(DownloadingBase):
 def _recent_entries(reply: Reply, minutes: int) -> list[RSSEntry]:
     import feedparser
 
-    from .._shared._http import shown
+    from .._shared._http import public_url
 
     headers = {"content-type": f"application/xml; charset={reply.charset}" if reply.charset else "application/xml"}
     if b"<!ENTITY" in feedparser.encodings.convert_to_utf8(headers, reply.content, {}):
         raise BlockExecutionError(tr("The XML declares entities, which are never expanded."))
-    headers["content-location"] = shown(reply.url)
+    headers["content-location"] = public_url(reply.url)
     feed = feedparser.parse(io.BytesIO(reply.content), response_headers=headers)  # bytes may be taken for a file's name
     if not feed.get("version") or (feed.bozo and not feed.entries):
-        raise BlockExecutionError(tr("{url} is not an RSS or Atom feed, or is damaged.", url=shown(reply.url)))
+        raise BlockExecutionError(tr("{url} is not an RSS or Atom feed, or is damaged.", url=public_url(reply.url)))
     now = datetime.datetime.now(datetime.UTC)
     entries = map(_entry, feed.entries)
     return [each for each in entries if not each["pub_date"] or (now - each["pub_date"]).total_seconds() < minutes * 60]

@@ -99,12 +99,12 @@ class _RequestBase(Block):
         headers = own | stored | request.headers
         options = request.limits() | body
         reply = await fetch(request.method, url, context, headers=headers, retry_unsafe=request.retry_unsafe, **options)
-        answer = await in_thread(_answer_in, reply)
+        answer = await in_thread(_decoded_body, reply)
         pin = _pin_for(reply.status)
         if pin != "response":
             if context._host.is_lost(pin):
                 context.log(clip(str(answer), LONGEST_LOGGED))
-                raise BlockExecutionError(_refusal(request, reply, pin))
+                raise BlockExecutionError(_status_message(request, reply, pin))
             context.log(reply.summary)
         return reply.status, answer
 
@@ -113,7 +113,7 @@ def _pin_for(status: int) -> str:
     return {2: "response", 4: "client_error"}.get(status // 100, "server_error")
 
 
-def _refusal(request: _Request, reply: Reply, pin: str) -> str:
+def _status_message(request: _Request, reply: Reply, pin: str) -> str:
     if request.method == "POST" and request.body is None and not request.files:
         return f"{reply.summary} {tr('The method is POST. To fetch data, choose GET.')}"
     return f"{reply.summary} {tr('To go on after such an answer, wire the output {pin}.', pin=pin)}"
@@ -139,7 +139,7 @@ async def _body_of(request: _Request, context: Context) -> tuple[dict[str, str],
     return {}, {"data": _fields(request.body or {}), "files": files}
 
 
-def _answer_in(reply: Reply) -> Any:
+def _decoded_body(reply: Reply) -> Any:
     """JSON as data, text as text and the rest as bytes."""
     is_json = reply.media_type.endswith(("/json", "+json"))
     if is_json and not reply.content:
@@ -202,7 +202,7 @@ class DownloadingBase(Block):
         return await download(url, context, **options.limits())
 
 
-class _Page(BlockSchemaInput):
+class _PageInput(BlockSchemaInput):
     url: str = SchemaField(title="URL", description="The web address", placeholder="https://example.com")
     raw_content: bool = SchemaField(default=False, description="Give the page's HTML as it is")
 
@@ -210,7 +210,7 @@ class _Page(BlockSchemaInput):
 class ExtractWebsiteContentBlock(DownloadingBase):
     """Fetches a web page and gives its main text as Markdown."""
 
-    class Input(WebLimits, _Page):
+    class Input(WebLimits, _PageInput):
         pass
 
     class Output(BlockSchemaOutput):

@@ -22,7 +22,7 @@ def refuse_too_large(size: int) -> None:
 def parse(text: str | bytes) -> Any:
     refuse_too_large(len(text))
     try:
-        return json.loads(text, object_pairs_hook=_without_twins)
+        return json.loads(text, object_pairs_hook=_refuse_duplicate_keys)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise FlowFileError(tr("It is empty.")) from None
@@ -40,7 +40,7 @@ def parse(text: str | bytes) -> Any:
         raise FlowFileError(tr("It holds a number with too many digits.")) from None
 
 
-def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON readers keep the last of two entries with one key, which after a merge would lose a node."""
     entries = dict(pairs)
     if len(entries) < len(pairs):
@@ -54,7 +54,7 @@ def laid_out(document: dict[str, Any]) -> str:
     return _flow(document, "") + "\n"
 
 
-def _spread(value: dict[str, Any] | list[Any], indent: str, write: Any) -> str:
+def _multiline(value: dict[str, Any] | list[Any], indent: str, write: Any) -> str:
     if not value:
         return _compact(value)
     inner = indent + "  "
@@ -68,19 +68,21 @@ def _spread(value: dict[str, Any] | list[Any], indent: str, write: Any) -> str:
 
 def _flow(flow: dict[str, Any], indent: str) -> str:
     parts = {
-        "nodes": lambda _, node, inner: _spread(node, inner, _node_part),
+        "nodes": lambda _, node, inner: _multiline(node, inner, _node_part),
         "flows": lambda _, each, inner: _flow(each, inner),
         "links": lambda _, link, inner: _compact(link),
         "positions": _value,
         "blocks": _value,
     }
-    return _spread(flow, indent, lambda key, v, inner: _spread(v, inner, parts[key]) if key in parts else _compact(v))
+    return _multiline(
+        flow, indent, lambda key, v, inner: _multiline(v, inner, parts[key]) if key in parts else _compact(v)
+    )
 
 
 def _node_part(key: str, value: Any, indent: str) -> str:
-    return _spread(value, indent, _value) if key == "values" else _value(key, value, indent)
+    return _multiline(value, indent, _value) if key == "values" else _value(key, value, indent)
 
 
 def _value(_: object, value: Any, indent: str) -> str:
     line = _compact(value)
-    return _spread(value, indent, _value) if len(line) > LINE_WIDTH and isinstance(value, dict | list) else line
+    return _multiline(value, indent, _value) if len(line) > LINE_WIDTH and isinstance(value, dict | list) else line

@@ -56,12 +56,12 @@ class Unread:
         return hash(repr(self.encoded))
 
 
-def _moment_text(moment: dt.datetime | dt.time) -> str:
+def _write_datetime(moment: dt.datetime | dt.time) -> str:
     zone = getattr(moment.tzinfo, "key", None)
     return moment.isoformat() + (f"[{zone}]" if zone else "")
 
 
-def _read_moment(cls: Any, text: str) -> Any:
+def _read_datetime(cls: Any, text: str) -> Any:
     stamp, _, zone = text.removesuffix("]").partition("[")
     moment = cls.fromisoformat(stamp)
     if not zone:
@@ -75,28 +75,30 @@ def _read_fraction(text: str) -> Fraction:
     return Fraction(int(numerator), int(denominator or 1))
 
 
-class _Spelled(NamedTuple):
+class _TextCodec(NamedTuple):
     cls: Any
     write: Callable[[Any], str]
     read: Callable[[str], Any]
 
 
-SPELLED = {
-    "$datetime": _Spelled(dt.datetime, _moment_text, lambda text: _read_moment(dt.datetime, text)),
-    "$date": _Spelled(dt.date, dt.date.isoformat, dt.date.fromisoformat),
-    "$time": _Spelled(dt.time, _moment_text, lambda text: _read_moment(dt.time, text)),
-    "$timedelta": _Spelled(
+TEXT_CODECS = {
+    "$datetime": _TextCodec(dt.datetime, _write_datetime, lambda text: _read_datetime(dt.datetime, text)),
+    "$date": _TextCodec(dt.date, dt.date.isoformat, dt.date.fromisoformat),
+    "$time": _TextCodec(dt.time, _write_datetime, lambda text: _read_datetime(dt.time, text)),
+    "$timedelta": _TextCodec(
         dt.timedelta,
         lambda span: _adapter(dt.timedelta).dump_python(span, mode="json"),
         lambda text: _adapter(dt.timedelta).validate_python(text),
     ),
-    "$decimal": _Spelled(Decimal, str, Decimal),
-    "$fraction": _Spelled(Fraction, str, _read_fraction),
-    "$float": _Spelled(float, repr, float),
-    "$complex": _Spelled(complex, repr, complex),
-    "$path": _Spelled(PurePath, PurePath.as_posix, Path),
-    "$uuid": _Spelled(UUID, str, UUID),
-    "$bytes": _Spelled(bytes, lambda data: base64.b64encode(data).decode(), lambda t: base64.b64decode(t, None, True)),
+    "$decimal": _TextCodec(Decimal, str, Decimal),
+    "$fraction": _TextCodec(Fraction, str, _read_fraction),
+    "$float": _TextCodec(float, repr, float),
+    "$complex": _TextCodec(complex, repr, complex),
+    "$path": _TextCodec(PurePath, PurePath.as_posix, Path),
+    "$uuid": _TextCodec(UUID, str, UUID),
+    "$bytes": _TextCodec(
+        bytes, lambda data: base64.b64encode(data).decode(), lambda t: base64.b64decode(t, None, True)
+    ),
 }
 
 
@@ -201,11 +203,11 @@ class Encoder:
             text = value.decode("latin-1")  # which takes any bytes
             if masked(text) != text:
                 raise Unstorable(SECRET)
-        for tag, spelled in SPELLED.items():
-            if isinstance(value, spelled.cls) and not isinstance(value, enum.Enum):
+        for tag, codec in TEXT_CODECS.items():
+            if isinstance(value, codec.cls) and not isinstance(value, enum.Enum):
                 if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):  # pandas' finer kinds
                     break
-                return {tag: self._text(spelled.write(value)) if tag == "$path" else spelled.write(value)}
+                return {tag: self._text(codec.write(value)) if tag == "$path" else codec.write(value)}
         if class_named(self._classes, kind.__name__) is None:
             raise Unstorable(kind.__name__)
         if isinstance(value, enum.Enum):
@@ -234,7 +236,7 @@ def _as_text(value: Any) -> str:
 
 
 CLASS_TAGS = ("$enum", "$record", "$object")
-_TAGS = frozenset({*SPELLED, *_COLLECTIONS, *CLASS_TAGS, "$dict", "$pin"})
+_TAGS = frozenset({*TEXT_CODECS, *_COLLECTIONS, *CLASS_TAGS, "$dict", "$pin"})
 
 
 def tag_of(encoded: Any) -> str | None:
@@ -279,11 +281,11 @@ class Decoder:
 
     def _tagged(self, tag: str, encoded: dict[str, Any], depth: int) -> Any:
         content = encoded[tag]
-        wanted = str if tag in SPELLED or tag in CLASS_TAGS else list
+        wanted = str if tag in TEXT_CODECS or tag in CLASS_TAGS else list
         if not isinstance(content, wanted) or len(encoded) != 1 + (tag in CLASS_TAGS):
             raise ValueError
-        if tag in SPELLED:
-            return SPELLED[tag].read(encoded[tag])
+        if tag in TEXT_CODECS:
+            return TEXT_CODECS[tag].read(encoded[tag])
         if tag in _COLLECTIONS:
             return _COLLECTIONS[tag](self.decode(item, depth) for item in content)
         if tag == "$dict":

@@ -23,7 +23,7 @@ from ..encoding.storable import storable
 from ..encoding.values import SECRET, tag_of
 from ..flow_file.writing import graphs_in, visible_links
 from ..placeholder import MissingBlock
-from .python_values import Names, Speller, comment, is_name, keywords, quoted, wrapped
+from .python_values import ExpressionWriter, Namespace, comment, is_name, keywords, quoted, wrapped
 
 _MACHINE_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 
@@ -53,7 +53,7 @@ class _Script:
         nodes = [node for graph in graphs for node in list(graph.nodes.values())]
         things = [thing for node in nodes for thing in (getattr(node.block, "widget", None), *node.values.values())]
         used = [self._variables.get(id(thing), "") for thing in (*things, *(node.block for node in nodes))]
-        self.names = Names(["flow", "jb", *used])
+        self.names = Namespace(["flow", "jb", *used])
         self.flows = {each: self.names.fresh(f"{masked(each.name).lower()}_flow") for each in graphs[:-1]}
         self.flows[graphs[-1]] = "flow"
 
@@ -160,21 +160,21 @@ class _FlowCode:
             if link in self._links:
                 inbound[link.target.pin].append(link)
         for name, spec in pins.items():
-            speller, links = Speller(self._script.names, spec), inbound[name]
+            writer, links = ExpressionWriter(self._script.names, spec), inbound[name]
             if name in values:
-                arguments[name] = self._with_wires(values[name], links, speller)
+                arguments[name] = self._with_wires(values[name], links, writer)
             elif name not in arguments and len(links) == 1 and not links[0].target.path and self._is_plain(links[0]):
                 arguments[name] = self._take(links[0])
         return {name: arguments[name] for name in pins if name in arguments}
 
-    def _with_wires(self, value: Any, links: list[Link], speller: Speller) -> str:
+    def _with_wires(self, value: Any, links: list[Link], writer: ExpressionWriter) -> str:
         """A dict whose entries are wired is written with the wires in it."""
         keys = [link.target.path[0] for link in links if len(link.target.path) == 1 and self._is_plain(link)]
         is_dict = isinstance(value, dict) and tag_of(value) is None
         if not links or not is_dict or len({*keys} - value.keys()) < len(links):
-            return speller.spell(value)
-        entries = [f"{quoted(key)}: {speller.spell(item)}" for key, item in value.items()]
-        wires = [f"{speller.spell(key)}: {self._take(link)}" for key, link in zip(keys, links, strict=True)]
+            return writer.spell(value)
+        entries = [f"{quoted(key)}: {writer.spell(item)}" for key, item in value.items()]
+        wires = [f"{writer.spell(key)}: {self._take(link)}" for key, link in zip(keys, links, strict=True)]
         return wrapped("{", [*entries, *wires], "}")
 
     def _is_plain(self, link: Link) -> bool:

@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 from ...core.block.base import LOOSE_MODULE_PREFIX
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.schemas.fields import FieldSpec, specs_of
-from ..encoding.values import CLASS_TAGS, SPELLED, class_named, classes_of, tag_of
+from ..encoding.values import CLASS_TAGS, TEXT_CODECS, class_named, classes_of, tag_of
 
 LINE_WIDTH = 100
 
@@ -55,7 +55,7 @@ def keywords(arguments: dict[str, str]) -> list[str]:
     return [*plain, wrapped("**{", odd, "}")] if odd else plain
 
 
-class Names:
+class Namespace:
     """The names of one script. None is given twice, and none hides a built-in."""
 
     def __init__(self, reserved: Iterable[str]) -> None:
@@ -102,10 +102,10 @@ def _as_name(text: str) -> str:
     return next(filter(is_name, (name, f"{name}_node", f"node_{name}")), "node") if name else "node"
 
 
-class Speller:
+class ExpressionWriter:
     """Spells one pin's value."""
 
-    def __init__(self, names: Names, spec: FieldSpec | None) -> None:
+    def __init__(self, names: Namespace, spec: FieldSpec | None) -> None:
         self._names, self._classes = names, classes_of(spec)
 
     def spell(self, encoded: Any) -> str:
@@ -119,8 +119,8 @@ class Speller:
         if tag is None or tag == "$dict":
             entries = encoded["$dict"] if tag else encoded.items()
             return wrapped("{", (f"{self.spell(key)}: {self.spell(item)}" for key, item in entries), "}")
-        if tag in SPELLED:
-            return self._simple(SPELLED[tag].read(encoded[tag]), encoded[tag])
+        if tag in TEXT_CODECS:
+            return self._simple(TEXT_CODECS[tag].read(encoded[tag]), encoded[tag])
         if tag in CLASS_TAGS:
             return self._instance(tag, class_named(self._classes, encoded[tag]), encoded["value"])
         items = [self.spell(item) for item in encoded[tag]]

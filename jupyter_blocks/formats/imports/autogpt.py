@@ -18,19 +18,19 @@ from ...graph.parts import LARGEST_INDEX, place
 from ..encoding.document import DEEPEST_VALUE, BlockEntry
 from ..lookup import find_block
 from .autogpt_ids import DRIVE_INPUT_ID, NAMES, RENUMBERED, SUB_FLOW_ID
-from .foreign import Foreign, Position, imported_values, refuse_twins
+from .common import LenientModel, Position, imported_values, refuse_duplicate_ids
 
 _SEPARATOR = re.compile(r"_([#$@])_")
 _TOOL_PIN = "tools_^_"
 _Signature = tuple[frozenset[str], frozenset[str]]
 
 
-class _Metadata(Foreign):
+class _Metadata(LenientModel):
     position: Position | None = None
     customized_name: str | None = None
 
 
-class _Link(Foreign):
+class _Link(LenientModel):
     source_id: str
     source_name: str
     sink_id: str
@@ -38,7 +38,7 @@ class _Link(Foreign):
     is_static: bool | None = None
 
 
-class _Node(Foreign):
+class _Node(LenientModel):
     id: str
     block_id: str
     input_default: dict[str, Any] | None = None
@@ -51,7 +51,7 @@ class _Node(Foreign):
         return RENUMBERED.get(self.block_id, self.block_id)
 
 
-class _Graph(Foreign):
+class _Graph(LenientModel):
     id: str | None = None
     version: str | None = None
     name: str | None = None
@@ -67,7 +67,7 @@ class _Export(_Graph):
 
 
 def from_autogpt(data: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
-    return _Import(_Export.model_validate(data), notes).document()
+    return _Importer(_Export.model_validate(data), notes).document()
 
 
 def _split(name: str) -> list[str | int]:
@@ -97,7 +97,7 @@ def _with_parts_joined(values: Mapping[str, Any]) -> dict[str, Any]:
     return joined
 
 
-class _Import:
+class _Importer:
     def __init__(self, export: _Export, notes: list[str]) -> None:
         self._export, self._notes = export, notes
         self._blocks: dict[str, dict[str, Any]] = {}
@@ -119,7 +119,7 @@ class _Import:
         return {**outermost, "blocks": self._blocks, "flows": flows}
 
     def _flow(self, graph: _Graph, at: tuple[str | int, ...]) -> dict[str, Any]:
-        ids = refuse_twins([node.id for node in graph.nodes], at)
+        ids = refuse_duplicate_ids([node.id for node in graph.nodes], at)
         of_nodes = [link for node in graph.nodes for link in (*(node.input_links or ()), *(node.output_links or ()))]
         blocks = {node.id: self._block(node) for node in graph.nodes}
         static_sources = {node_id for node_id, block in blocks.items() if block and block.static_output}

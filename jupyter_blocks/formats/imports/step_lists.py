@@ -10,12 +10,12 @@ from pydantic import AliasChoices, Field
 from ...core.language import tr
 from ..encoding.document import BlockEntry, fault_at
 from ..lookup import find_block
-from .foreign import Foreign, Position, imported_values, refuse_twins
+from .common import LenientModel, Position, imported_values, refuse_duplicate_ids
 
 _MARKERS = ("start", "end")  # they do nothing but give the edges somewhere to begin and end
 
 
-class _Step(Foreign):
+class _Step(LenientModel):
     id: str
     type: str = Field(min_length=1)
     name: str | None = None
@@ -24,12 +24,12 @@ class _Step(Foreign):
     position: Position | None = None
 
 
-class _Edge(Foreign):
+class _Edge(LenientModel):
     source: str = Field(alias="from")
     target: str = Field(alias="to")
 
 
-class _StepList(Foreign):
+class _StepList(LenientModel):
     name: str | None = None
     description: str | None = None
     nodes: list[_Step]
@@ -38,7 +38,7 @@ class _StepList(Foreign):
 
 def from_step_list(data: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
     steps = _StepList.model_validate(data)
-    ids = refuse_twins([step.id for step in steps.nodes], ())
+    ids = refuse_duplicate_ids([step.id for step in steps.nodes], ())
     for number, edge in enumerate(steps.edges or ()):
         for key, node_id in (("from", edge.source), ("to", edge.target)):
             if node_id not in ids:

@@ -25,7 +25,7 @@ from ...core.secrets.redaction import redact
 from ...core.types.annotations import adapter_for, bare, choices_in, class_of, is_record
 from ...core.types.conversion import MAPPINGS, SEQUENCES
 from .control import Request
-from .controls import choices, moments, typed
+from .controls import choices, dates, text_boxes
 from .controls.containers import DictControl, ListControl, TupleControl
 from .controls.credential_picker import CredentialPicker
 from .controls.paths import PathControl
@@ -44,17 +44,21 @@ _DATETIMES = (
     pydantic.FutureDatetime,
 )
 _DATES = (datetime.date, pydantic.PastDate, pydantic.FutureDate)
-_SPELLED = (bytes, complex, Fraction, uuid.UUID, datetime.timedelta, pydantic.AnyUrl)
+_PARSED_FROM_TEXT = (bytes, complex, Fraction, uuid.UUID, datetime.timedelta, pydantic.AnyUrl)
 _BY_CLASS: list[tuple[Any, Builder]] = [
-    (str, typed.text_control),
-    ((int, float, Decimal), typed.number_control),
-    (_DATETIMES, moments.DateTime),
-    (_DATES, moments.date_control),
-    (datetime.time, moments.time_control),
+    (str, text_boxes.text_control),
+    ((int, float, Decimal), text_boxes.number_control),
+    (_DATETIMES, dates.DateTime),
+    (_DATES, dates.date_control),
+    (datetime.time, dates.time_control),
     (PurePath, PathControl),
-    (_SPELLED, typed.spelled_control),
+    (_PARSED_FROM_TEXT, text_boxes.parsed_control),
 ]
-_TEXT_FORMATS: dict[str, Builder] = {"color": typed.Colour, "colour": typed.Colour, "column": typed.ColumnName}
+_TEXT_FORMATS: dict[str, Builder] = {
+    "color": text_boxes.Colour,
+    "colour": text_boxes.Colour,
+    "column": text_boxes.ColumnName,
+}
 _registered: dict[type | str, Callable[..., Any]] = {}
 
 
@@ -115,7 +119,7 @@ def _builder(request: Request) -> Builder:
     elif choices_in(options) is not None:
         return choices.dropdown
     elif choices.item_choices(option):
-        container = choices.SeveralChoices
+        container = choices.MultiSelect
     elif is_record(kind):
         container = RecordControl
     elif kind is tuple and arguments and ... not in arguments:
@@ -132,15 +136,15 @@ def _builder(request: Request) -> Builder:
 def _scalar_builder(request: Request, option: Any) -> Builder:
     kind = class_of(option)
     if bare(option) is Any:
-        return typed.any_control
+        return text_boxes.any_control
     if kind is str and request.spec.format in _TEXT_FORMATS:
         return _TEXT_FORMATS[request.spec.format]
     if hasattr(kind, "as_hex") and kind.__name__ == "Color":
-        return typed.Colour
+        return text_boxes.Colour
     for classes, builder in _BY_CLASS:
         if issubclass(kind, classes):
             return builder
-    return typed.spelled_control if _is_read_from_text(option) else VariablePicker
+    return text_boxes.parsed_control if _is_read_from_text(option) else VariablePicker
 
 
 def _is_read_from_text(option: Any) -> bool:

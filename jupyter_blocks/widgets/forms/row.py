@@ -18,7 +18,7 @@ from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
 from .control import Control, Request, set_disabled
-from .controls.typed import reading_of
+from .controls.text_boxes import parsing_note
 
 
 class Row(Stack):
@@ -140,7 +140,7 @@ class Row(Stack):
         description = "" if self.request.is_item else self.request.spec.description
         helps = (
             description and self.request.scope.in_language(description),
-            self._blocked_because or (not self._is_wired and reading_of(self.control)),
+            self._blocked_because or (not self._is_wired and parsing_note(self.control)),
             self.is_filled_later and tr("Left as it is, a language model fills this in each run."),
             self._failure,
         )

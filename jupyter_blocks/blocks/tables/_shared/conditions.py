@@ -36,7 +36,7 @@ def rows_where(column: pd.Series[Any], operator: str, value: Any, match_case: bo
     if operator in COMPARISONS:
         holds = _compare(column, operator, value, match_case)
     else:
-        cells, part = _cased(texts_of(column), _text(value), match_case)
+        cells, part = _text_operands(texts_of(column), _text(value), match_case)
         texts = cells.str
         if operator == "contains":
             holds = texts.contains(part, regex=False)
@@ -58,7 +58,7 @@ def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool
                 return compare(_digits_as_numbers(column), number)
             if isinstance(value, numbers.Number) and _text(value).isdigit():  # a number has no leading zeros
                 return column.str.fullmatch(f"0*{_text(value)}")
-            return compare(*_cased(column, _text(value), match_case))
+            return compare(*_text_operands(column, _text(value), match_case))
         case "number":
             number = _number(value)
             if number is not None:
@@ -71,7 +71,7 @@ def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool
             message = tr("Column {name} holds true or false, so enter one of those, not {value}.", **about)
         case "date":
             with contextlib.suppress(ValueError, TypeError):
-                return compare(*_moments(column, value))
+                return compare(*_date_operands(column, value))
             message = tr("Column {name} holds dates, so enter one such as 2026-01-31, not {value}.", **about)
         case "duration":
             if isinstance(value, str | datetime.timedelta) and _number(value) is None:
@@ -83,7 +83,7 @@ def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool
     raise BlockExecutionError(message)
 
 
-def _cased(cells: pd.Series[Any], text: str, match_case: bool) -> tuple[pd.Series[Any], str]:
+def _text_operands(cells: pd.Series[Any], text: str, match_case: bool) -> tuple[pd.Series[Any], str]:
     if match_case:
         return cells, text
     return cells.str.lower(), pd.Series([text], dtype=cells.dtype).str.lower()[0]  # Arrow and Python differ on Σ and İ
@@ -117,7 +117,7 @@ def _digits_as_numbers(column: pd.Series[Any]) -> pd.Series[Any]:
     return parsed
 
 
-def _moments(column: pd.Series[Any], value: Any) -> tuple[Any, Any]:
+def _date_operands(column: pd.Series[Any], value: Any) -> tuple[Any, Any]:
     """Both sides of a comparison of dates. A date with no time stands for its whole day."""
     typed = _YEAR_FIRST.fullmatch(value.strip()) if isinstance(value, str) else None
     if typed:
@@ -143,7 +143,7 @@ def as_cell(column: pd.Series[Any], value: Any) -> Any:
             cell = TRUTHS.get(_text(value).strip().lower())
         case "date":
             with contextlib.suppress(ValueError, TypeError):
-                moment = _moments(column, value)[1]
+                moment = _date_operands(column, value)[1]
                 cell = moment.tz_localize(column.dt.tz) if moment.tz is None else moment.tz_convert(column.dt.tz)
         case "duration" if _number(value) is None:
             with contextlib.suppress(ValueError):

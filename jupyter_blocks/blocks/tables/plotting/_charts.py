@@ -137,9 +137,11 @@ class _Chart:
 
     def finish(self, title: str) -> Figure:
         axes = self.axes
-        axes.set_xlabel(self.x_label, **_as_text())
-        axes.set_ylabel(self.y_label, **_as_text())
-        axes.set_title(title, wrap="$" not in title, **_as_text())  # wrapping measures words as mathtext regardless
+        axes.set_xlabel(self.x_label, **_literal_text_options())
+        axes.set_ylabel(self.y_label, **_literal_text_options())
+        axes.set_title(
+            title, wrap="$" not in title, **_literal_text_options()
+        )  # wrapping measures words as mathtext regardless
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_axisbelow(True)
         axes.grid(axis="y", alpha=0.3)
@@ -153,11 +155,11 @@ class _Chart:
                 fontsize="small" if len(self.colors.labels) <= 14 else "xx-small",
             )
             for text in (legend.get_title(), *legend.get_texts()):
-                text.set(**_as_text())
+                text.set(**_literal_text_options())
         left_out = int((~self.drawn).sum())
         if left_out:
             note = tr("Rows not drawn for lack of a value: {count}", count=left_out)
-            self.figure.supxlabel(note, x=0.99, ha="right", fontsize="x-small", alpha=0.7, **_as_text())
+            self.figure.supxlabel(note, x=0.99, ha="right", fontsize="x-small", alpha=0.7, **_literal_text_options())
         return self.figure
 
     def _keep(self, column: pd.Series[Any], present: Any) -> None:
@@ -216,7 +218,7 @@ class _Chart:
         shown = [_shortened(label) for label in labels[::step]]
         crowded = across and len(shown) * (max(map(len, shown)) + 1) > (60 if self.color is None else 45)
         slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": "small"} if crowded else {}
-        axis.set_ticks(range(0, len(labels), step), shown, **slant, **_as_text())
+        axis.set_ticks(range(0, len(labels), step), shown, **slant, **_literal_text_options())
         (self.axes.set_xlim if across else self.axes.set_ylim)(-0.6, len(labels) - 0.4)
 
     def _series(self) -> Iterator[tuple[Any, Any]]:
@@ -249,7 +251,7 @@ def _shortened(label: str) -> str:
     return label if len(label) <= LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"
 
 
-def _as_text() -> dict[str, Any]:
+def _literal_text_options() -> dict[str, Any]:
     """Show users' words as they are: a `$` starts no formula, and Chinese finds a font if there is one."""
     return {"parse_math": False, "usetex": False, "fontfamily": [*mpl.rcParams["font.family"], *_fallback_fonts()]}
 

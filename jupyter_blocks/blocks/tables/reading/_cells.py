@@ -14,7 +14,16 @@ import pyarrow.compute as pc
 
 from ..._authoring import BlockExecutionError, tr
 from .._shared.columns import position_of
-from ._spellings import Ambiguous, Habits, first, matches, may_be_date, may_be_number, read_dates, read_numbers
+from ._parsing import (
+    AmbiguousColumnError,
+    Conventions,
+    first_example,
+    matches,
+    may_be_date,
+    may_be_number,
+    read_dates,
+    read_numbers,
+)
 
 SAMPLE_CELLS = 2000
 MOST_STRAYS = 0.02  # with a greater share of other cells, a column is text that often happens to be digits
@@ -26,7 +35,7 @@ MISSING_UNLESS_TEXT = (*MISSING, "na", "n.a.", "nan", "NaT", "<NA>", "None", "-"
 def typed_table(
     header: Sequence[str],
     cells: Sequence[pa.ChunkedArray],
-    habits: Habits,
+    conventions: Conventions,
     text_columns: Collection[str],
     missing_values: Collection[str],
     *,
@@ -40,17 +49,17 @@ def typed_table(
         kept = [each for given, each in zip(header, columns, strict=True) if given or not each.is_empty]
 
         def attempt(column: _Column) -> pa.Array | None:
-            with contextlib.suppress(Ambiguous):
-                return column.spread(column.values if column.name in as_text else column.typed(habits))
+            with contextlib.suppress(AmbiguousColumnError):
+                return column.per_row(column.values if column.name in as_text else column.typed(conventions))
             return None
 
         typed = dict(zip(kept, pool.map(attempt, kept), strict=True))
-    habits.all_seen = True
+    conventions.all_seen = True
     table = pa.table(
-        {each.name: each.spread(each.typed(habits)) if got is None else got for each, got in typed.items()}
+        {each.name: each.per_row(each.typed(conventions)) if got is None else got for each, got in typed.items()}
     )
     if kept and not keep_empty_rows and all(column.values.null_count for column in kept):
-        table = table.filter(functools.reduce(pc.or_, (column.spread(column.values.is_valid()) for column in kept)))
+        table = table.filter(functools.reduce(pc.or_, (column.per_row(column.values.is_valid()) for column in kept)))
     frame: pd.DataFrame = table.to_pandas(use_threads=False)
     gapped = [name for name in table.column_names if table[name].type == pa.bool_() and table[name].null_count]
     return frame.astype(dict.fromkeys(gapped, "boolean")) if gapped else frame
@@ -81,7 +90,7 @@ class _Column:
         self.values = _without(pc.utf8_trim_whitespace(values.cast(pa.large_string())), ["", *missing_values])
         self.is_empty = self.values.null_count == len(self.values)
 
-    def spread(self, values: pa.Array) -> pa.Array:
+    def per_row(self, values: pa.Array) -> pa.Array:
         """A cell for each row, from one for each of `self.values`."""
         if self._distinct is None:
             return values
@@ -91,7 +100,7 @@ class _Column:
             self._positions = pc.index_in(self._cells, self._distinct)
         return values.take(self._positions)
 
-    def typed(self, habits: Habits) -> pa.Array:
+    def typed(self, conventions: Conventions) -> pa.Array:
         if self.is_empty:
             return self.values.cast(pa.float64())
         cells = _without(self.values, MISSING_UNLESS_TEXT)
@@ -103,7 +112,7 @@ class _Column:
                 return truths
         for may_be, read in ((may_be_date, read_dates), (may_be_number, read_numbers)):
             if len(sample) and pc.mean(may_be(sample)).as_py() >= 0.5:
-                converted = read(cells, self.name, habits)
+                converted = read(cells, self.name, conventions)
                 if converted is not None and self._accepts(cells, converted):
                     return converted
         self._refuse_day_numbers(sample)
@@ -118,7 +127,7 @@ class _Column:
                 "Column {name} has both dates and day numbers such as {value}: format those cells as dates in the "
                 "spreadsheet, or add the column to 'Text columns' under Advanced.",
                 name=repr(self.name),
-                value=first(sample, is_day_number),
+                value=first_example(sample, is_day_number),
             )
             raise BlockExecutionError(message)
 
@@ -127,10 +136,10 @@ class _Column:
         if converted.null_count == cells.null_count:
             return True
         strays = pc.and_(cells.is_valid(), converted.is_null())
-        stray_count, read_count = (pc.sum(self.spread(each)).as_py() for each in (strays, converted.is_valid()))
+        stray_count, read_count = (pc.sum(self.per_row(each)).as_py() for each in (strays, converted.is_valid()))
         if read_count < 3 or stray_count > max(1, read_count * MOST_STRAYS):
             return False
-        about = {"name": repr(self.name), "value": first(cells, strays)}
+        about = {"name": repr(self.name), "value": first_example(cells, strays)}
         if pa.types.is_timestamp(converted.type):
             message = tr(
                 "Column {name} holds dates, but {value} is not one: mend it, or under Advanced add it to "

@@ -24,7 +24,7 @@ from ._delimited import as_utf8, split
 from ._large_files import LEAST_BYTES, read_large
 from ._layout import Layout, find_layout
 from ._options import ReadOptions
-from ._spellings import Habits
+from ._parsing import Conventions
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -38,7 +38,7 @@ def read_if_large(path: Path, most_bytes: int, options: ReadOptions, context: Co
     """The table, if the file is one that the short cut for large ones can read."""
     if not os.path.isfile(path) or not LEAST_BYTES <= path.stat().st_size <= most_bytes:  # noqa: PTH113 - never raises
         return None
-    found = read_large(path, _SEPARATORS.get(options.separator), _habits(options), options)
+    found = read_large(path, _SEPARATORS.get(options.separator), _conventions(options), options)
     if found is None:
         return None
     _mention_title(found[1], options, context)
@@ -84,12 +84,12 @@ def _mention_title(layout: Layout, options: ReadOptions, context: Context) -> No
         context.log(tr("The column names are on line {line}; the lines above are left out.", line=layout.header_line))
 
 
-def _habits(options: ReadOptions, *, plain: bool = False) -> Habits:
-    return Habits(_DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), plain)
+def _conventions(options: ReadOptions, *, plain: bool = False) -> Conventions:
+    return Conventions(_DECIMAL_MARKS.get(options.decimal_mark), _DAY_FIRST.get(options.date_order), plain)
 
 
 def _typed(names: list[str], columns: list[Any], options: ReadOptions, *, plain: bool) -> pd.DataFrame:
-    return typed_table(names, columns, _habits(options, plain=plain), options.text_columns, options.missing_values)
+    return typed_table(names, columns, _conventions(options, plain=plain), options.text_columns, options.missing_values)
 
 
 def _from_json(rows: list[dict[Any, Any]], options: ReadOptions) -> pd.DataFrame:
@@ -98,7 +98,7 @@ def _from_json(rows: list[dict[Any, Any]], options: ReadOptions) -> pd.DataFrame
     kept = labels_of(table, options.text_columns)
     names = [name for name, column in table.items() if name not in kept and _is_written(column)]
     cells = [pa.chunked_array([pa.array(table[name].astype("str").fillna("").tolist(), pa.string())]) for name in names]
-    typed = typed_table(list(map(str, names)), cells, _habits(options, plain=True), (), (), keep_empty_rows=True)
+    typed = typed_table(list(map(str, names)), cells, _conventions(options, plain=True), (), (), keep_empty_rows=True)
     for name, (_, column) in zip(names, typed.items(), strict=True):
         table[name] = column
     return table

@@ -28,18 +28,18 @@ from ._cells import MISSING, MISSING_UNLESS_TEXT, typed_table, unique_names
 from ._delimited import as_utf8, end_of_rows, quotes_wrap_cells, split
 from ._layout import Layout, find_layout, offset_of_line
 from ._options import ReadOptions
-from ._spellings import Habits, matches
+from ._parsing import Conventions, matches
 
 LEAST_BYTES = 4_000_000
 PIECE_BYTES = 1 << 18  # few enough to stay in the processor's cache
 _ZERO, _NEWLINE, _QUOTE = b'0\n"'
 
 
-class _Doubt(Exception):
+class _IrregularFileError(Exception):
     """The short cut might give another table than the careful reader."""
 
 
-class _Head(NamedTuple):
+class _Sample(NamedTuple):
     """What the careful reader made of the file's start."""
 
     layout: Layout
@@ -56,28 +56,28 @@ class _Head(NamedTuple):
 
 
 def read_large(
-    path: Path, separator: str | None, habits: Habits, options: ReadOptions
+    path: Path, separator: str | None, conventions: Conventions, options: ReadOptions
 ) -> tuple[pd.DataFrame, Layout] | None:
     if options.encoding.strip() or options.footer_lines or options.missing_values:
         return None
     try:
-        head = _read_head(path, separator, habits, options)
+        sample = _read_sample(path, separator, conventions, options)
         with ThreadPoolExecutor(1) as pool:
-            scan = pool.submit(_scan, path, head, options.footer_lines)
-            table = _parse(path, head)
+            scan = pool.submit(_scan, path, sample, options.footer_lines)
+            table = _parse(path, sample)
         rows, may_be_padded = scan.result()
         _require(len(table) == rows)
-        return _typed(table, head, habits, options, may_be_padded), head.layout
-    except (_Doubt, BlockExecutionError, OSError, ValueError, OverflowError):
+        return _typed(table, sample, conventions, options, may_be_padded), sample.layout
+    except (_IrregularFileError, BlockExecutionError, OSError, ValueError, OverflowError):
         return None
 
 
 def _require(condition: object) -> None:
     if not condition:
-        raise _Doubt
+        raise _IrregularFileError
 
 
-def _pieces(path: Path, start: int) -> Iterator[bytes]:
+def _chunks(path: Path, start: int) -> Iterator[bytes]:
     """The file in pieces that end where a row does."""
     with path.open("rb") as file:
         file.seek(start)
@@ -90,42 +90,44 @@ def _pieces(path: Path, start: int) -> Iterator[bytes]:
             yield piece
 
 
-def _read_head(path: Path, separator: str | None, habits: Habits, options: ReadOptions) -> _Head:
-    raw = next(_pieces(path, 0), b"")
+def _read_sample(path: Path, separator: str | None, conventions: Conventions, options: ReadOptions) -> _Sample:
+    raw = next(_chunks(path, 0), b"")
     _require(b"\0" not in raw and raw.count(b"\r") == raw.count(b"\r\n") and raw.lstrip()[:1] not in b"[{<")
     data = as_utf8(decode(raw, "utf-8"), raw)
     layout = find_layout(data, separator, options.header_line)
     _require(layout.separator != " " and b'"' not in data[: offset_of_line(data, max(layout.header_line - 1, 0))])
     _require(layout.lines_before_rows == layout.header_line)  # pandas counts a name over two lines as one
-    habits.comma_separated = layout.separator == ","
+    conventions.comma_separated = layout.separator == ","
     cells = split(data, layout, 0, fill_short_rows=False)
     names = unique_names(layout.names)
-    sample = typed_table(names, cells, habits, options.text_columns, ())
-    known = habits.decimal_mark or (next(iter(habits.seen_marks)) if len(habits.seen_marks) == 1 else None)
+    typed = typed_table(names, cells, conventions, options.text_columns, ())
+    known = conventions.decimal_mark or (
+        next(iter(conventions.seen_marks)) if len(conventions.seen_marks) == 1 else None
+    )
     mark = known or "."
     _require(mark != layout.separator)
-    is_known = bool(known) or (habits.comma_separated and not habits.seen_marks)
-    head = _Head(layout, offset_of_line(raw, layout.lines_before_rows), mark, is_known, [], [], {})
+    is_known = bool(known) or (conventions.comma_separated and not conventions.seen_marks)
+    sample = _Sample(layout, offset_of_line(raw, layout.lines_before_rows), mark, is_known, [], [], {})
     as_text = {position_of(names, name) for name in options.text_columns}
     for position, (name, column) in enumerate(zip(names, cells, strict=True)):
-        kind, marks = sample[name].dtype.kind, ["", *MISSING_UNLESS_TEXT]
+        kind, marks = typed[name].dtype.kind, ["", *MISSING_UNLESS_TEXT]
         present = column.filter(pc.invert(pc.is_in(column, pa.array(marks))))
         plain = "^(True|False|TRUE|FALSE|true|false)$" if kind == "b" else rf"^-?\d+([{mark}]\d+)?([eE][-+]?\d+)?$"
         if kind in "ifb" and pc.all(matches(present, plain)).as_py() and (kind != "b" or len(present) == len(column)):
-            head.numbers.append(position)
-            head.missing[position] = marks
+            sample.numbers.append(position)
+            sample.missing[position] = marks
         elif not pc.any(matches(present, r"(?i)[a-df-z]|\d[-/:]\d|[^ -~]")).as_py() or kind == "b":
-            head.look_alikes.append(position)
+            sample.look_alikes.append(position)
         elif kind == "O" and position not in as_text and not pc.all(matches(present, "^ *[A-Z]{2} *$")).as_py():
-            head.missing[position] = ["", *MISSING]  # which spares making the column again without them
-    return head
+            sample.missing[position] = ["", *MISSING]  # which spares making the column again without them
+    return sample
 
 
-def _scan(path: Path, head: _Head, footer_lines: int | None) -> tuple[int, bool]:
+def _scan(path: Path, sample: _Sample, footer_lines: int | None) -> tuple[int, bool]:
     """Require regular rows. Gives their number, and whether a cell may have white space around it."""
-    separator, width = head.layout.separator, len(head.layout.names)
+    separator, width = sample.layout.separator, len(sample.layout.names)
     rows, last, may_be_padded = 0, b"", False
-    for piece in _pieces(path, head.start):
+    for piece in _chunks(path, sample.start):
         _require(last.endswith(b"\n") or not last)
         last = piece
         _require(b"\0" not in piece)
@@ -149,18 +151,18 @@ def _scan(path: Path, head: _Head, footer_lines: int | None) -> tuple[int, bool]
         count = int(np.count_nonzero(ends))
         rows += count
         _require(np.count_nonzero(between) == count * (width - 1))
-        suspects = _id_starts(piece, codes, head)
+        suspects = _id_starts(piece, codes, sample)
         if len(suspects):
             columns = np.searchsorted(np.flatnonzero(ends | between), suspects) % width
-            _require(not np.isin(columns, head.numbers).any())
+            _require(not np.isin(columns, sample.numbers).any())
     end_of_rows(as_utf8(last.decode()), 0, footer_lines)  # raises for a row of totals
     return rows, may_be_padded
 
 
-def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.ndarray[Any, Any]:
+def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], sample: _Sample) -> np.ndarray[Any, Any]:
     """Where a cell may have a leading zero or a plus sign. Each pass over the bytes counts, so a few sift coarsely."""
     may_precede = codes[:-2] < ord(".")  # white space, signs, quotes and the comma
-    separator = ord(head.layout.separator)
+    separator = ord(sample.layout.separator)
     if separator > ord("."):
         may_precede |= codes[:-2] == separator
     may_precede &= codes[1:-1] == _ZERO
@@ -173,47 +175,49 @@ def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], head: _Head) -> np.nda
         found = np.append(found, np.flatnonzero(codes == ord("+")))
     one, two = (codes.take(found - back, mode="wrap") for back in (1, 2))
     is_exponent = (np.where((one == ord("-")) | (one == ord("+")), two, one) | 0x20) == ord("e")
-    return found.compress(~is_exponent & (one != ord(head.decimal_mark)))
+    return found.compress(~is_exponent & (one != ord(sample.decimal_mark)))
 
 
-def _parse(path: Path, head: _Head) -> pd.DataFrame:
+def _parse(path: Path, sample: _Sample) -> pd.DataFrame:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is of mixed types, which is seen below
         table = pd.read_csv(
             path.absolute(),
-            sep=head.layout.separator,
-            decimal=head.decimal_mark,
+            sep=sample.layout.separator,
+            decimal=sample.decimal_mark,
             header=None,
-            skiprows=head.layout.lines_before_rows,
+            skiprows=sample.layout.lines_before_rows,
             compression=None,
-            dtype=dict.fromkeys(head.look_alikes, "str") or None,
+            dtype=dict.fromkeys(sample.look_alikes, "str") or None,
             keep_default_na=False,
-            na_values=dict(head.missing),
+            na_values=dict(sample.missing),
         )
-    _require(table.shape[1] == len(head.layout.names))
-    _require(all(kind == "str" for position, kind in enumerate(table.dtypes) if position not in head.numbers))
-    for position in head.numbers:
+    _require(table.shape[1] == len(sample.layout.names))
+    _require(all(kind == "str" for position, kind in enumerate(table.dtypes) if position not in sample.numbers))
+    for position in sample.numbers:
         values = table[position].to_numpy()
-        _require(values.dtype.kind in ("ibf" if head.is_mark_known else "ib"))
+        _require(values.dtype.kind in ("ibf" if sample.is_mark_known else "ib"))
         _require(np.fmin.reduce(values) > -(10**MOST_DIGITS) and np.fmax.reduce(values) < 10**MOST_DIGITS)
     return table
 
 
-def _typed(table: pd.DataFrame, head: _Head, habits: Habits, options: ReadOptions, may_be_padded: bool) -> pd.DataFrame:
-    names = unique_names(head.layout.names)
+def _typed(
+    table: pd.DataFrame, sample: _Sample, conventions: Conventions, options: ReadOptions, may_be_padded: bool
+) -> pd.DataFrame:
+    names = unique_names(sample.layout.names)
     as_text = [names[position_of(names, name)] for name in options.text_columns]
-    others = [at for at in range(len(names)) if at not in (head.numbers if may_be_padded else head.missing)]
+    others = [at for at in range(len(names)) if at not in (sample.numbers if may_be_padded else sample.missing)]
     cells = [pa.chunked_array(table[at]) for at in others]
-    habits.all_seen = False
-    texts = typed_table([names[at] for at in others], cells, habits, as_text, (), keep_empty_rows=True)
+    conventions.all_seen = False
+    texts = typed_table([names[at] for at in others], cells, conventions, as_text, (), keep_empty_rows=True)
     columns = {name: texts[name] if at in others else table[at] for at, name in enumerate(names)}
     is_empty = np.ones(len(table), dtype=bool)
-    for at in (*head.numbers, *range(len(names))):
+    for at in (*sample.numbers, *range(len(names))):
         is_empty = is_empty & columns[names[at]].isna().to_numpy()
         if not is_empty.any():
             break
     _require(not is_empty.any())  # rows of "NA" are kept and empty ones are not, which cannot be told apart here
     for at in others:
-        if not head.layout.names[at] and columns[names[at]].isna().all():
+        if not sample.layout.names[at] and columns[names[at]].isna().all():
             del columns[names[at]]
     return pd.DataFrame(columns, copy=False)

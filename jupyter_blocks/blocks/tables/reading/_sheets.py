@@ -53,7 +53,7 @@ def read_sheet(data: bytes, name: str, decimal_mark: str | None, context: Contex
     mark = decimal_mark or ("," if any(map(_COMMA_DECIMAL.fullmatch, texts)) else ".")
     width, out = max(map(len, rows), default=0), io.StringIO()
     csv.writer(out, lineterminator="\n").writerows(
-        [_spelled(cell, mark) for cell in row] + [""] * (width - len(row)) for row in rows
+        [_cell_text(cell, mark) for cell in row] + [""] * (width - len(row)) for row in rows
     )
     return SheetText(out.getvalue(), mark)
 
@@ -68,7 +68,11 @@ def _values(data: bytes, name: str, context: Context) -> list[list[Any]]:
                 raise _too_large()
             may_lack_results |= b"<f" in xml and bool(_MAYBE_NO_RESULT.search(xml))
             is_plain = is_plain and not may_lack_results and _is_plain(xml)
-    rows = _quickly(data, name, context) if is_plain else _cell_by_cell(data, name, may_lack_results, context)
+    rows = (
+        _read_with_calamine(data, name, context)
+        if is_plain
+        else _read_with_openpyxl(data, name, may_lack_results, context)
+    )
     while rows and not rows[-1]:
         rows.pop()
     return rows
@@ -83,20 +87,20 @@ def _is_plain(xml: bytes) -> bool:
     return height * max((column_index_from_string(each.decode()) for each in columns), default=1) <= MOST_CELLS
 
 
-def _quickly(data: bytes, name: str, context: Context) -> list[list[Any]]:
+def _read_with_calamine(data: bytes, name: str, context: Context) -> list[list[Any]]:
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         titles = {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
-        rows = book.get_sheet_by_name(_chosen(titles, name, context)).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(_choose_sheet(titles, name, context)).to_python(skip_empty_area=False)
     return _require_table([_trimmed(row) for row in rows], titles, name)
 
 
-def _cell_by_cell(data: bytes, name: str, may_lack_results: bool, context: Context) -> list[list[Any]]:
+def _read_with_openpyxl(data: bytes, name: str, may_lack_results: bool, context: Context) -> list[list[Any]]:
     rows: list[list[Any]] = []
     blanks, width = set(), 0
-    with _opened(data, data_only=True) as book:
+    with _open_workbook(data, data_only=True) as book:
         titles = {each.title: each.sheet_state == "visible" for each in book.worksheets}
-        title = _chosen(titles, name, context)
+        title = _choose_sheet(titles, name, context)
         for number, cells in enumerate(_rows(book[title]), 1):
             row = _trimmed([_value(cell) for cell in cells])
             rows.append(row)
@@ -126,7 +130,7 @@ def _require_table(rows: list[list[Any]], titles: dict[str, bool], name: str) ->
     return rows
 
 
-def _opened(data: bytes, *, data_only: bool) -> contextlib.closing[Any]:
+def _open_workbook(data: bytes, *, data_only: bool) -> contextlib.closing[Any]:
     return contextlib.closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only))
 
 
@@ -144,7 +148,7 @@ def _too_large() -> BlockExecutionError:
     return BlockExecutionError(message)
 
 
-def _chosen(titles: dict[str, bool], name: str, context: Context) -> str:
+def _choose_sheet(titles: dict[str, bool], name: str, context: Context) -> str:
     """`titles` tell whether each sheet is visible."""
     if not name:
         first = max(titles, key=titles.__getitem__)
@@ -158,7 +162,7 @@ def _chosen(titles: dict[str, bool], name: str, context: Context) -> str:
 
 
 def _refuse_formulas(data: bytes, title: str, blanks: set[str]) -> None:
-    with _opened(data, data_only=False) as book:
+    with _open_workbook(data, data_only=False) as book:
         for cell in (cell for row in _rows(book[title]) for cell in row):
             if cell.data_type == "f" and cell.coordinate in blanks:
                 message = tr(
@@ -175,7 +179,7 @@ def _value(cell: Any) -> Any:
     return cell.value
 
 
-def _spelled(value: Any, decimal_mark: str) -> str:
+def _cell_text(value: Any, decimal_mark: str) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", decimal_mark)
     if isinstance(value, datetime.datetime):

@@ -46,7 +46,7 @@ def item_choices(annotation: Any) -> list[Any] | None:
     return None
 
 
-class SeveralChoices(Control):
+class MultiSelect(Control):
     """A set or list of choices. A list keeps the order in which they were picked."""
 
     def __init__(self, request: Request) -> None:

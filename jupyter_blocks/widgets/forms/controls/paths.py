@@ -15,16 +15,16 @@ from ...markup import join, tag
 from ...page import Panel
 from ...parts import button, set_class
 from ..control import Request
-from .typed import Accompanied, spelled_control
+from .text_boxes import TextWithPicker, parsed_control
 
 MOST_ENTRIES = 500
 LARGEST_UPLOAD = 2**30
 
 
-class PathControl(Accompanied):
+class PathControl(TextWithPicker):
     def __init__(self, request: Request) -> None:
         self._scope = request.scope
-        super().__init__(spelled_control(request), button(tr("Browse"), self._toggle, "jb-toggle"), "jb-with-button")
+        super().__init__(parsed_control(request), button(tr("Browse"), self._toggle, "jb-toggle"), "jb-with-button")
 
     @property
     def _home(self) -> Path:
@@ -110,7 +110,7 @@ class FileBrowser(Panel):
                 file.write(piece)
             if part.stat().st_size >= size:
                 self._upload_part = None
-                self._on_choose(part.rename(_unused(part.with_name(Path(name).name))))
+                self._on_choose(part.rename(_unused_name(part.with_name(Path(name).name))))
         except OSError as error:
             self._discard_upload()
             self._draw(tr("The file could not be saved here: {reason}", reason=error.strerror))
@@ -125,7 +125,7 @@ class FileBrowser(Panel):
         super().close()
 
 
-def _unused(path: Path) -> Path:
+def _unused_name(path: Path) -> Path:
     """An upload never replaces a file."""
     numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
     return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))

@@ -23,7 +23,7 @@ _DURATION_UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s":
 _DURATION_WORDS = re.compile(r"w(eeks?)?|d(ays?)?|h(ours?|rs?)?|ms|m(in(ute)?s?)?|s(ec(ond)?s?)?", re.IGNORECASE)
 
 
-class Spelling(NamedTuple):
+class TextCodec(NamedTuple):
     read: Callable[[str], Any]
     """Gives the text itself back if it spells no value."""
     write: Callable[[Any], str]
@@ -70,11 +70,11 @@ def _write_any(value: Any) -> str:
     return text if same(json.loads(text), value) else brief(value)
 
 
-ANY = Spelling(_read_any, _write_any, UNSET)
+ANY = TextCodec(_read_any, _write_any, UNSET)
 
 
-def text_spelling(blank: Any) -> Spelling:
-    return Spelling(lambda text: text, _write_plainly, blank)
+def text_codec(blank: Any) -> TextCodec:
+    return TextCodec(lambda text: text, _write_plainly, blank)
 
 
 @cache
@@ -82,11 +82,11 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
     return adapter_for(annotation)
 
 
-def typed_spelling(annotation: Any) -> Spelling:
+def codec_for(annotation: Any) -> TextCodec:
     """For a type that pydantic reads from text. Constraints are left to validation."""
     kind = class_of(annotation)
     if issubclass(kind, datetime.timedelta):
-        return Spelling(_read_duration, _write_plainly)
+        return TextCodec(_read_duration, _write_plainly)
 
     def read(text: str) -> Any:
         try:
@@ -95,7 +95,7 @@ def typed_spelling(annotation: Any) -> Spelling:
             return text
         return value.expanduser() if isinstance(value, Path) and value.parts[:1] == ("~",) else value
 
-    return Spelling(read, _write_plainly)
+    return TextCodec(read, _write_plainly)
 
 
 def _read_duration(text: str) -> Any:

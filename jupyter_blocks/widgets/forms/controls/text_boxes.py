@@ -15,62 +15,62 @@ from ....core.types.annotations import bare, class_of, type_name
 from ....core.types.values import same
 from ...parts import Exact, labelled, looks, make, set_class
 from ..control import Control, Request
-from .spelling import ANY, Spelling, text_spelling, typed_spelling
+from .text_codecs import ANY, TextCodec, codec_for, text_codec
 
 LONG_FORMATS = frozenset({"long-text", "textarea", "multiline", "markdown", "code"})
 LONGEST_LINE = 200
 LARGEST_SLIDER_BOUND = 2**53  # beyond it, the browser's numbers skip integers
 
 
-def _to_browser(value: Any, box: _Spelled) -> str:
+def _to_browser(value: Any, box: _ParsingBox) -> str:
     return box.text_for(value)
 
 
-def _from_browser(text: str, box: _Spelled) -> Any:
+def _from_browser(text: str, box: _ParsingBox) -> Any:
     box.typed = text
     return box.read(text)
 
 
-class _Spelled:
+class _ParsingBox:
     """A text box whose `value` is the Python value. Only text reaches the browser, so no digit is rounded there."""
 
-    spelling: Spelling
+    codec: TextCodec
     typed = ""
     value: Any
 
-    def __init__(self, request: Request, spelling: Spelling, **traits: Any) -> None:
-        self.spelling = spelling
+    def __init__(self, request: Request, codec: TextCodec, **traits: Any) -> None:
+        self.codec = codec
         default = request.spec.default()
-        falls_back = spelling.blank != "" and not request.is_optional and default is not UNSET and default is not None
-        placeholder = request.placeholder or (redact(spelling.write(default)) if falls_back else "\u200b")
-        keywords = {**labelled(request.label), "placeholder": placeholder, "value": spelling.blank}
+        falls_back = codec.blank != "" and not request.is_optional and default is not UNSET and default is not None
+        placeholder = request.placeholder or (redact(codec.write(default)) if falls_back else "\u200b")
+        keywords = {**labelled(request.label), "placeholder": placeholder, "value": codec.blank}
         super().__init__(**looks(type(self), "jb-input"), **keywords, **traits)
 
     def read(self, text: str) -> Any:
-        is_blank = not (text if self.spelling.blank == "" else text.strip())
-        return self.spelling.blank if is_blank else self.spelling.read(text)
+        is_blank = not (text if self.codec.blank == "" else text.strip())
+        return self.codec.blank if is_blank else self.codec.read(text)
 
     def text_for(self, value: Any) -> str:
         if same(self.read(self.typed), value):
             return self.typed
-        return "" if value is UNSET or value is self.spelling.blank else redact(self.spelling.write(value))
+        return "" if value is UNSET or value is self.codec.blank else redact(self.codec.write(value))
 
 
-class Line(_Spelled, ipywidgets.Text):
+class LineBox(_ParsingBox, ipywidgets.Text):
     value = Exact(None).tag(sync=True, to_json=_to_browser, from_json=_from_browser)
 
 
-class Paragraphs(_Spelled, ipywidgets.Textarea):
+class MultilineBox(_ParsingBox, ipywidgets.Textarea):
     value = Exact(None).tag(sync=True, to_json=_to_browser, from_json=_from_browser)
 
 
-def _box_for(request: Request, spelling: Spelling) -> Any:
+def _box_for(request: Request, codec: TextCodec) -> Any:
     spec = request.spec
     default = spec.default()
     is_long = (spec.limit("max_length") or 0) > LONGEST_LINE or (isinstance(default, str) and "\n" in default)
     if spec.format in LONG_FORMATS or is_long:
-        return Paragraphs(request, spelling, rows=3)
-    return Line(request, spelling)
+        return MultilineBox(request, codec, rows=3)
+    return LineBox(request, codec)
 
 
 def blank_text(request: Request) -> Any:
@@ -79,7 +79,7 @@ def blank_text(request: Request) -> Any:
 
 
 def text_control(request: Request) -> Any:
-    return _box_for(request, text_spelling(blank_text(request)))
+    return _box_for(request, text_codec(blank_text(request)))
 
 
 def any_control(request: Request) -> Any:
@@ -87,17 +87,17 @@ def any_control(request: Request) -> Any:
     return _box_for(request, ANY._replace(blank=blank))
 
 
-def spelled_control(request: Request) -> Any:
-    return Line(request, typed_spelling(request.options[0]))
+def parsed_control(request: Request) -> Any:
+    return LineBox(request, codec_for(request.options[0]))
 
 
-def reading_of(control: Any) -> str:
+def parsing_note(control: Any) -> str:
     """How a box that takes any value has read its text, where that may come as a surprise."""
-    if not isinstance(control, _Spelled) or control.spelling.read is not ANY.read or control.value is UNSET:
+    if not isinstance(control, _ParsingBox) or control.codec.read is not ANY.read or control.value is UNSET:
         return ""
     if isinstance(control.value, str):
         return tr("This is not valid JSON, so it is read as text.") if control.value.startswith(("{", "[")) else ""
-    if control.value is None and not control.typed.strip() and control.spelling.blank is None:
+    if control.value is None and not control.typed.strip() and control.codec.blank is None:
         return ""
     if type(control.value) in (int, float) and control.typed.strip() in ("", repr(control.value)):
         return ""
@@ -110,15 +110,15 @@ def number_control(request: Request) -> Any:
     above, below = (spec.limit(name) for name in ("gt", "lt"))
     bounds = (low if low is not None else above, high if high is not None else below)
     if None in bounds or not -LARGEST_SLIDER_BOUND < bounds[0] < bounds[1] < LARGEST_SLIDER_BOUND:
-        return spelled_control(request)
+        return parsed_control(request)
     start, end = float(bounds[0]), float(bounds[1])
     step = float(spec.limit("multiple_of") or (1 if is_whole else 10 ** math.floor(math.log10((end - start) / 100))))
     first = math.ceil(round(start / step, 6)) if low is not None else math.floor(round(start / step, 6)) + 1
     last = math.floor(round(end / step, 6)) if high is not None else math.ceil(round(end / step, 6)) - 1
-    return SliderNumber(request, first * step, last * step, step) if first < last else spelled_control(request)
+    return SliderNumber(request, first * step, last * step, step) if first < last else parsed_control(request)
 
 
-class Accompanied(Control):
+class TextWithPicker(Control):
     """A text box that holds the value, and a second widget that can fill it in."""
 
     def __init__(self, box: Any, companion: Any, *classes: str) -> None:
@@ -143,14 +143,14 @@ class Accompanied(Control):
             self.box.value = self.box.read(text)
 
 
-class SliderNumber(Accompanied):
+class SliderNumber(TextWithPicker):
     def __init__(self, request: Request, low: float, high: float, step: float) -> None:
         self._is_whole = issubclass(class_of(request.options[0]), int)
         self._digits = max(0, 6 - math.floor(math.log10(step)))
         kind, number = (ipywidgets.IntSlider, round) if self._is_whole else (ipywidgets.FloatSlider, self._round)
         limits = {"min": number(low), "max": number(high), "step": number(step), "value": number(low)}
         slider = make(kind, "jb-redundant", readout=False, **limits)
-        super().__init__(spelled_control(request), slider, "jb-with-slider")
+        super().__init__(parsed_control(request), slider, "jb-with-slider")
         slider.observe(lambda change: self.fill(str(number(change.new))), "value")
 
     def _round(self, number: float) -> float:
@@ -161,10 +161,10 @@ class SliderNumber(Accompanied):
             self.companion.value = min(max(value, self.companion.min), self.companion.max)
 
 
-class Colour(Accompanied):
+class Colour(TextWithPicker):
     def __init__(self, request: Request) -> None:
         is_text = bare(request.options[0]) is str
-        box = text_control(request) if is_text else spelled_control(request)
+        box = text_control(request) if is_text else parsed_control(request)
         picker = make(ipywidgets.ColorPicker, "jb-redundant", concise=True)
         super().__init__(box, picker, "jb-with-button")
         picker.observe(lambda change: self.fill(change.new), "value")
@@ -176,7 +176,7 @@ class Colour(Accompanied):
             self.companion.value = "black"
 
 
-class ColumnName(Accompanied):
+class ColumnName(TextWithPicker):
     """Any name can be typed; the columns of the table that last arrived are on offer."""
 
     def __init__(self, request: Request) -> None:

@@ -20,18 +20,18 @@ from ..encoding.values import SECRET, escaped
 _SECRET_NAME = re.compile(r"(^|_)(api_?key|access_key|private_key|token|secret|secret_key|password|creds)$", re.I)
 
 
-class Foreign(BaseModel):
+class LenientModel(BaseModel):
     """Keys that are not named are passed over: they differ from one release of a tool to the next."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, hide_input_in_errors=True, defer_build=True)
 
 
-class Position(Foreign):
+class Position(LenientModel):
     x: FiniteFloat
     y: FiniteFloat
 
 
-def refuse_twins(ids: list[str], place: tuple[str | int, ...]) -> set[str]:
+def refuse_duplicate_ids(ids: list[str], place: tuple[str | int, ...]) -> set[str]:
     seen: set[str] = set()
     for number, node_id in enumerate(ids):
         if node_id in seen:

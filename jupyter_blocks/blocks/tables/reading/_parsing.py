@@ -37,12 +37,12 @@ _NAMED = rf"^(?:[A-Za-z]+day,? |[A-Za-z]{{3}}, )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} 
 _SHORT_YEAR = rf"^(\d\d?/\d\d?/|\d\d[.]\d\d[.]|\d\d-\d\d-|\d\d?[- ]{_MONTH}[- ])"
 
 
-class Ambiguous(BlockExecutionError):
+class AmbiguousColumnError(BlockExecutionError):
     """A column can be read in two ways. The file's other columns may yet settle it."""
 
 
 @dataclass
-class Habits:
+class Conventions:
     """How a file spells things: what the user said, and what its columns have shown so far."""
 
     decimal_mark: str | None
@@ -57,7 +57,7 @@ def matches(cells: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(cells, pattern).fill_null(False)
 
 
-def first(cells: pa.Array, where: pa.Array) -> str:
+def first_example(cells: pa.Array, where: pa.Array) -> str:
     return repr(cells.filter(where)[0].as_py()[:40])
 
 
@@ -73,9 +73,9 @@ def may_be_number(cells: pa.Array) -> pa.Array:
     return matches(cells, rf"^[-+−–－(.,\pZ]*{_CURRENCY}?[-−\pZ]*\.?\p{{Nd}}[-+\p{{Nd}}.,．，'’\pZeE)]*{_CURRENCY}?$")
 
 
-def read_numbers(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
+def read_numbers(cells: pa.Array, name: str, conventions: Conventions) -> pa.Array | None:
     """None if the cells are ids, which must stay as written."""
-    plain = _plain_numbers(cells, habits)
+    plain = _plain_numbers(cells, conventions)
     if plain is not None:
         return None if _has_ids(_may_be_ids(cells, plain)) else plain
     written, cells = cells, pc.utf8_normalize(cells, "NFKC")
@@ -86,7 +86,7 @@ def read_numbers(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
     fits = {mark: matches(cells, pattern) for mark, pattern in _NUMBER.items()}
     if _has_ids(cells):
         return None
-    mark = habits.decimal_mark or _decimal_mark(written, fits, name, habits)
+    mark = conventions.decimal_mark or _decimal_mark(written, fits, name, conventions)
     digits = pc.replace_substring_regex(_only(cells, fits[mark]), r"^\+|[,' ]" if mark == "." else r"^\+|[.' ]", "")
     digits = pc.replace_substring(digits, ",", ".")
     if _has_ids(digits):
@@ -94,7 +94,7 @@ def read_numbers(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
     return digits.cast(pa.float64() if _any(matches(digits, r"[^-\d]")) else pa.int64())
 
 
-def _plain_numbers(cells: pa.Array, habits: Habits) -> pa.Array | None:
+def _plain_numbers(cells: pa.Array, conventions: Conventions) -> pa.Array | None:
     """The usual case, without a pattern's cost for each cell."""
     head = cells[:1000]
     try:
@@ -103,14 +103,14 @@ def _plain_numbers(cells: pa.Array, habits: Habits) -> pa.Array | None:
     except pa.ArrowInvalid:
         pass
     shows_point = _any(pc.and_not(matches(head, r"\."), matches(head, _NUMBER[","])))
-    if habits.decimal_mark == "," or not (habits.decimal_mark or shows_point):
+    if conventions.decimal_mark == "," or not (conventions.decimal_mark or shows_point):
         return None
     try:
         head.cast(pa.float64())
         numbers = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    habits.seen_marks.add(".")
+    conventions.seen_marks.add(".")
     return numbers
 
 
@@ -131,7 +131,7 @@ def _may_be_ids(cells: pa.Array, numbers: pa.Array) -> pa.Array:
     return cells if max(-least, most) >= 10**MOST_DIGITS else cells.filter(suspects)
 
 
-def _decimal_mark(cells: pa.Array, fits: dict[str, pa.Array], name: str, habits: Habits) -> str:
+def _decimal_mark(cells: pa.Array, fits: dict[str, pa.Array], name: str, conventions: Conventions) -> str:
     only = {mark: pc.and_not(fits[mark], fits[other]) for mark, other in (".,", ",.")}
     shown = {mark for mark in only if _any(only[mark])}
     if len(shown) == 2:
@@ -139,24 +139,33 @@ def _decimal_mark(cells: pa.Array, fits: dict[str, pa.Array], name: str, habits:
             "Column {name} has both {one} and {other}: use one decimal mark in the file, or add the column to "
             "'Text columns' under Advanced.",
             name=repr(name),
-            one=first(cells, only["."]),
-            other=first(cells, only[","]),
+            one=first_example(cells, only["."]),
+            other=first_example(cells, only[","]),
         )
         raise BlockExecutionError(message)
-    habits.seen_marks |= shown
+    conventions.seen_marks |= shown
     doubtful = pc.and_(fits["."], matches(cells, "[.,]"))
     if shown or not _any(doubtful):
         return next(iter(shown), ".")
-    if habits.all_seen and len(habits.seen_marks) == 1 and not (habits.comma_separated and "," in habits.seen_marks):
-        return next(iter(habits.seen_marks))
-    if habits.all_seen and habits.comma_separated and not habits.seen_marks and not _any(matches(cells, ",")):
+    if (
+        conventions.all_seen
+        and len(conventions.seen_marks) == 1
+        and not (conventions.comma_separated and "," in conventions.seen_marks)
+    ):
+        return next(iter(conventions.seen_marks))
+    if (
+        conventions.all_seen
+        and conventions.comma_separated
+        and not conventions.seen_marks
+        and not _any(matches(cells, ","))
+    ):
         return "."  # plain CSV, as programs write it
-    raise Ambiguous(
+    raise AmbiguousColumnError(
         tr(
             "In column {name}, {value} may have decimals or be in the thousands: "
             "under Advanced, choose the 'Decimal mark'.",
             name=repr(name),
-            value=first(cells, doubtful),
+            value=first_example(cells, doubtful),
         )
     )
 
@@ -174,7 +183,7 @@ def _with_century(cells: pa.Array) -> pa.Array:
     return pc.replace_substring(cells, "\x01", "")
 
 
-def read_dates(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
+def read_dates(cells: pa.Array, name: str, conventions: Conventions) -> pa.Array | None:
     """None if only some have a time zone, since no one type holds both."""
     try:
         cells[:1000].cast(pa.timestamp("us"))
@@ -185,7 +194,7 @@ def read_dates(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
     zoned = matches(cells, r":\d\d.*(Z|UTC|[-+]\d\d(:?\d\d)?)$")
     if _any(zoned) and _any(pc.and_not(cells.is_valid(), zoned)):
         return None
-    order = r"\3-\2-\1\4" if _is_day_first(written, cells, name, habits) else r"\3-\1-\2\4"
+    order = r"\3-\2-\1\4" if _is_day_first(written, cells, name, conventions) else r"\3-\1-\2\4"
     cells = pc.replace_substring_regex(cells, _YEAR_LAST, order)
     texts: pd.Series[Any] = pc.replace_substring_regex(cells, _YEAR_FIRST, r"\1-\2-\3\4").to_pandas()
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
@@ -195,9 +204,9 @@ def read_dates(cells: pa.Array, name: str, habits: Habits) -> pa.Array | None:
     return pa.array(moments if _any(zoned) else moments.dt.tz_localize(None))
 
 
-def _is_day_first(written: pa.Array, cells: pa.Array, name: str, habits: Habits) -> bool:
-    if habits.day_first is not None:
-        return habits.day_first
+def _is_day_first(written: pa.Array, cells: pa.Array, name: str, conventions: Conventions) -> bool:
+    if conventions.day_first is not None:
+        return conventions.day_first
     parts = pc.extract_regex(cells, r"^(?P<one>\d\d?)[-/.] ?(?P<other>\d\d?)[-/.] ?\d{4}")
     one, other = (pc.struct_field(parts, part).cast(pa.int8()) for part in ("one", "other"))
     only = {
@@ -210,20 +219,20 @@ def _is_day_first(written: pa.Array, cells: pa.Array, name: str, habits: Habits)
             "Column {name} has both {one} and {other}: use one order of day and month in the file, or add the column "
             "to 'Text columns' under Advanced.",
             name=repr(name),
-            one=first(written, only[True]),
-            other=first(written, only[False]),
+            one=first_example(written, only[True]),
+            other=first_example(written, only[False]),
         )
         raise BlockExecutionError(message)
-    habits.seen_day_first |= shown
+    conventions.seen_day_first |= shown
     doubtful = pc.and_(pc.not_equal(one, other), pc.less_equal(pc.max_element_wise(one, other), 12))
     if shown or not _any(doubtful):
         return next(iter(shown), True)
-    if habits.all_seen and len(habits.seen_day_first) == 1:
-        return next(iter(habits.seen_day_first))
-    raise Ambiguous(
+    if conventions.all_seen and len(conventions.seen_day_first) == 1:
+        return next(iter(conventions.seen_day_first))
+    raise AmbiguousColumnError(
         tr(
             "In column {name}, {value} may have the day or the month first: under Advanced, choose the 'Date order'.",
             name=repr(name),
-            value=first(written, doubtful),
+            value=first_example(written, doubtful),
         )
     )

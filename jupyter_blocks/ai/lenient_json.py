@@ -30,27 +30,27 @@ _CLOSERS = {"{": "}", "[": "]"}
 _NOTHING: Any = object()
 
 
-class Reading(NamedTuple):
+class ParseResult(NamedTuple):
     outcome: Literal["whole", "broken", "cut", "open string", "too deep"]
     end: int
     """Where the value ends, or where reading stopped."""
     value: Any = None
     depth: int = 0
     """How many brackets were open when reading stopped."""
-    looks_meant: bool = False
+    looks_like_json: bool = False
     """It had a quoted key, or items that prose would not have."""
     last_string: int | None = None
     """Where the string just before the stop starts. Its quote may have been one of the prose."""
 
 
-def read_value(text: str, position: int) -> Reading:
+def parse_value(text: str, position: int) -> ParseResult:
     stack: list[Any] = []
     keys: list[str] = []
     closers: list[str] = []
-    wanted, looks_meant, last_string = "value", False, None
+    wanted, looks_like_json, last_string = "value", False, None
 
-    def stop(outcome: Any) -> Reading:
-        return Reading(outcome, position, None, len(stack), looks_meant, last_string)
+    def stop(outcome: Any) -> ParseResult:
+        return ParseResult(outcome, position, None, len(stack), looks_like_json, last_string)
 
     while True:
         position = _GAP.match(text, position).end()  # type: ignore[union-attr]
@@ -65,7 +65,9 @@ def read_value(text: str, position: int) -> Reading:
             value = stack.pop()
             del closers[-1], keys[-1]
         elif wanted in (",", ":") and spelled == wanted:
-            looks_meant = looks_meant or last_string is not None or (wanted == "," and _holds_containers(stack[-1]))
+            looks_like_json = (
+                looks_like_json or last_string is not None or (wanted == "," and _holds_containers(stack[-1]))
+            )
             wanted = "key" if wanted == "," and closers[-1] == "}" else "value"
         elif wanted == "key" and kind != "mark":
             keys[-1], wanted = _string(spelled) if kind == "string" else spelled, ":"
@@ -84,7 +86,7 @@ def read_value(text: str, position: int) -> Reading:
         if value is _NOTHING:
             continue
         if not stack:
-            return Reading("whole", position, value, 0, looks_meant)
+            return ParseResult("whole", position, value, 0, looks_like_json)
         if closers[-1] == "}":
             stack[-1][keys[-1]] = value
         else:
