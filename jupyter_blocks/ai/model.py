@@ -6,7 +6,6 @@ import contextlib
 import json
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.credential_reference import CredentialsMetaInput
@@ -15,6 +14,7 @@ from ..core.firing.host import Host
 from ..core.firing.model_use import Tokens
 from ..core.language import tr
 from ..core.secrets.redaction import clip
+from ..core.tls import tls_context
 from .describing import redacted
 from .replies import ReplyError, first_that_fits
 from .server import Server, configured_server
@@ -119,7 +119,9 @@ class Model:
                 tr('Language models need the extra "ai". In the project\'s folder, run: pip install ".[ai]"')
             ) from None
         # No redirect and, for this machine, no proxy: prompts go to the server that was named.
-        http = openai.DefaultAsyncHttpxClient(verify=_tls(), follow_redirects=False, trust_env=not server.is_local)
+        http = openai.DefaultAsyncHttpxClient(
+            verify=tls_context(), follow_redirects=False, trust_env=not server.is_local
+        )
         client = openai.AsyncOpenAI(
             base_url=server.url, api_key=str(server.key), max_retries=self._attempts - 1, http_client=http
         )
@@ -202,14 +204,6 @@ class Model:
             if not builder.chunks and "event-stream" not in stream.response.headers.get("content-type", ""):
                 raise _no_chat_server(server)
         raise BlockExecutionError(tr("The connection to {host} broke before the reply ended.", host=server.host))
-
-
-@cache
-def _tls() -> Any:
-    """Shared, since reading the certificates takes longer than many a reply."""
-    import httpx
-
-    return httpx.create_ssl_context()
 
 
 def _reason(error: Any) -> str:

@@ -9,11 +9,9 @@ import asyncio
 import contextlib
 import datetime
 import email.utils
-import functools
 import logging
 import random
 import re
-import ssl
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, NamedTuple
@@ -21,6 +19,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from ...core.firing.context import Context
+from ...core.tls import tls_context
 from .._authoring import BlockExecutionError, in_thread, tr
 
 MOST_REDIRECTS = 10
@@ -99,7 +98,7 @@ async def fetch(
     """`timeout` bounds each try as a whole, so a server that answers a byte at a time cannot stretch it."""
     given = _checked(headers or {})
     retries = retries if retry_unsafe or method in _SAFE_METHODS else 0
-    async with httpx.AsyncClient(verify=await in_thread(_tls), timeout=None, headers=_OWN_HEADERS) as client:
+    async with httpx.AsyncClient(verify=await in_thread(tls_context), timeout=None, headers=_OWN_HEADERS) as client:
         tries = 0
         while True:
             pause = min(FIRST_PAUSE * 2**tries * random.uniform(1, 1.5), LONGEST_PAUSE)
@@ -130,11 +129,6 @@ async def fetch(
                     return reply
             context.log(problem, tr("Trying again in {seconds} s.", seconds=f"{pause:.1f}"))
             await asyncio.sleep(pause)
-
-
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()  # reading the certificates takes longer than a local request
 
 
 def _checked(headers: Mapping[str, str]) -> httpx.Headers:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import datetime
 import json
-import math
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, NoReturn
 
 from ...core.types.annotations import is_instance
-from ...core.types.plain import simplify
+from ...core.types.plain import finite_float, simplify
 from ...core.types.values import SCALARS
 from .._authoring import BlockExecutionError, tr
 from .rows import rows_of
@@ -79,7 +78,7 @@ def _refuse(value: Any) -> NoReturn:
 
 def from_json(text: str, *, first_line: int = 1, allow_nan: bool = False) -> Any:
     try:
-        return json.loads(text, parse_constant=float if allow_nan else _finite, parse_float=_finite)
+        return json.loads(text, parse_constant=float if allow_nan else finite_float, parse_float=finite_float)
     except json.JSONDecodeError as error:
         reason = re.sub(r"( starting)? at$", "", error.msg)
         place = {"line": error.lineno + first_line - 1, "column": error.colno, "reason": reason}
@@ -89,13 +88,6 @@ def from_json(text: str, *, first_line: int = 1, allow_nan: bool = False) -> Any
     except RecursionError:
         message = tr("The JSON text is nested too deeply.")
     raise BlockExecutionError(message)
-
-
-def _finite(text: str) -> float:
-    number = float(text)
-    if not math.isfinite(number):
-        raise ValueError(text)
-    return number
 
 
 def as_text(value: Any) -> str:

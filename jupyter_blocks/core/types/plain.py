@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import math
 import sys
 import uuid
 from pathlib import PurePath
@@ -72,3 +73,11 @@ def index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
     """For a reader: any index counts, except one that only numbers the rows."""
     is_numbering = all(name is None for name in table.index.names) and table.index.dtype.kind in "iu"
     return table if is_numbering else table.reset_index(allow_duplicates=True)
+
+
+def finite_float(text: str) -> float:
+    """For `json.loads`, which by itself takes NaN, and reads 1e999 as infinity."""
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(text)
+    return number

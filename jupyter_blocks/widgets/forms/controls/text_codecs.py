@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime
 import json
-import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -16,6 +15,7 @@ from pydantic import TypeAdapter
 
 from ....core.schemas.fields import UNSET
 from ....core.types.annotations import adapter_for, bare, class_of
+from ....core.types.plain import finite_float
 from ....core.types.values import brief, same
 
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(w|d|h|ms|m|s)[a-z]*[\s,]*", re.IGNORECASE)
@@ -42,20 +42,9 @@ def _write_plainly(value: Any) -> str:
     return str(value) if isinstance(value, int | Decimal) or has_own_text else brief(value)
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(name)
-
-
-def _finite(text: str) -> float:
-    number = float(text)
-    if math.isinf(number):
-        raise ValueError(text)
-    return number
-
-
 def _read_any(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+        return json.loads(text, parse_constant=finite_float, parse_float=finite_float)
     except (ValueError, RecursionError):
         return text
 
