@@ -1,12 +1,17 @@
-"""A web page as readable text."""
+"""A web page as readable text.
+
+trafilatura and readability-lxml are not used: on a short page they keep the menu, and lose its links or its lists.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import re
+from collections import Counter
+from typing import Any
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
@@ -54,5 +59,24 @@ def _markdown(html: str, base: str) -> str:
     articles = page.select("article")
     mains = [*page.select("main, [role=main]"), *(articles if len(articles) == 1 else ())]
     main = next((each for each in mains if each.get_text(strip=True)), page)
-    text = MarkdownConverter(heading_style="atx", escape_underscores=False, bullets="-").convert_soup(main)
+    text = _Converter(heading_style="atx", escape_underscores=False, bullets="-").convert_soup(main)
     return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+class _Converter(MarkdownConverter):
+    """Numbers a list in linear time. markdownify by itself counts, for each item, all those before it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._items_seen: Counter[int] = Counter()  # by a list's id, as a tag's hash is that of all its text
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        parent = el.parent
+        if parent is not None and parent.name == "ol":
+            start = str(parent.get("start", ""))
+            number = (int(start) if start.isdecimal() else 1) + self._items_seen[id(parent)]
+            self._items_seen[id(parent)] += 1
+            # The item is passed on as the only one of a list that starts at its number.
+            el = Tag(name="li")
+            Tag(name="ol", attrs={"start": str(number)}).append(el)
+        return str(super().convert_li(el, text, parent_tags))  # type: ignore[misc]  # its stubs leave this method out

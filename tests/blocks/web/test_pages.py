@@ -1,5 +1,7 @@
 """The text of a web page."""
 
+import time
+
 import pytest
 
 from jupyter_blocks import blocks
@@ -31,3 +33,19 @@ def test_a_page_is_reduced_to_its_text(server):
 )
 def test_a_page_without_readable_text_fails(server, content, kind, cause):
     assert cause in failure(Page, url=server.serve("/", content, Content_Type=kind))
+
+
+def test_each_list_is_numbered_from_its_own_start(server):
+    page = '<ol start="9"><li>a<ol><li>b</li><li>c</li></ol></li><li></li><li>d<br>e</li></ol><ol><li>f</li></ol>'
+    text = result(Page, url=server.serve("/", page, Content_Type="text/html"))
+    assert text == "9. a\n   1. b\n   2. c\n11. d  \n    e\n\n1. f"
+
+
+def test_a_long_numbered_list_takes_about_as_long_as_one_with_bullets(server):
+    def seconds(tag):
+        url = server.serve(f"/{tag}", f"<{tag}>{'<li>item</li>' * 5000}</{tag}>", Content_Type="text/html")
+        start = time.process_time()
+        assert result(Page, url=url).count("item") == 5000
+        return time.process_time() - start
+
+    assert seconds("ul") * 5 > seconds("ol")
