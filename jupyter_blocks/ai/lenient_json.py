@@ -2,6 +2,8 @@
 
 Forgiven: single and curly quotes, bare keys, trailing commas, `//` comments, line breaks and stray backslashes in
 strings, and Python's True, False and None.
+
+json-repair is not used, as it completes a reply that was cut off; nor json5, which refuses True and curly quotes.
 """
 
 from __future__ import annotations

@@ -1,5 +1,6 @@
 """One HTTP exchange, bounded in time and size, with its redirects and retries.
 
+The retries are written out: with tenacity they are no shorter, and httpx-retries cuts a long Retry-After short.
 The underscore keeps the search for blocks from importing this module, and httpx with it.
 """
 
@@ -101,6 +102,7 @@ async def fetch(
     async with httpx.AsyncClient(verify=await in_thread(tls_context), timeout=None, headers=_OWN_HEADERS) as client:
         tries = 0
         while True:
+            # The random part keeps the requests of a stream from all coming back at once.
             pause = min(FIRST_PAUSE * 2**tries * random.uniform(1, 1.5), LONGEST_PAUSE)
             tries = tries + 1
             is_last = tries > retries
@@ -116,6 +118,7 @@ async def fetch(
             except httpx.RequestError as error:
                 reason = _reason(error)
                 problem = tr("The request to {url} failed: {reason}.", url=public_url(url), reason=reason)
+                # httpx reports a bad certificate as a connection error, but trying again cannot mend it.
                 if is_last or not isinstance(error, _TRANSIENT_ERRORS) or "CERTIFICATE" in reason:
                     raise BlockExecutionError(problem) from None
             else:
@@ -174,6 +177,7 @@ async def _read(response: httpx.Response, most_bytes: int) -> bytes:
     url, headers = public_url(response.request.url), response.headers
     # httpx unpacks a piece whole: gzip makes it at most a thousand times larger, but other packings have no bound.
     encoding = headers.get("content-encoding", "").lower()
+    # "utf-8" is no content encoding, but some servers send it as one.
     if encoding not in ("", "identity", "gzip", "deflate", "utf-8"):
         raise BlockExecutionError(tr("{url} packs its answer as {name}, not as gzip.", url=url, name=repr(encoding)))
     message = tr("The answer of {url} is larger than the limit of {most} MB.", url=url, most=f"{most_bytes / 1e6:g}")

@@ -79,7 +79,7 @@ class QueryTablesBlock(Block):
             while not answer.done():  # stopped; an interrupt counts only while a query is under way
                 connection.interrupt()
                 await asyncio.wait([answer], timeout=0.02)
-            answer.exception()
+            answer.exception()  # or asyncio logs that it was never retrieved
             connection.close()
         yield "table", table
 

@@ -1,4 +1,7 @@
-"""A graph as a picture that needs no kernel and no script."""
+"""A graph as a picture that needs no kernel and no script.
+
+The layout is our own: grandalf is under the GPL or EPL, and takes seconds on a chain of some thousand nodes.
+"""
 
 from __future__ import annotations
 
@@ -99,7 +102,7 @@ def _place(cards: dict[str, _Card], links: list[Link]) -> None:
             card.y = max(free[column], min((cards[each].y for each in feeders), default=top))
             # A wire that passes over columns keeps its height there, so the card goes below what is in them.
             skipped = range(min((columns[each] + 1 for each in feeders), default=column), column)
-            card.y = max([card.y, *(free[each] for each in skipped[-8:])])
+            card.y = max([card.y, *(free[each] for each in skipped[-8:])])  # the nearest few, to keep the time linear
             free[column] = card.y + card.height + GAP_Y
 
 

@@ -146,6 +146,7 @@ def _scan(path: Path, sample: _Sample, footer_lines: int | None) -> tuple[int, b
             ends &= is_outside
             between &= is_outside
         if b"\r" in piece:
+            # On truths, `>` is "and not": a CR that no row's end follows.
             _require(not ((codes[:-1] == ord("\r")) > ends[1:]).any())
         # pandas refuses a row that is too long, so none can make up for one that is too short.
         count = int(np.count_nonzero(ends))
@@ -170,10 +171,12 @@ def _id_starts(piece: bytes, codes: np.ndarray[Any, Any], sample: _Sample) -> np
     if not (may_precede.any() or b"+" in piece or re.match(rb"0\d", piece)):
         return np.empty(0, int)
     found = np.append(np.flatnonzero(may_precede) + 1, 0)
+    # Bytes wrap around below zero, so one comparison finds the digits.
     found = found[(codes[found] == _ZERO) & (codes.take(found + 1, mode="clip") - _ZERO < 10)]
     if b"+" in piece:
         found = np.append(found, np.flatnonzero(codes == ord("+")))
     one, two = (codes.take(found - back, mode="wrap") for back in (1, 2))
+    # Setting the bit 0x20 makes an ASCII letter small.
     is_exponent = (np.where((one == ord("-")) | (one == ord("+")), two, one) | 0x20) == ord("e")
     return found.compress(~is_exponent & (one != ord(sample.decimal_mark)))
 

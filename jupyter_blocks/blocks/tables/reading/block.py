@@ -52,6 +52,6 @@ class ReadTableBlock(Block):
         source, context, table = input_data.path, kwargs["context"], None
         if isinstance(source, Path):
             table = await in_thread(read_if_large, source, MOST_BYTES, input_data, context)
-        if table is None:
+        if table is None:  # the file is small, remote or irregular
             table = await in_thread(read_table, await read_source(source, context, MOST_BYTES), input_data, context)
         yield "table", table

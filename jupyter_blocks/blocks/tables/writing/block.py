@@ -20,6 +20,7 @@ from ..._shared.saving import SavingInput, SavingOutput, save
 from ._formats import SUFFIXES, write_table
 
 
+# A base class of its own, so that the table comes before the file's name in the form.
 class _TableInput(BlockSchemaInput):
     table: pd.DataFrame = SchemaField(description="The table to write")
 
@@ -39,7 +40,7 @@ class WriteTableBlock(Block):
             return path
 
     Output = SavingOutput
-    save = staticmethod(save)
+    save = staticmethod(save)  # on the class, so that the block's example can mock it
 
     def __init__(self) -> None:
         super().__init__(
