@@ -18,7 +18,6 @@ class EmptyBlock(Block):
             id="5e0d7c1a-8b43-4f6e-9a27-c4d1b6f30e58",
             categories={BlockCategory.BASIC},
             streams=False,
-            translations={"zh": {"name": "空白", "description": "为尚未确定的步骤占位，不做任何事。"}},
             test_input={},
             test_output=[("data", {})],
         )
