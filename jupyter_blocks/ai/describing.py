@@ -9,9 +9,10 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ..core.schemas.masking import masked_fields
 from ..core.secrets.redaction import MASK, SECRET_TYPES, SecretText, redact
 from ..core.types.annotations import is_instance, is_record
-from ..core.types.plain import cells_of, index_as_columns, is_array, masked_fields, simplify
+from ..core.types.plain import cells_of, index_as_columns, is_array, simplify
 from ..core.types.values import brief, is_table
 
 LONGEST_DESCRIPTION = 8_000  # characters

@@ -14,9 +14,10 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from ..core.schemas.masking import masked_fields
 from ..core.secrets.redaction import MASK, SecretText, redact
 from ..core.types.annotations import is_instance, is_record
-from ..core.types.plain import masked_fields, simplify
+from ..core.types.plain import simplify
 from ..core.types.values import brief
 
 DEEPEST = 200

@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import AnyUrl, BaseModel
 
-from ..schemas.fields import specs_of
-from ..secrets.redaction import MASK
 from .annotations import is_instance
 
 if TYPE_CHECKING:
@@ -49,12 +47,6 @@ def is_array(value: Any) -> bool:
     """Whether it is an array or a scalar of NumPy, or an index or an array of pandas."""
     is_numpy = is_instance(value, "numpy", "ndarray") or is_instance(value, "numpy", "generic")
     return is_numpy or (type(value).__module__.partition(".")[0] == "pandas" and hasattr(value, "tolist"))
-
-
-def masked_fields(record: Any) -> dict[str, Any]:
-    """The declared fields of a record, with a mask in place of each secret one."""
-    specs = specs_of(type(record))
-    return {name: MASK if spec.secret else getattr(record, spec.attribute, None) for name, spec in specs.items()}
 
 
 def cells_of(table: Any) -> list[Any]:
