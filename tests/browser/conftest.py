@@ -14,7 +14,7 @@ def browser():
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("lab"), "jupyterlab", *LAB_OPTIONS) as server:
+    with Server(tmp_path_factory.mktemp("lab"), "tests.browser.warm_lab", *LAB_OPTIONS) as server:
         yield server
 
 

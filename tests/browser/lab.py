@@ -17,15 +17,23 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import expect
 
+from tests.paths import EXAMPLES, ROOT
+
 DEADLINE = float(os.environ.get("BROWSER_DEADLINE", 60))  # seconds; only a failing test waits this long
-EXAMPLES = Path(__file__).parents[2] / "examples"
-SCREENSHOTS = Path(__file__).parents[1] / "screenshots"
+SCREENSHOTS = ROOT / "tests" / "screenshots"
 SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyter-widgets/jupyterlab-manager/plugin": {"saveState": True},
     "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
 }
+# Else each server searches the machine for language servers, and each page asks whether JupyterLab needs a rebuild.
+SERVER_CONFIG = {
+    "LanguageServerManager": {"autodetect": False},
+    "ServerApp": {"tornado_settings": {"page_config_data": {"buildCheck": False, "buildAvailable": False}}},
+}
 LAB_OPTIONS = ["--ip=127.0.0.1", "--allow-root", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+# Emulating a GPU costs more processor time than drawing without one.
+THRIFTY_FLAGS = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]
 PANEL = "window.jupyterapp?.shell.currentWidget"
 
 expect.set_options(timeout=DEADLINE * 1000)
@@ -34,7 +42,8 @@ expect.set_options(timeout=DEADLINE * 1000)
 def launch_chromium(playwright):
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=path, args=[only_loopback, "--disable-background-networking"])
+    flags = [only_loopback, "--disable-background-networking", *THRIFTY_FLAGS]
+    return playwright.chromium.launch(executable_path=path, args=flags)
 
 
 def write_notebook(path, *cells):
@@ -68,10 +77,14 @@ class Server:
         env = os.environ | {name: str(self._private / name) for name in names}
         env |= {"JUPYTER_TOKEN": self.token, "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
         env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
+        env["PYTHONPATH"] = str(ROOT)  # for warm_lab.py
         for plugin, values in SETTINGS.items():
             file = Path(env["JUPYTERLAB_SETTINGS_DIR"], f"{plugin}.jupyterlab-settings")
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
+        config = Path(env["JUPYTER_CONFIG_DIR"], "jupyter_server_config.json")
+        config.parent.mkdir(exist_ok=True)
+        config.write_text(json.dumps(SERVER_CONFIG))
         self.log = self._private / "server.log"
         command = [sys.executable, "-m", *self._arguments, "--no-browser", f"--port={free_port()}"]
         with self.log.open("w") as log:
@@ -109,7 +122,8 @@ class Server:
 def new_page(browser, width=1400, height=1000):
     """It fails if the page's scripts raised anything that concerns widgets."""
     viewport = {"width": width, "height": height}
-    with browser.new_context(viewport=viewport, permissions=["clipboard-read", "clipboard-write"]) as context:
+    permissions = ["clipboard-read", "clipboard-write"]
+    with browser.new_context(viewport=viewport, permissions=permissions, reduced_motion="reduce") as context:
         page = context.new_page()
         page.set_default_timeout(DEADLINE * 1000)
         page.faults = []
