@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.paths import ROOT
+
 UV = [sys.executable, "-m", "uv", "--quiet"]
 USE = """
 import jupyter_blocks as jb, sys
@@ -56,11 +58,24 @@ def without_node(tmp_path_factory):
     return os.environ | {"PATH": str(tools)}
 
 
+def lend_bytecode(env):
+    """Compiling pandas and the rest would take most of the test. Python ignores bytecode of any other source."""
+    ours = Path(sysconfig.get_path("purelib"))
+    theirs = env / ours.relative_to(sys.prefix)
+    for cache in ours.rglob("__pycache__"):
+        copy = theirs / cache.relative_to(ours)
+        if copy.parent.is_dir():
+            copy.mkdir(exist_ok=True)
+            for file in cache.glob("*.pyc"):  # not the temporary files of a process that is compiling
+                shutil.copyfile(file, copy / file.name)
+
+
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
 def test_it_installs_and_works(kind, built, clone, without_node, tmp_path):
     run(*UV, "venv", "--python", sys.executable, tmp_path / "env")
     python = tmp_path / "env/bin/python"
     run(*UV, "pip", "install", "--python", python, built.get(kind) or f"git+{clone.as_uri()}", env=without_node)
+    lend_bytecode(tmp_path / "env")
     run(python, "-m", "jupyter", "blocks", "demo", "--no-open", cwd=tmp_path, env=without_node)
     assert run(python, "-c", USE, cwd=tmp_path, env=without_node).strip() == "344"
 
