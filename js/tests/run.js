@@ -22,7 +22,7 @@ await build({
   sourcemap: "inline",
   logLevel: "warning",
 });
-const { status } = spawnSync(process.execPath, ["--enable-source-maps", "--test-reporter=spec", outfile], {
+const { status } = spawnSync(process.execPath, ["--enable-source-maps", "--test-reporter=dot", outfile], {
   stdio: "inherit",
 });
 process.exitCode = status ?? 1;

@@ -115,6 +115,7 @@ def test_a_schema_picks_the_candidate_that_fits():
 
 
 @pytest.mark.parametrize("unit", ["{x", '{"', "['", "{“", '["[//', "<think>", '{"a":x', "[1] ", '"{" ', "{ \n", "{'\\"])
+@pytest.mark.thorough
 def test_hostile_text_is_read_through_once(unit):
     """Read again from each bracket, each of these would take minutes."""
     assert extract_json("So " + unit * (100_000 // len(unit)) + "\n'\"” x\n</think>" + '\n{"a": 1}') == A

@@ -175,6 +175,7 @@ def test_a_doubtful_mark_far_down(both_ways):
     assert "'1.234' may have decimals or be in the thousands" in reading.refusal
 
 
+@pytest.mark.thorough
 def test_text_that_turns_to_digits_for_a_long_stretch_keeps_its_zeros(both_ways):
     table = both_ways("name,n\n" + "Adelie,1\n" * 600_000 + "007,1\n" * 600_000, piece_bytes=1 << 18).table
     assert table["name"].value_counts(dropna=False).to_dict() == {"Adelie": 600_000, "007": 600_000}

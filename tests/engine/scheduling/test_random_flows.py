@@ -18,6 +18,8 @@ from jupyter_blocks import blocks
 from tests.engine.parts import DEADLINE, until
 from tests.engine.scheduling.reference import INPUTS, OUTPUTS, STORED, Spec, Wire, compute, interpret, sources_of
 
+pytestmark = pytest.mark.thorough
+
 SEEDS = range(int(os.environ.get("RANDOM_FLOWS", "60")))
 KINDS = {"spread": 2, "map": 2, "sieve": 4, "fragile": 2, "loop": 1, "fold": 1, "join": 7}
 delays = random.Random()
