@@ -69,6 +69,7 @@ def unshare_looks(widget: Any) -> None:
 
 
 def button(text: str, on_click: Callable[[], object], *classes: str, **traits: Any) -> Any:
+    """A double click on it is one click, unless it has the class `jb-repeats`."""
     made = make(ipywidgets.Button, "jb-button", *classes, description=text, **traits)
     made.on_click(lambda _: on_click())
     return made

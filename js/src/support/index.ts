@@ -8,6 +8,7 @@ import { type SupportModel, type SupportTraits, sendActions } from "./actions";
 import { keepPlace } from "./continuity";
 import { guardKeys } from "./keys";
 import { keepLabelled } from "./labelling";
+import { ignoreRepeats } from "./repeats";
 
 function sayWhenLost(model: SupportModel, el: HTMLElement, root: HTMLElement, signal: AbortSignal) {
   void watchKernel(model, signal, (isLost) => {
@@ -22,6 +23,7 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
   void keepHearing(model);
   void rootOf(el, signal).then((root) => {
     if (!root) return;
+    ignoreRepeats(root, signal);
     guardKeys(root, signal);
     holdClicks(new TypingBarrier(model, root, signal), root, signal);
     sendActions(model, root, signal);

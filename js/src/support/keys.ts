@@ -14,7 +14,7 @@ export function guardKeys(root: HTMLElement, signal: AbortSignal): void {
   const run = (event: KeyboardEvent) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
     event.preventDefault();
-    root.querySelector<HTMLElement>(":scope > .jb-actions > .jb-primary")?.click();
+    if (!event.repeat) root.querySelector<HTMLElement>(":scope > .jb-actions > .jb-primary")?.click();
   };
   root.addEventListener("keydown", guard, { signal });
   if (!isEditor) root.addEventListener("keydown", run, { capture: true, signal });

@@ -48,7 +48,7 @@ class _Entries(Control):
         self._list = Stack([], "jb-entry-list")
         self._more = Panel("jb-note", more=self._show_more)
         title = [heading(request.label)] if request.label else []
-        add = button(tr("Add"), self._add, "jb-icon-add", "jb-quiet")
+        add = button(tr("Add"), self._add, "jb-icon-add", "jb-quiet", "jb-repeats")
         super().__init__([*title, self._list, self._more, add], "jb-group")
         if request.is_item:
             self.edited(self.assemble([]))
