@@ -6,14 +6,16 @@ from typing import Any
 
 from .core.block.base import Block, BlockMeta
 from .core.block.instances import is_concrete, needs_arguments
-from .core.kernel import after_cell, on_interrupt, shell
+from .core.kernel import after_cell, before_cell, on_interrupt, running_cell, shell
 from .core.registry.registry import registry
 from .engine.run import Run
 from .engine.runner import stop_all_runs
-from .flow import Flow
+from .flow import Flow, workspace_of
 from .node import Node
 
 _views: dict[str, list[Any]] = {}
+_edited_flows: dict[str, Flow] = {}
+"""While a cell runs, the variables that held a flow whose edits by hand no file has."""
 
 MOST_NODES_PICTURED = 500  # the picture is saved in the notebook
 
@@ -37,7 +39,7 @@ def _show(thing: Any) -> None:
         display({**data, "image/svg+xml": thing.to_svg()}, metadata=metadata, raw=True)
     else:
         display(view)
-    cell_id = shell().parent_header.get("metadata", {}).get("cellId")
+    cell_id = running_cell()
     if cell_id:
         _views.setdefault(cell_id, []).append(view)
 
@@ -46,11 +48,31 @@ def _cell_started(info: Any) -> None:
     """A cell's earlier views go with its output. Left open, they would keep a discarded flow alive and running."""
     for view in _views.pop(getattr(info, "cell_id", ""), ()):
         view.close()
+    before_cell.notify(getattr(info, "cell_id", None) or "")
+    for name, flow in _flow_variables().items():
+        if workspace_of(flow).news.has_hand_edits and workspace_of(flow).file.state != "saved":
+            _edited_flows[name] = flow
+
+
+def _flow_variables() -> dict[str, Flow]:
+    return {name: value for name, value in shell().user_ns.copy().items() if type(value) is Flow and name[0] != "_"}
+
+
+def _offer_lost_edits() -> None:
+    """A cell that starts with `flow = jb.Flow()` makes a new flow each time. Undo gives it the old one's edits."""
+    flows = _flow_variables() if _edited_flows else {}
+    while _edited_flows:
+        name, old = _edited_flows.popitem()
+        new = flows.get(name)
+        if new is not None and new.name == old.name and not any(each is old for each in flows.values()):
+            workspace_of(new).history()
+            workspace_of(new).news.replaces(workspace_of(old).graph)
 
 
 def _cell_ended(_: Any = None) -> None:
     registry.settle()
     after_cell.notify()
+    _offer_lost_edits()
 
 
 def install() -> None:

@@ -18,10 +18,11 @@ from .engine.run import Run
 from .engine.sub_flow import problems_of, refuse_to_contain_itself
 from .formats.exports.python_code import to_python
 from .formats.exports.svg import to_svg
-from .formats.flow_file.file import AnyPath, opened, resolved
+from .formats.flow_file.disk import resolved
+from .formats.flow_file.file import AnyPath, opened
 from .graph.data import End, Link
 from .graph.edits.links import connect, end_of, links_into, unlink
-from .graph.edits.nodes import add_node, remove_node
+from .graph.edits.nodes import remove_node
 from .graph.graph import Graph
 from .graph.problems import Problem
 from .graph.widget_nodes import is_hidden
@@ -86,7 +87,8 @@ class Flow:
         """Add a block (class, instance or name) or a form as a node. An output pin or a widget wires its input.
 
         With an id that exists this updates that node, and applies only the keywords that differ from the last
-        call's, so that running a cell again does not undo edits made on the canvas.
+        call's, so that running a cell again does not undo edits made on the canvas. A keyword that is left out this
+        time goes back to its default.
         """
         registry.settle()
         if hasattr(block, "_join_flow"):
@@ -96,22 +98,24 @@ class Flow:
         )
         block = as_block(block).current_version()
         refuse_to_contain_itself(self._graph, block)
-        return self[add_node(self._graph, block, id, inputs)]
+        node = self[self._workspace.add(block, id, inputs)]
+        self._workspace.news.warn()
+        return node
 
     def remove(self, node: Node | str) -> None:
         """Remove a node and its links."""
-        remove_node(self._graph, self._id_of(node))
+        with self._workspace.code_edit():
+            remove_node(self._graph, self._id_of(node))
 
     def connect(self, source: Any, target: Any, static: bool | None = None) -> None:
         """Link an output pin or a widget to an input pin or a widget. Given two nodes, only order them."""
-        self._runner.catch_up()
-        with self._graph.edit():
+        with self._workspace.code_edit():
             connect(self._graph, *self._ends(source, target, create=True), static)
 
     def disconnect(self, source: Any, target: Any = None) -> None:
         """Remove the link from `source` to `target`. Given one input pin, remove all its links."""
         graph = self._graph
-        with graph.edit():
+        with self._workspace.code_edit():
             if target is None and not isinstance(source, Link):
                 unlink(graph, links_into(graph, end_of(graph, source, is_source=False)))
                 return
@@ -174,7 +178,9 @@ class Flow:
     @classmethod
     def open(cls, path: AnyPath) -> Flow:
         """Load the file or create it, and save to it after every edit. One path gives one object."""
-        return opened(resolved(path), cls)
+        flow = opened(resolved(path), cls)
+        flow._workspace.opened()
+        return flow
 
     @classmethod
     def load(cls, path: AnyPath) -> Flow:
@@ -253,6 +259,7 @@ class Flow:
         Raises `FlowError` if the run fails, unless `check=False`. `approve` decides reviews: True, or a function
         that takes the `Review` and returns True, False or a dict of changes. `executor` is a Dask client.
         """
+        self._tell_news()
         return self._runner.run(inputs, everything=True, check=check, approve=approve, executor=executor)
 
     def update(
@@ -266,10 +273,12 @@ class Flow:
     ) -> Run:
         """As `run`, but only for the stale nodes; with `upto`, only for that node and those above it."""
         last = None if upto is None else self._id_of(upto)
+        self._tell_news()
         return self._runner.run(inputs, upto=last, check=check, approve=approve, executor=executor)
 
     def start(self, inputs: Mapping[str, Any] | None = None, *, approve: Approver = None, executor: Any = None) -> Run:
         """Start running every node, and return at once."""
+        self._tell_news()
         return self._runner.start(inputs, everything=True, approve=approve, executor=executor)
 
     async def arun(
@@ -281,10 +290,15 @@ class Flow:
         executor: Any = None,
     ) -> Run:
         """As `run`, for `await`."""
+        self._tell_news()
         run = self._runner.start(inputs, everything=True, approve=approve, can_review=False, executor=executor)
         with ProgressBar(run, self.name) as bar:
             await run._await(bar.tick)
         return self._runner.conclude(run, check=check)
+
+    def _tell_news(self) -> None:
+        self._runner.catch_up()
+        self._workspace.news.warn()
 
     def __repr__(self) -> str:
         return f"<Flow {self.name!r}: {len(self.nodes)} nodes, {len(self.links)} links>"

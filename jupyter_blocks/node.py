@@ -59,8 +59,8 @@ class Node:
 
     def set(self, /, **inputs: Any) -> Node:
         """Give pins values, output pins or widgets, in place of their links. `...` removes a value."""
-        self._runner.catch_up()
-        set_inputs(self._graph, self._id, inputs)
+        with self._workspace.code_edit():
+            set_inputs(self._graph, self._id, inputs)
         return self
 
     def configure(
@@ -94,12 +94,14 @@ class Node:
             "local": local,
         }
         options = self._data.options._replace(**{name: value for name, value in given.items() if value is not UNSET})
-        change_node(self._graph, self._id, options=options)
+        with self._workspace.code_edit():
+            change_node(self._graph, self._id, options=options)
         return self
 
     def invalidate(self) -> None:
         """Make the node stale, for a change that the flow cannot see."""
-        change_node(self._graph, self._id, revision=self._data.revision + 1)
+        with self._workspace.code_edit():
+            change_node(self._graph, self._id, revision=self._data.revision + 1)
 
     def __repr__(self) -> str:
         if self._id not in self._graph.nodes:

@@ -11,7 +11,7 @@ from ..core.secrets.redaction import redact
 from ..flow import Flow, workspace_of
 from ..formats.encoding.notices import warn
 from ..formats.encoding.text import laid_out
-from ..formats.flow_file.file import resolved
+from ..formats.flow_file.disk import resolved
 from ..formats.flow_file.writing import Writer
 from ..store.history import runs_of
 from .inputs import read_inputs

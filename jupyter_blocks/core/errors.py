@@ -17,6 +17,7 @@ BlocksError
     └── WaitTimeoutError      ... or ran out of time
 
 UserWarning
+├── EditWarning               code or a redefined block changed what was made by hand
 ├── FlowFileWarning           a flow and its file are not quite the same
 └── StoreWarning              the store cannot be used, and runs go on unrecorded
 """
@@ -96,6 +97,10 @@ class FlowError(BlocksError):
     def __init__(self, message: str, run: Any = None) -> None:
         super().__init__(message)
         self.run = run
+
+
+class EditWarning(UserWarning):
+    """A cell that was run again changed something that it does not spell out."""
 
 
 class FlowFileWarning(UserWarning):

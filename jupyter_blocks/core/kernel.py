@@ -12,6 +12,14 @@ from .listeners import Listeners
 
 after_cell: Listeners[[]] = Listeners()
 """Told after each cell, which may have rebound a global, changed a file or defined a block."""
+before_cell: Listeners[[str]] = Listeners()
+"""Told the id of each cell that is about to run."""
+
+
+def running_cell() -> str | None:
+    """The id of the notebook's cell that is running, if one is."""
+    cell_id: str | None = getattr(shell(), "parent_header", {}).get("metadata", {}).get("cellId")
+    return cell_id
 
 
 def shell() -> Any:

@@ -17,11 +17,12 @@ from ..core.schemas.fields import UNSET, SchemaField, build_model
 from ..core.schemas.schema import BlockOutput, BlockSchemaInput, BlockSchemaOutput
 from ..core.services import Services
 from ..graph.data import input_default
-from ..graph.edits.nodes import change_node
+from ..graph.edits.renaming import Renames, pin_names, renamed, swap_block
 from ..graph.graph import Graph
 from ..graph.problems import Problem
 from .firing.reporter import Reporter
 from .firing.run_state import RunState
+from .planning.conditions import FiringConditions
 from .planning.plan import Plan, Step
 from .results.records import NodeRecord
 from .scheduling.active_node import BACKLOG
@@ -40,13 +41,19 @@ class GraphOwner(Protocol):
 class SubFlowBlock(BuiltInBlock):
     """The flow as it was when this was made. `current_version()` gives the block for the flow as it is now."""
 
-    def __init__(self, owner: GraphOwner) -> None:
+    def __init__(self, owner: GraphOwner, earlier: SubFlowBlock | None = None) -> None:
         self.owner, graph = owner, owner.graph
         refresh_sub_flows(graph)
         with graph.lock:
             self.graph, self.plan = graph, Plan(graph)
             steps = [self.plan.steps[node_id] for node_id in graph.nodes]  # pins in the order that they were added
         self._newest = self
+        self.input_names: dict[str, str] = pin_names(
+            {step.id: step.input_name for step in steps}, earlier.input_names if earlier else {}
+        )
+        self.output_names: dict[str, str] = pin_names(
+            {step.id: step.output_name for step in steps}, earlier.output_names if earlier else {}
+        )
         outputs = [step for step in steps if step.output_name is not None]
         input_fields = {step.input_name or "": _input_field(step) for step in steps if step.input_name is not None}
         output_fields = {step.output_name or "": (Any, _field(step)) for step in outputs}
@@ -72,13 +79,20 @@ class SubFlowBlock(BuiltInBlock):
         steps = self.plan.steps.values() if self._may_need_review else ()
         return any(step.block.needs_review(step.stored) for step in steps)
 
+    def always_gives(self, pin: str) -> bool:
+        conditions = FiringConditions(self.plan).of_step
+        return any(step.output_name == pin and not conditions[step.id] for step in self.plan.steps.values())
+
+    def depends_on_its_flow(self, values: Mapping[str, Any]) -> bool:
+        return False
+
     def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
         return self.effects.union(*(step.effects for step in self.plan.steps.values()))
 
     def current_version(self) -> Block:
         refresh_sub_flows(self.graph)
         if self._newest.plan.version != self.graph.version:
-            self._newest = SubFlowBlock(self.owner)
+            self._newest = SubFlowBlock(self.owner, self._newest)
         return self._newest
 
     def author_functions(self) -> Iterable[Any]:
@@ -146,9 +160,13 @@ def refresh_sub_flows(graph: Graph) -> None:
     for block in list(graph.sub_flows):
         current = block.current_version()
         if current is not block:
+            assert isinstance(block, SubFlowBlock) and isinstance(current, SubFlowBlock)
+            renames = Renames(
+                renamed(block.input_names, current.input_names), renamed(block.output_names, current.output_names)
+            )
             with graph.edit(by_user=False, starts_runs=False):
                 for node_id in list(graph.sub_flows.get(block, ())):
-                    change_node(graph, node_id, block=current)
+                    swap_block(graph, node_id, current, renames)
 
 
 def refuse_to_contain_itself(graph: Graph, block: Block) -> None:

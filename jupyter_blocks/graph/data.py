@@ -58,6 +58,7 @@ class NodeData:
     values: Mapping[str, Any] = field(default_factory=dict, repr=False)
     passed: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The keywords that code last gave `flow.add`, to tell them from edits made on the canvas."""
+    is_from_code: bool = False
     options: Options = Options()  # noqa: RUF009
     position: tuple[float, float] | None = None
     revision: int = 0

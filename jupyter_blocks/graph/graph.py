@@ -14,11 +14,11 @@ from ..core.block.base import Block
 from ..core.block.kinds import BlockType
 from ..core.errors import NotFoundError, suggest
 from ..core.listeners import Listeners
-from ..core.registry.registry import redefined, registry
 from .data import End, Link, NodeData
 from .secret_inputs import exposed_inputs
 
 _Item: TypeAlias = NodeData | Link
+_serials = itertools.count(1)  # one count for all graphs, as links move between them
 
 
 @dataclass(slots=True)
@@ -29,6 +29,8 @@ class Change:
     by_user: bool = True
     """False when the graph only caught up with something else, such as a wired widget."""
     starts_runs: bool = True
+    by_code: bool = False
+    """Made by a call in a cell or a script, and not on the canvas or in a form."""
 
     def inverse(self) -> Change:
         return Change([(after, before) for before, after in reversed(self.steps)])
@@ -71,20 +73,17 @@ class Graph:
         self.on_change: Listeners[[Change]] = Listeners()
         self._inbound: dict[str, dict[tuple[End, End], Link]] = {}
         self._outbound: dict[str, dict[tuple[End, End], Link]] = {}
-        self._serials = itertools.count(1)
         self._name_counts: dict[str, int] = {}
         self._open_change: Change | None = None
-        registry.on_define.add(self._block_defined)
 
-    def _block_defined(self, definition: Block | type[Block], replaces: bool) -> None:
-        if not replaces:
-            return
-        with self.edit(by_user=False):
-            successors = {block: redefined(block, definition) for block in {node.block for node in self.nodes.values()}}
-            for node in list(self.nodes.values()):
-                successor = successors[node.block]
-                if successor:
-                    self.swap(node, replace(node, block=successor))
+    def draft(self) -> Graph:
+        """A copy to try an edit on. Nothing listens to it."""
+        copy = Graph(self.name)
+        copy.description, copy.folder = self.description, self.folder
+        with self.lock:
+            for item in (*self.nodes.values(), *self.links.values()):
+                copy._store(None, item)  # type: ignore[arg-type]
+        return copy
 
     def node(self, node_id: str) -> NodeData:
         try:
@@ -113,16 +112,16 @@ class Graph:
         return node_id
 
     def next_serial(self) -> int:
-        return next(self._serials)
+        return next(_serials)
 
     @contextlib.contextmanager
-    def edit(self, *, by_user: bool = True, starts_runs: bool = True) -> Iterator[None]:
+    def edit(self, *, by_user: bool = True, starts_runs: bool = True, by_code: bool = False) -> Iterator[None]:
         """Make the `swap`s inside one change: all of them, or none if one raises. Edits inside it join it."""
         with self.lock:
             if self._open_change is not None:
                 yield
                 return
-            change = self._open_change = Change([], by_user, starts_runs)
+            change = self._open_change = Change([], by_user, starts_runs, by_code)
             try:
                 yield
                 self._mark_secret_inputs(change)

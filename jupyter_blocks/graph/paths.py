@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
 
@@ -12,6 +13,9 @@ from ..core.block.base import Block
 from ..core.schemas.fitting import item_type
 from ..core.types.annotations import class_of, members
 from ..core.types.conversion import MAPPINGS, SEQUENCES
+from ..core.types.values import same
+from .data import End, NodeData
+from .graph import Graph
 
 Rebase: TypeAlias = Callable[[str], str]
 
@@ -26,28 +30,69 @@ def shortened(path: Path, folder: Path) -> Path:
     return path.relative_to(folder) if path.is_relative_to(folder) else path
 
 
+def _with_defaults(block: Block, values: Mapping[str, Any]) -> dict[str, Any]:
+    defaults = {spec.name: spec.default() for spec in block.path_pins}
+    return {**{name: default for name, default in defaults.items() if isinstance(default, PurePath)}, **values}
+
+
 def anchored(block: Block, values: dict[str, Any], folder: Path | None) -> dict[str, Any]:
     """`values` with the relative paths of Path pins, their defaults too, starting from `folder`."""
     if folder is None or not block.path_pins:
         return values
-    defaults = {spec.name: spec.default() for spec in block.path_pins}
-    defaults = {name: default for name, default in defaults.items() if isinstance(default, PurePath)}
-    return map_paths(block, defaults | values, lambda text: str(folder / text))
+    return map_paths(block, _with_defaults(block, values), lambda text: str(folder / text))
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return str(path)
 
 
 def moving(old: Path | None, new: Path) -> Rebase | None:
-    """What keeps a path on its file when the flow moves from `old` to `new`, unless the file is there as well."""
+    """What keeps a path on its file when a whole flow moves from `old` to `new`, unless the file is there as well."""
     start = old or Path.cwd()
 
     def rebase(text: str) -> str:
-        if os.path.lexists(new / text) or not os.path.lexists(start / text):
-            return text
-        try:
-            return Path(os.path.relpath(start / text, new)).as_posix()
-        except ValueError:  # on another drive
-            return str(start / text)
+        is_left_behind = os.path.lexists(start / text) and not os.path.lexists(new / text)
+        return _seen_from(new, start / text) if is_left_behind else text
 
     return None if start == new else rebase
+
+
+def is_same_folder(one: Path | None, other: Path | None) -> bool:
+    return (one or Path.cwd()) == (other or Path.cwd())
+
+
+def relocated(node: NodeData, old: Path | None, new: Path | None) -> NodeData:
+    """The node for a flow in the folder `new`, with each path meaning the same file as from `old`."""
+    if not node.block.path_pins or is_same_folder(old, new):
+        return node
+    absolute = anchored(node.block, dict(node.values), old or Path.cwd())
+    given = _with_defaults(node.block, node.values)
+    start, end = old or Path.cwd(), new or Path.cwd()
+    # Anchoring tells which values are paths at all, on a pin that also takes text.
+    paths = {spec.name: given[spec.name] for spec in node.block.path_pins if spec.name in given}
+    paths = {name: value for name, value in paths.items() if not same(value, absolute[name])}
+    moved = map_paths(node.block, paths, lambda text: _seen_from(end, start / text))
+    return replace(node, values={**node.values, **moved})
+
+
+def wired_paths(graph: Graph, node_ids: Iterable[str]) -> list[End]:
+    """The Path pins that get text on a wire. If it is a relative path, no edit can make it mean the same elsewhere."""
+    return [
+        link.target
+        for node_id in node_ids
+        for link in graph.inbound(node_id)
+        if any(spec.name == link.target.pin for spec in graph.nodes[node_id].block.path_pins)
+        and not _gives_paths(graph.nodes[link.source.node_id].block, link.source.pin)
+    ]
+
+
+def _gives_paths(block: Block, pin: str | None) -> bool:
+    """A block that takes a path and gives one, as the writers do, gives it anchored."""
+    spec = block.output_pins.get(pin or "")
+    return bool(block.path_pins) and spec is not None and issubclass(class_of(spec.annotation), PurePath)
 
 
 def map_paths(block: Block, values: Mapping[str, Any], change: Rebase) -> dict[str, Any]:

@@ -9,6 +9,7 @@ def components(sources: Mapping[str, Sequence[str]]) -> list[list[str]]:
     """The strongly connected components, each after all that feed it. `sources` gives each node's feeders.
 
     Tarjan's algorithm, with its own stack since a chain may be longer than Python's recursion limit.
+    networkx has it too, but takes longer to import than this whole package.
     """
     found: list[list[str]] = []
     depth: dict[str, int] = {}

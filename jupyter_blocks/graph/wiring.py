@@ -20,7 +20,7 @@ def describe(graph: Graph, end: End) -> str:
     return block.label if isinstance(block, WidgetBlock) else str(end)
 
 
-def _type_at(graph: Graph, end: End, *, is_source: bool) -> Any:
+def type_at(graph: Graph, end: End, *, is_source: bool) -> Any:
     block = graph.node(end.node_id).block
     spec = (block.output_pins if is_source else block.input_pins).get(end.pin or "")
     if spec is None:
@@ -37,7 +37,7 @@ def check_link(graph: Graph, source: End, target: End) -> None:
         if graph.node(source.node_id) is graph.node(target.node_id):
             raise EditError(tr("{node} cannot wait for itself.", node=source.node_id))
         return
-    given, wanted = _type_at(graph, source, is_source=True), _type_at(graph, target, is_source=False)
+    given, wanted = type_at(graph, source, is_source=True), type_at(graph, target, is_source=False)
     if not can_fit(given, wanted):
         raise EditError(
             tr(

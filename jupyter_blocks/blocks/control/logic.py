@@ -82,6 +82,8 @@ class ConditionBlock(Block):
         yes_output: Any = SchemaField(description="Sent if it holds")
         no_output: Any = SchemaField(description="Sent if it does not hold")
 
+    certain_outputs = ("result",)
+
     def __init__(self) -> None:
         super().__init__(
             id="715696a0-e1da-45c8-b209-c2fa9c3b0be6",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from ...core.firing.capture import current_host
@@ -31,7 +32,12 @@ def _scope(name: str) -> str:
     return f"flow:{host.flow_key if host else ''}" if name == "within_agent" else "user"
 
 
-class PersistInformationBlock(Block):
+class _MemoryBase(Block):
+    def depends_on_its_flow(self, values: Mapping[str, Any]) -> bool:
+        return values.get("scope") != "across_agents"
+
+
+class PersistInformationBlock(_MemoryBase):
     """Keeps a value under a key, for later runs to retrieve."""
 
     class Input(BlockSchemaInput):
@@ -70,7 +76,7 @@ class PersistInformationBlock(Block):
         yield "value", input_data.value
 
 
-class RetrieveInformationBlock(Block):
+class RetrieveInformationBlock(_MemoryBase):
     """Gives the value that an earlier run kept under a key."""
 
     class Input(BlockSchemaInput):

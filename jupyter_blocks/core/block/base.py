@@ -235,6 +235,15 @@ class Block(metaclass=BlockMeta):
     def may_read_run_inputs(self) -> bool:
         return self.reads_run_inputs and (self._run_keywords is None or "context" in self._run_keywords)
 
+    def always_gives(self, pin: str) -> bool:
+        """Whether each firing that does not fail is known to send a value on this output."""
+        return False
+
+    def depends_on_its_flow(self, values: Mapping[str, Any]) -> bool:
+        """Whether a node with these values may give something else in another flow, by reading the run's inputs."""
+        codes = [getattr(inspect.unwrap(each), "__code__", None) for each in self.author_functions() if callable(each)]
+        return self.may_read_run_inputs and any("inputs" in code.co_names for code in codes if code)
+
     def needs_review(self, values: Mapping[str, Any]) -> bool:
         """`may_need_review`, narrowed down for a node with these values."""
         return self.may_need_review

@@ -12,6 +12,11 @@ class BuiltInBlock(Block):
     edits_inputs = False
     reads_run_inputs = False
     translations = LOCALES
+    certain_outputs: tuple[str, ...] = ()
+    """Those that get a value in every firing, of a block that has several besides `error`."""
+
+    def always_gives(self, pin: str) -> bool:
+        return self.is_built_in and (len(self.output_pins) == 2 or pin in self.certain_outputs)
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

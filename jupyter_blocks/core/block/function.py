@@ -58,6 +58,9 @@ class FunctionBlock(Block):
     def may_read_run_inputs(self) -> bool:
         return self._context_parameter is not None
 
+    def always_gives(self, pin: str) -> bool:
+        return self._record is None or not issubclass(self._record, dict)
+
     def author_functions(self) -> Iterable[Any]:
         return [self._function]
 

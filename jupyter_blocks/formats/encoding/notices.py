@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from ...core.language import tr
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
 from ...core.types.annotations import type_name
-from ...graph.data import NodeData
+from ...graph.data import End, NodeData
 from ...graph.graph import Graph
 from .document import BlockEntry
 from .values import SECRET
@@ -36,7 +37,7 @@ class Omission(NamedTuple):
         return tr("{field}: a value of type {type} cannot be stored.", field=self.field, type=self.what)
 
 
-def warn(notes: Iterable[object]) -> None:
+def warn(notes: Iterable[object], category: type[Warning] = FlowFileWarning) -> None:
     """Give one warning for all of `notes`, at the line of the caller's own code."""
     lines = list(dict.fromkeys(map(str, notes)))
     if len(lines) > MOST_NOTES:
@@ -47,7 +48,7 @@ def warn(notes: Iterable[object]) -> None:
     level = 1
     while frame and str(frame.f_globals.get("__name__")).startswith(("jupyter_blocks.", "contextlib")):
         frame, level = frame.f_back, level + 1
-    warnings.warn("\n".join(lines), FlowFileWarning, stacklevel=level)
+    warnings.warn("\n".join(lines), category, stacklevel=level)
 
 
 def pin_types(pins: Mapping[str, FieldSpec]) -> dict[str, str]:
@@ -77,3 +78,15 @@ def orphans_of(node: NodeData, graph: Graph, prefix: str = "") -> Iterator[str]:
             if name is not None and name not in pins:
                 field = f"{prefix}{node.id}.{name}"
                 yield tr("{field}: {block} has no such pin. What it had is kept.", field=field, block=block.name)
+
+
+def wired_path_notes(ends: Iterable[End], folder: Path | None) -> list[str]:
+    """For nodes that leave `folder`."""
+    return [
+        tr(
+            "{field}: a relative path that arrives on its wire no longer starts from {folder}.",
+            field=end,
+            folder=folder or Path.cwd(),
+        )
+        for end in ends
+    ]

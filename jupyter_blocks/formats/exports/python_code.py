@@ -14,14 +14,16 @@ from ...core.registry.registry import registry
 from ...engine.sub_flow import SubFlowBlock
 from ...graph.data import End, Link, NodeData, Options
 from ...graph.graph import Graph
+from ...graph.nesting import graphs_in
+from ...graph.paths import is_same_folder, relocated, wired_paths
 from ...graph.topology import components
 from ...graph.widget_nodes import WidgetBlock, is_hidden
 from ...graph.wiring import check_link
 from ..encoding.masking import masked, masking
-from ..encoding.notices import WIDGET, Omission, warn
+from ..encoding.notices import WIDGET, Omission, warn, wired_path_notes
 from ..encoding.storable import storable
 from ..encoding.values import SECRET, tag_of
-from ..flow_file.writing import graphs_in, visible_links
+from ..flow_file.writing import visible_links
 from ..placeholder import MissingBlock
 from .python_values import ExpressionWriter, Namespace, comment, is_name, keywords, quoted, wrapped
 
@@ -102,11 +104,18 @@ class _FlowCode:
             name = script.variable_of(node.block.widget) if isinstance(node.block, WidgetBlock) else None
             if name:
                 self._names[node.id] = name
-        self._nodes = {node.id: node for node in graph.nodes.values() if not is_hidden(node)}
+        # The script's flow has no file, so its paths start from the working folder.
+        self._nodes = {
+            node.id: relocated(node, graph.folder, None) for node in graph.nodes.values() if not is_hidden(node)
+        }
         self._links = dict.fromkeys(visible_links(graph, {*self._nodes, *self._names}))
 
     def lines(self) -> list[str]:
         graph = self._graph
+        if not is_same_folder(graph.folder, None):
+            notes = wired_path_notes(wired_paths(graph, self._nodes), graph.folder)
+            self._script.notes += notes
+            self._lines += map(comment, notes)
         for link in list(self._links):
             try:
                 check_link(graph, link.source, link.target)

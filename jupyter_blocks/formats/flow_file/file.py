@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
 import threading
 import weakref
@@ -11,21 +10,24 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 
+from ...core.atomic import atomic_write
 from ...core.errors import ConflictError, FlowFileError
 from ...core.language import tr
 from ...core.listeners import Listeners
 from ...graph.data import NodeData
 from ...graph.edits.nodes import store_values
 from ...graph.graph import Change, Graph, SubFlowMaker
+from ...graph.nesting import NestedWatcher, moving_with
 from ...graph.paths import map_paths, moving
 from ...graph.widget_nodes import is_hidden
 from ..encoding.document import SUFFIX, refuse_too_many
 from ..encoding.notices import Omission, warn
 from ..encoding.text import laid_out, parse, refuse_too_large
 from . import disk
+from .disk import Fingerprint, resolved
 from .reading import Reader, check_nesting
 from .sources import understand
-from .writing import Writer, graphs_in
+from .writing import Writer
 
 State: TypeAlias = Literal["unsaved", "saved", "failed", "conflict"]
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -41,17 +43,21 @@ class _Owner(Protocol):
 T = TypeVar("T", bound=_Owner)
 
 
-def resolved(path: AnyPath) -> Path:
-    """Links are followed, so that saving replaces their target and each file has one name."""
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path's own raises for ~draft.flow.json
+def _open_file_at(path: Path) -> FlowFile | None:
+    file = _open_files.get(path)
+    if file is None or not file.keeps_saving:
+        return None
+    return file if file.path == path or (path in file.old_paths and not os.path.lexists(path)) else None
 
 
 def opened(path: Path, make: Callable[[str], T]) -> T:
     """The flow that saves itself to `path`, up to date with the file. If there is none yet, `make` gives it."""
     with _opening:
-        file = _open_files.get(path)
-        if file and file.path == path and file.keeps_saving:
+        file = _open_file_at(path)
+        if file is not None:
             file.catch_up()
+            if file.path != path:
+                warn([tr("{old} was renamed to {new}. Open it by that name.", old=path.name, new=file.path)])
             return cast(T, file.flow)
         flow = make(path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow")
         if os.path.exists(path) and path.stat().st_size:  # noqa: PTH110 - Path's own raises in a closed folder
@@ -59,10 +65,6 @@ def opened(path: Path, make: Callable[[str], T]) -> T:
         else:
             flow._file.attach(path)
         return flow
-
-
-def _digest(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
 
 
 @contextlib.contextmanager
@@ -79,7 +81,7 @@ def _explained(failure: str) -> Iterator[None]:
 class FlowFile:
     """Every flow has one, with or without a file."""
 
-    def __init__(self, graph: Graph, make_sub_flow: SubFlowMaker) -> None:
+    def __init__(self, graph: Graph, make_sub_flow: SubFlowMaker, update_sub_flows: Callable[[], None]) -> None:
         self.state: State = "unsaved"
         self.message = ""
         """Why saving failed; or, when the flow is saved, what the file could not hold."""
@@ -93,11 +95,14 @@ class FlowFile:
         self.on_replace: Listeners[[]] = Listeners()
         """Told when a file has taken the place of the graph's nodes."""
         self._graph, self._make_sub_flow = graph, make_sub_flow
-        self._digest: bytes | None = None
+        self._update_sub_flows = update_sub_flows
+        self._fingerprint: Fingerprint | None = None
+        self.old_paths: set[Path] = set()
+        """What the file was called before it was renamed."""
         self._told: set[Omission] = set()
         self._is_loading = False
         self._lock = threading.RLock()
-        self._graph.on_change.add(self._graph_changed)
+        self._watcher: NestedWatcher | None = None
 
     @property
     def path(self) -> Path | None:
@@ -114,9 +119,10 @@ class FlowFile:
         with self._lock:
             with _explained(tr("{path} cannot be opened.", path=path)):
                 content = disk.read(path)
+                fingerprint = Fingerprint.of(path, content)
                 is_foreign, notes = self._take(parse(content), path)
             self._belong_to(path, keep_saving=keep_saving and not is_foreign)
-            self._digest = None if is_foreign else _digest(content)
+            self._fingerprint, self.old_paths = None if is_foreign else fingerprint, set()
         message = ""
         if is_foreign:
             message = tr("{path} is another tool's file, so edits are not saved to it.", path=path.name)
@@ -132,11 +138,16 @@ class FlowFile:
         self.load(self._own_path(), keep_saving=self.keeps_saving)
 
     def catch_up(self) -> None:
-        """Take in a change made to the file, unless that would lose an edit."""
-        if self.state == "saved" and self._was_changed(self._own_path()):
-            self.reload()
-        elif self.state != "saved" or not self._own_path().exists():
-            self._save_unasked()
+        """Take in a change made to the file, unless that would lose an edit. A file that is gone is made again."""
+        with self._lock:
+            self._follow_rename()
+            path = self._own_path()
+            if not path.exists():
+                self._fingerprint = None
+            if self.state == "saved" and self._fingerprint and self._conflict(path):
+                self.reload()
+            elif self.state != "saved" or self._fingerprint is None:
+                self._save_unasked()
 
     def _take(self, data: Any, path: Path | None) -> tuple[bool, list[str]]:
         graph, source = self._graph, understand(data)
@@ -154,16 +165,15 @@ class FlowFile:
         finally:
             self._is_loading = False
         self.on_replace.notify()
-        for each in graphs_in(graph):
-            each.on_change.add(self._graph_changed)
         return source.is_foreign, [*source.notes, *reader.notes]
 
     # Writing
 
     def save(self, path: AnyPath | None, *, overwrite: bool = False) -> None:
         """Save once. The flow then belongs to that file, unless it keeps saving to another."""
-        target = self._own_path() if path is None else resolved(path)
         with self._lock:
+            self._follow_rename()
+            target = self._own_path() if path is None else resolved(path)
             is_copy = self.keeps_saving and target != self.path
             if is_copy:
                 omissions = self._write(target, is_guarded=False, is_asked=True)[1]
@@ -181,7 +191,7 @@ class FlowFile:
             try:
                 self._save_to(target, is_guarded=True)
             except ConflictError as error:
-                self._digest = self._digest if target == self.path else None
+                self._fingerprint = self._fingerprint if target == self.path else None
                 self._belong_to(target, keep_saving=True)
                 self._enter("conflict", str(error))
             else:
@@ -194,7 +204,7 @@ class FlowFile:
 
     def _save_to(self, path: Path, *, is_guarded: bool, is_asked: bool = True) -> list[Omission]:
         try:
-            self._digest, omissions = self._write(path, is_guarded=is_guarded, is_asked=is_asked)
+            self._fingerprint, omissions = self._write(path, is_guarded=is_guarded, is_asked=is_asked)
         except FlowFileError as error:
             if path == self.path:
                 self._enter("conflict" if isinstance(error, ConflictError) else "failed", str(error))
@@ -204,40 +214,59 @@ class FlowFile:
         self._enter("saved", " ".join(map(str, omissions)))
         return omissions
 
-    def _write(self, path: Path, *, is_guarded: bool, is_asked: bool) -> tuple[bytes, list[Omission]]:
+    def _write(self, path: Path, *, is_guarded: bool, is_asked: bool) -> tuple[Fingerprint, list[Omission]]:
         with _explained(tr("{path} cannot be saved.", path=path)):
             writer = Writer(path.parent)
             document = writer.document(self._graph)
             # A lone surrogate has no UTF-8, and its backslash form is the one that JSON uses.
             content = laid_out(document).encode(errors="backslashreplace")
+            if not is_asked and self._fingerprint and self._fingerprint.matches(content):
+                return self._fingerprint, writer.omissions  # no news for the file, so no conflict with it either
             _refuse_unless_readable(document, content)
             if is_asked:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            with disk.replacing(path, content):
-                if is_guarded and self._was_changed(path):  # as late as can be
-                    if self._digest is None or path != self.path:
-                        raise ConflictError(tr("{path} holds something else, so it was not saved over.", path=path))
-                    raise ConflictError(tr("{path} was changed by someone else, so it was not saved over.", path=path))
-        for each in graphs_in(self._graph):
-            each.on_change.add(self._graph_changed)
-        return _digest(content), writer.omissions
+            with atomic_write(path, lambda file: file.write(content)):
+                conflict = is_guarded and self._conflict(path, may_be_gone=is_asked)  # as late as can be
+                if conflict:
+                    raise ConflictError(conflict)
+            return Fingerprint.of(path, content), writer.omissions
 
-    def _was_changed(self, path: Path) -> bool:
+    def _conflict(self, path: Path, *, may_be_gone: bool = False) -> str:
+        """Why the file must not be written, if it is not as this flow last read or wrote it."""
+        known = self._fingerprint if path == self.path else None
         try:
             content = disk.read(path)
+            if not content or (known and known.matches(content)):
+                return ""
         except FileNotFoundError:
-            return False
+            is_free = may_be_gone or known is None
+            return "" if is_free else tr("{path} was moved or deleted, so it was not made again.", path=path)
         except FlowFileError:
-            return True
-        return bool(content) and _digest(content) != self._digest
+            pass
+        if known is None:
+            return tr("{path} holds something else, so it was not saved over.", path=path)
+        return tr("{path} was changed by someone else, so it was not saved over.", path=path)
 
-    def _graph_changed(self, change: Change) -> None:
+    def _graph_changed(self, graph: Graph, change: Change) -> None:
         if self.path is None or self._is_loading or _only_widgets_moved(change):
             return
-        if self.keeps_saving:
-            self._save_unasked()
-        elif self.state == "saved" and change.by_user:
-            self._enter("unsaved", "")
+        if not self.keeps_saving:
+            if self.state == "saved" and change.by_user:
+                self._enter("unsaved", "")
+            return
+        if graph is not self._graph:
+            self._update_sub_flows()  # a renamed pin must not be saved with its wires under the old name
+        with self._lock:
+            self._follow_rename()
+            # Catching up with a redefined block is no edit, so it does not stand in the way of a newer file.
+            if change.by_user or self.state != "saved" or not self._is_behind():
+                self._save_unasked()
+
+    def _is_behind(self) -> bool:
+        try:
+            return bool(self._conflict(self._own_path()))
+        except OSError:
+            return False  # the save will say what is wrong
 
     def _save_unasked(self) -> None:
         """A failure must not undo or interrupt the edit, so it is a warning, given once."""
@@ -261,23 +290,35 @@ class FlowFile:
     def _belong_to(self, path: Path, *, keep_saving: bool) -> None:
         self._move_to(path.parent)
         self._graph.file, self.keeps_saving = path, keep_saving
+        self._watcher = self._watcher or NestedWatcher(self._graph, self._graph_changed)
         if keep_saving:
             _open_files[path] = self
 
+    def _follow_rename(self) -> None:
+        """Go on under the name that the file was given in its folder, unless another flow has opened it by that."""
+        old = self.path
+        if old is None or self._fingerprint is None or os.path.lexists(old):
+            return
+        new = self._fingerprint.find_in(old.parent)
+        if new is not None and _open_file_at(new) is None:
+            self.old_paths.add(old)
+            self._belong_to(new, keep_saving=self.keeps_saving)
+            self.listeners.notify()
+
     def _move_to(self, folder: Path) -> None:
         """Let relative paths start from `folder`, changing them as the file's were."""
-        graph = self._graph
-        if graph.folder == folder:
+        if self._graph.folder == folder:
             return
-        rebase, self._is_loading = moving(graph.folder, folder), True
+        rebase, self._is_loading = moving(self._graph.folder, folder), True
         try:
-            with graph.edit(by_user=False, starts_runs=False):
-                graph.folder, graph.version = folder, graph.version + 1
-                for node in list(graph.nodes.values()):
-                    if rebase and node.block.path_pins:
-                        values = map_paths(node.block, node.values, rebase)
-                        moved = {spec.name for spec in node.block.path_pins} & values.keys()
-                        store_values(graph, node.id, {name: values[name] for name in moved})
+            for graph in moving_with(self._graph):
+                with graph.edit(by_user=False, starts_runs=False):
+                    graph.folder, graph.version = folder, graph.version + 1
+                    for node in list(graph.nodes.values()):
+                        if rebase and node.block.path_pins:
+                            values = map_paths(node.block, node.values, rebase)
+                            moved = {spec.name for spec in node.block.path_pins} & values.keys()
+                            store_values(graph, node.id, {name: values[name] for name in moved})
         finally:
             self._is_loading = False
 

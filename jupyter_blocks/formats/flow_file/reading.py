@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -98,11 +98,9 @@ class Reader:
         self,
         graph: Graph,
         earlier: Mapping[str, NodeData] = {},
-        rename: Callable[[str], str] = str,
-        offset: tuple[float, float] = (0, 0),
-    ) -> list[str]:
+    ) -> None:
         """Add the outermost flow, inside an edit. A block that only code can make is taken from an `earlier` node."""
-        return self._add(graph, self._document, (), "", earlier, rename, offset)
+        self._add(graph, self._document, (), "", earlier)
 
     def _add(
         self,
@@ -111,10 +109,8 @@ class Reader:
         place: Place,
         prefix: str,
         earlier: Mapping[str, NodeData],
-        rename: Callable[[str], str] = str,
-        offset: tuple[float, float] = (0, 0),
-    ) -> list[str]:
-        ids: dict[str, str] = {}
+    ) -> None:
+        ids: set[str] = set()
         for key, entry in flow.nodes.items():
             at = (*place, "nodes", key)
             if not key or key.startswith("widget:"):
@@ -122,15 +118,15 @@ class Reader:
             block = self._block_of(entry, at, f"{prefix}{key}/")
             if isinstance(block, MissingBlock) and key in earlier and earlier[key].block.id == block.id:
                 block = earlier[key].block
-            ids[key] = rename(key)
+            ids.add(key)
             options = {name: getattr(entry, name) for name in Options._fields if getattr(entry, name) is not None}
-            position = flow.positions.get(key)
             node = NodeData(
-                ids[key],
+                key,
                 block,
                 _decoded(entry.values, block, (*at, "values")),
                 options=Options(**options),
-                position=position and (position[0] + offset[0], position[1] + offset[1]),
+                position=flow.positions.get(key),
+                is_from_code=bool(entry.model_fields_set & {"from_code", "code_gave"}),
                 title=entry.title,
                 description=entry.description,
             )
@@ -143,8 +139,7 @@ class Reader:
             if (source, target) not in graph.links:
                 graph.swap(None, Link(source, target, link.static, graph.next_serial()))
         for key, entry in flow.nodes.items():
-            self._finish(graph.nodes[ids[key]], entry, graph, (*place, "nodes", key), prefix)
-        return list(ids.values())
+            self._finish(graph.nodes[key], entry, graph, (*place, "nodes", key), prefix)
 
     def _finish(self, node: NodeData, entry: NodeEntry, graph: Graph, at: Place, prefix: str) -> None:
         """What needs the links to be there."""
@@ -191,8 +186,8 @@ def _decoded(encoded: Mapping[str, Any], block: Block, at: Place, flow_identity:
     return values
 
 
-def _end(parts: list[Any], ids: Mapping[str, str], at: Place) -> End:
+def _end(parts: list[Any], ids: Collection[str], at: Place) -> End:
     node_id, *rest = parts
     if node_id not in ids:
         raise fault_at(at, f"{tr('There is no node {id}.', id=repr(node_id[:80]))} {suggest(node_id[:80], ids)}")
-    return End(ids[node_id], rest[0], tuple(rest[1:])) if rest else End(ids[node_id])
+    return End(node_id, rest[0], tuple(rest[1:])) if rest else End(node_id)

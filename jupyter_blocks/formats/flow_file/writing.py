@@ -13,7 +13,8 @@ from ...core.types.values import same
 from ...engine.sub_flow import SubFlowBlock
 from ...graph.data import End, Link, NodeData, Options
 from ...graph.graph import Graph
-from ...graph.paths import moving
+from ...graph.nesting import graphs_in, moving_with
+from ...graph.paths import moving, relocated
 from ...graph.pins import Pin
 from ...graph.widget_nodes import is_hidden
 from ..encoding.document import FORMAT, VERSION
@@ -21,20 +22,6 @@ from ..encoding.masking import masked, masking
 from ..encoding.notices import Omission, pin_types
 from ..encoding.storable import encode_all, storable
 from ..placeholder import MissingBlock
-
-
-def graphs_in(graph: Graph) -> list[Graph]:
-    """The graph and its sub-flows at every depth, each once and before those that contain it."""
-    found: dict[Graph, None] = {}
-
-    def visit(each: Graph) -> None:
-        for block in list(each.sub_flows):
-            if isinstance(block, SubFlowBlock) and block.graph not in found:
-                visit(block.graph)
-        found[each] = None
-
-    visit(graph)
-    return list(found)
 
 
 def visible_links(graph: Graph, node_ids: Collection[str]) -> list[Link]:
@@ -78,10 +65,11 @@ class Writer:
         self._flow_keys: dict[Graph, str] = {}
         self._flows: dict[str, dict[str, Any]] = {}
         self._shared_ids: set[str] = set()
+        self._moving: list[Graph] = []
 
     def document(self, graph: Graph, only: Collection[str] | None = None) -> dict[str, Any]:
         """With `only`, it holds just those nodes, and nothing of what code gave them."""
-        graphs = graphs_in(graph)
+        graphs, self._moving = graphs_in(graph), moving_with(graph)
         functions = {node.block for each in graphs for node in list(each.nodes.values())}
         counts = Counter(block.id for block in functions if not isinstance(block.defined_by, type))
         self._shared_ids = {id for id, count in counts.items() if count > 1}  # closures from one factory
@@ -108,7 +96,12 @@ class Writer:
         }
 
     def _node(self, node: NodeData, graph: Graph, prefix: str, *, with_code: bool) -> dict[str, Any]:
-        rebase = moving(graph.folder, self._folder) if self._folder and node.block.path_pins else None
+        rebase = None
+        if self._folder and node.block.path_pins:
+            if graph in self._moving:
+                rebase = moving(graph.folder, self._folder)
+            else:  # a sub-flow from elsewhere, which will be read as if it lay beside the file
+                node = relocated(node, graph.folder, self._folder)
         values, left_out = storable(node, graph, rebase)
         self.omissions += [Omission(f"{prefix}{node.id}.{name}", what) for name, what in left_out.items()]
         if isinstance(node.block, SubFlowBlock):
@@ -120,7 +113,11 @@ class Writer:
         for name, value, default in zip(Options._fields, node.options, Options(), strict=True):
             if value is not None and value not in (default, float("inf")):
                 entry[name] = value if isinstance(value, bool) else _number(value)
-        return entry | self._from_code(node, graph, left_out) if with_code and node.passed else entry
+        return (
+            entry | self._from_code(node, graph, left_out)
+            if with_code and (node.passed or node.is_from_code)
+            else entry
+        )
 
     def _from_code(self, node: NodeData, graph: Graph, left_out: Collection[str]) -> dict[str, Any]:
         """What is left out is not recorded as given, so that the cell gives it again."""
@@ -132,7 +129,7 @@ class Writer:
                 unedited.append(name)
         gave = encode_all(node, {name: value for name, value in passed.items() if name not in unedited})
         whole = {name: value for name, value in gave.values.items() if name not in gave.left_out}
-        return _present(from_code=sorted(unedited), code_gave=whole)
+        return _present(from_code=sorted(unedited), code_gave=whole) or {"from_code": []}
 
     def _flow_key(self, graph: Graph, prefix: str) -> str:
         if graph not in self._flow_keys:

@@ -59,3 +59,10 @@ def links_into(graph: Graph, target: End) -> list[Link]:
 def set_static(graph: Graph, link: Link, static: bool | None) -> None:
     with graph.edit():
         graph.swap(link, link._replace(static=static))
+
+
+def put_link(graph: Graph, link: Link) -> None:
+    """Add a link that was made before, unchecked. It keeps its serial, and so its turn at a gathering pin."""
+    with graph.edit():
+        if (link.source, link.target) not in graph.links:
+            graph.swap(None, link)

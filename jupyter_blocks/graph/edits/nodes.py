@@ -18,39 +18,20 @@ from ..widget_nodes import is_hidden, is_widget
 from .links import connect, end_of, links_into, unlink
 
 
-def add_node(graph: Graph, block: Block, node_id: str | None, keywords: Mapping[str, Any]) -> str:
-    """Add a node, or update the one with this id by those keywords that differ from last time's."""
-    if node_id is not None and (not isinstance(node_id, str) or not node_id or node_id.startswith("widget:")):
-        raise EditError(f"A node's id is a name such as 'read', not {node_id!r}. Give its inputs by keyword.")
+def add_node(graph: Graph, block: Block, node_id: str | None = None, keywords: Mapping[str, Any] = {}) -> str:
+    """Add a node under an id that is free."""
     with graph.edit():
-        node_id = node_id or graph.free_id(_stem(block))
-        node = graph.nodes.get(node_id)
-        if node is None:
-            node = NodeData(node_id, block)
-            graph.swap(None, node)
-        elif node.block is not block:
-            change_node(graph, node_id, block=block)
-        fresh = {
-            name: value
-            for name, value in _by_pin_name(block, keywords).items()
-            if name not in node.passed or not _same_keyword(node.passed[name], value)
-        }
-        if fresh:
-            set_inputs(graph, node_id, fresh)
-            change_node(graph, node_id, passed={**node.passed, **snapshot(fresh)})
+        node_id = node_id or graph.free_id(id_stem(block))
+        graph.swap(None, NodeData(node_id, block))
+        set_inputs(graph, node_id, keywords)
     return node_id
 
 
-def _stem(block: Block) -> str:
+def id_stem(block: Block) -> str:
     return re.sub(r"\W+", "_", block.info("en").name.lower()).strip("_") or "node"
 
 
-def _same_keyword(one: Any, other: Any) -> bool:
-    wires, other_wires = list(_wires_in(one)), list(_wires_in(other))
-    return wires == other_wires and same(_without_wires(one), _without_wires(other))
-
-
-def _by_pin_name(block: Block, keywords: Mapping[str, Any]) -> dict[str, Any]:
+def by_pin_name(block: Block, keywords: Mapping[str, Any]) -> dict[str, Any]:
     if keywords.keys() <= block.input_pins.keys():
         return dict(keywords)
     try:
@@ -71,18 +52,16 @@ def set_inputs(graph: Graph, node_id: str, keywords: Mapping[str, Any]) -> None:
     """Give each pin a value, a wire, or a list or dict with wires in it, in place of its links."""
     with graph.edit():
         values = {}
-        for name, given in _by_pin_name(graph.node(node_id).block, keywords).items():
+        for name, given in by_pin_name(graph.node(node_id).block, keywords).items():
             earlier = links_into(graph, End(node_id, name))
-            wanted = [
-                (end_of(graph, wire, is_source=True), End(node_id, name, path)) for path, wire in _wires_in(given)
-            ]
+            wanted = [(end_of(graph, wire, is_source=True), End(node_id, name, path)) for path, wire in wires_in(given)]
             for source, target in wanted:
                 connect(graph, source, target)
             if earlier:
                 staying = set(wanted)
                 unlink(graph, [link for link in earlier if (link.source, link.target) not in staying])
-            if not _is_wire(given):
-                values[name] = _without_wires(given) if wanted else given
+            if not is_wire(given):
+                values[name] = without_wires(given) if wanted else given
         store_values(graph, node_id, values)
 
 
@@ -111,25 +90,25 @@ def remove_node(graph: Graph, node_id: str) -> None:
         graph.swap(graph.nodes[node.id], None)
 
 
-def _is_wire(value: Any) -> bool:
+def is_wire(value: Any) -> bool:
     return isinstance(value, Pin) or is_widget(value)
 
 
-def _wires_in(value: Any, path: PartPath = ()) -> Iterator[tuple[PartPath, Any]]:
+def wires_in(value: Any, path: PartPath = ()) -> Iterator[tuple[PartPath, Any]]:
     if type(value) in (list, dict):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if not isinstance(item, str | int | float):
-                yield from _wires_in(item, (*path, key))
-    elif _is_wire(value):
+                yield from wires_in(item, (*path, key))
+    elif is_wire(value):
         yield path, value
 
 
-def _without_wires(value: Any) -> Any:
+def without_wires(value: Any) -> Any:
     if type(value) is dict:
-        return {key: _without_wires(item) for key, item in value.items() if not _is_wire(item)}
+        return {key: without_wires(item) for key, item in value.items() if not is_wire(item)}
     if type(value) is list:
-        return [_without_wires(item) for item in value]
-    return None if _is_wire(value) else value
+        return [without_wires(item) for item in value]
+    return None if is_wire(value) else value
 
 
 def move_nodes(graph: Graph, positions: Mapping[str, Sequence[float]], *, by_user: bool = True) -> None:

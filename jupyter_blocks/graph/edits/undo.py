@@ -1,78 +1,112 @@
-"""Undo and redo of a graph's edits."""
+"""Undo and redo of a flow's edits."""
 
 from __future__ import annotations
 
 import dataclasses
 import time
 from collections import deque
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+from ...core.listeners import Listeners
 from ...core.registry.registry import redefined, registry
 from ...core.schemas.fields import UNSET
 from ...core.types.values import same, snapshot
 from ..data import Link, NodeData
 from ..graph import Change, Graph
+from ..nesting import NestedWatcher
 from ..widget_nodes import VALUE, WidgetSourceBlock
 
 MOST_STEPS = 200
 TYPING_PAUSE = 1.5  # seconds; edits of one field that follow each other sooner are undone together
 
 
-class UndoHistory:
-    """It takes in every edit made by a person, on the canvas, in a form or in a cell."""
+class Edit(NamedTuple):
+    graph: Graph
+    change: Change
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self.done: deque[Change] = deque(maxlen=MOST_STEPS)
-        self.undone: deque[Change] = deque()
+
+class UndoHistory:
+    """The edits that a person made to a flow and its sub-flows, in one order: on the canvas, in a form or in a cell."""
+
+    def __init__(self, graph: Graph, catch_up: Callable[[], None]) -> None:
+        """`catch_up` brings sub-flow nodes up to date, so that an edit meets the pins that it was made with."""
+        self._graph, self._catch_up = graph, catch_up
+        self.done: deque[Edit] = deque(maxlen=MOST_STEPS)
+        self.undone: deque[Edit] = deque()
+        self.on_edit: Listeners[[Graph, Change]] = Listeners()
+        """Told of each edit, and of each undo and redo as an edit by hand."""
         self._typing: tuple[object, float] = (None, 0)
         self._is_replaying = False
-        graph.on_change.add(self._record)
+        self._watcher = NestedWatcher(graph, self._record)
 
-    def _record(self, change: Change) -> None:
-        if self._is_replaying or not change.by_user:
+    def _record(self, graph: Graph, change: Change) -> None:
+        if not change.by_user:
             return
-        self.undone.clear()
-        field, now = _field_edited(change), time.monotonic()
-        if field is not None and self._typing[0] == field and now - self._typing[1] < TYPING_PAUSE:
-            change = Change([(self.done.pop().steps[0][0], change.steps[0][1])])
-        self.done.append(change)
-        self._typing = (field, now)
+        if not self._is_replaying:
+            self.undone.clear()
+            field, now = _field_edited(graph, change), time.monotonic()
+            is_typing_on = field is not None and self._typing[0] == field and now - self._typing[1] < TYPING_PAUSE
+            steps = [(self.done.pop().change.steps[0][0], change.steps[0][1])] if is_typing_on else [*change.steps]
+            self.done.append(Edit(graph, Change(steps, by_code=change.by_code)))
+            self._typing = (field, now)
+        self.on_edit.notify(graph, change)
 
-    def undo(self) -> None:
-        if self.done:
-            self._replay(self.done[-1].inverse())
-            self.undone.append(self.done.pop())
+    def add(self, change: Change) -> None:
+        """Count this as the only edit so far, although it was never made on the graph."""
+        self.clear()
+        self.done.append(Edit(self._graph, change))
 
-    def redo(self) -> None:
-        if self.undone:
-            self._replay(self.undone[-1])
-            self.done.append(self.undone.pop())
+    def merge_last(self, count: int) -> None:
+        """Make one step of the last edits, as far as they are of one graph."""
+        last = self.done.pop()
+        while count > 1 and self.done and self.done[-1].graph is last.graph:
+            last.change.steps[:0] = self.done.pop().change.steps
+            count -= 1
+        self.done.append(last)
+        self._typing = (None, 0)
+
+    def undo(self) -> Graph | None:
+        """Gives the graph that it changed."""
+        if not self.done:
+            return None
+        self.undone.append(self.done.pop())
+        return self._replay(self.undone[-1].graph, self.undone[-1].change.inverse())
+
+    def redo(self) -> Graph | None:
+        if not self.undone:
+            return None
+        self.done.append(self.undone.pop())
+        return self._replay(*self.done[-1])
 
     def clear(self) -> None:
         self.done.clear()
         self.undone.clear()
+        self._typing = (None, 0)
 
-    def _replay(self, change: Change) -> None:
+    def _replay(self, graph: Graph, change: Change) -> Graph:
+        self._catch_up()
         self._is_replaying, self._typing = True, (None, 0)
         try:
-            with self._graph.edit():
+            with graph.edit():
                 for before, after in change.steps:
-                    _apply(self._graph, before, after)
+                    _apply(graph, before, after)
         finally:
             self._is_replaying = False
+        self._catch_up()
+        return graph
 
 
-def _changed_values(before: NodeData, after: NodeData) -> list[str]:
+def changed_values(before: NodeData, after: NodeData) -> list[str]:
     names = {**before.values, **after.values}
     return [name for name in names if not same(before.values.get(name, UNSET), after.values.get(name, UNSET))]
 
 
-def _field_edited(change: Change) -> object:
+def _field_edited(graph: Graph, change: Change) -> object:
     match change.steps:
         case [(NodeData() as before, NodeData() as after)]:
-            names = _changed_values(before, after)
-            return (after.id, names[0]) if len(names) == 1 else None
+            names = changed_values(before, after)
+            return (graph, after.id, names[0]) if len(names) == 1 and not change.by_code else None
     return None
 
 
@@ -92,20 +126,21 @@ def _apply(graph: Graph, before: NodeData | Link | None, after: NodeData | Link 
             graph.swap(link, None)
         graph.swap(node, None)
     elif before is None and isinstance(after, NodeData) and after.id not in graph.nodes:
-        graph.swap(None, _up_to_date(after))
+        graph.swap(None, up_to_date(after))
 
 
 def _with_difference(node: NodeData, before: NodeData, after: NodeData) -> NodeData:
     names = (field.name for field in dataclasses.fields(node))
     changes: dict[str, Any] = {n: getattr(after, n) for n in names if getattr(before, n) is not getattr(after, n)}
     if "values" in changes:
-        values = {**node.values, **{name: after.values.get(name, UNSET) for name in _changed_values(before, after)}}
+        values = {**node.values, **{name: after.values.get(name, UNSET) for name in changed_values(before, after)}}
         changes["values"] = {name: value for name, value in values.items() if value is not UNSET}
     changed = dataclasses.replace(node, **changes)
-    return _up_to_date(changed) if "block" in changes else changed
+    return up_to_date(changed) if "block" in changes else changed
 
 
-def _up_to_date(node: NodeData) -> NodeData:
+def up_to_date(node: NodeData) -> NodeData:
+    """A node from earlier, with its block as it is now defined, or its widget's present value."""
     block = node.block
     if isinstance(block, WidgetSourceBlock):
         return dataclasses.replace(node, values={VALUE: snapshot(block.widget.value)})

@@ -13,9 +13,8 @@ from ...core.registry.registry import registry
 from ...core.secrets.redaction import clip
 from ...engine.runner import Runner
 from ...flow import Flow, workspace_of
-from ...formats.flow_file.fragments import copy_nodes
 from ...graph.data import End, Link
-from ...graph.edits.copying import duplicate, move_clear_of
+from ...graph.edits.copying import move_clear_of
 from ...graph.edits.drawn_wires import attach, describe_input, draw_wire
 from ...graph.edits.links import set_static
 from ...graph.edits.nodes import add_node, change_node, move_nodes, remove_all
@@ -107,7 +106,7 @@ class Commands:
             self._say(tr("Wires that no longer fit were removed: {wires}", wires=names), _offer_undo())
 
     def on_copy(self, nodes: list[str]) -> None:
-        self._reply["clipboard"] = copy_nodes(self.graph, nodes)
+        self._reply["clipboard"] = self.shown.copy(nodes)
 
     def on_paste(self, text: str) -> None:
         graph = self.graph
@@ -117,7 +116,7 @@ class Commands:
             move_clear_of(graph, self.selected, taken, COPY_OFFSET)
 
     def on_duplicate(self, nodes: list[str]) -> None:
-        self.selected = duplicate(self.graph, nodes, COPY_OFFSET)
+        self.selected = self.shown.duplicate(nodes, COPY_OFFSET)
 
     def on_undo(self) -> None:
         self.shown.history().undo()

@@ -12,7 +12,7 @@ from ...engine.planning.plan import Plan
 from ...engine.sub_flow import SubFlowBlock
 from ...flow import Flow, workspace_of
 from ...formats.encoding.document import SUFFIX
-from ...formats.flow_file.file import resolved
+from ...formats.flow_file.disk import resolved
 from ...graph.paths import shortened
 from ..messages import Notice, Offer
 

@@ -180,7 +180,7 @@ class BlockForm(Stack):
         """`flow.add(form)`: from now on the form shows a node of `flow`, with the values and widgets that it had."""
         node, graph = self._node, self._workspace.graph
         if graph is workspace_of(flow).graph and node.id in graph.nodes and node_id in (None, node.id):
-            return flow.add(node.block, node.id, **inputs)
+            return flow.add(node.block, node.id, **{**graph.nodes[node.id].passed, **inputs})
         own = {name: value for name, value in node.values.items() if name in node.block.input_pins}
         for link in graph.inbound(node.id):
             source = graph.nodes[link.source.node_id].block

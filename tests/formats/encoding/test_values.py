@@ -24,7 +24,6 @@ from pydantic import BaseModel, Field, HttpUrl, SecretStr, field_validator
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.core.types.values import same
-from jupyter_blocks.formats.flow_file.fragments import copy_nodes
 from tests.formats.helpers import cell, edit_file, rebuilt, saved_and_loaded, unique
 
 OSLO = ZoneInfo("Europe/Oslo")
@@ -204,7 +203,7 @@ def test_no_secret_leaves_the_kernel(tmp_path):
         flow.save(tmp_path / "a.flow.json")
         code = flow.to_python()
     stored = (tmp_path / "a.flow.json").read_text()
-    for text in (stored, code, flow.to_svg(), copy_nodes(flow._graph, [node.id for node in flow.nodes])):
+    for text in (stored, code, flow.to_svg(), flow._workspace.copy([node.id for node in flow.nodes])):
         assert "hush" not in text
     values = json.loads(stored)["nodes"]["node"]["values"]
     assert (values["max_tokens"], values["login"]["value"]) == (123, {"user": "ada"})
@@ -225,7 +224,7 @@ def test_a_secret_stays_one_when_its_pin_is_renamed(tmp_path):
     flow = jb.Flow()
     flow.add(cell(source.format(name, "old"))[name], "node", old="hush-renamed")
     cell(source.format(name, "new"))
-    with pytest.warns(UserWarning, match=r"node\.old"):
+    with pytest.warns(UserWarning, match=r"node\.new"):
         flow.save(tmp_path / "a.flow.json")
     assert "hush" not in (tmp_path / "a.flow.json").read_text()
 

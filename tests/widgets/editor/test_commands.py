@@ -99,9 +99,7 @@ def stream_flow():
     return flow
 
 
-@pytest.mark.parametrize(
-    "nodes", [["first", "second"], ["items", "first"], ["second"], ["items", "first", "second", "all"]]
-)
+@pytest.mark.parametrize("nodes", [["first", "second"], ["items"], ["second"], ["items", "first", "second", "all"]])
 def test_grouping_keeps_the_result(nodes):
     flow = stream_flow()
     assert command(jb.FlowEditor(flow), "group", nodes=nodes) == {}
@@ -111,7 +109,12 @@ def test_grouping_keeps_the_result(nodes):
 
 @pytest.mark.parametrize(
     ("nodes", "words"),
-    [(["items", "second"], "first lies between"), (["second", "all"], "whole stream"), (["out"], "must stay outside")],
+    [
+        (["items", "second"], "first lies between"),
+        (["items", "first"], "second would pair"),
+        (["second", "all"], "whole stream"),
+        (["out"], "must stay outside"),
+    ],
 )
 def test_a_grouping_that_would_change_the_result_is_refused(nodes, words):
     flow = stream_flow()
