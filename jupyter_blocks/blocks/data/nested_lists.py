@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Hashable, Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
+from .._shared.memory import require_memory
 
 
 class ConcatenateListsBlock(Block):
@@ -133,6 +135,8 @@ class ZipListsBlock(Block):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        length = (max if input_data.pad_to_longest else min)(map(len, input_data.lists), default=0)
+        require_memory(length * sys.getsizeof([None] * len(input_data.lists)), length)
         padded = itertools.zip_longest(*input_data.lists, fillvalue=input_data.fill_value)
         zipped = list(map(list, padded if input_data.pad_to_longest else zip(*input_data.lists, strict=False)))
         yield "zipped_list", zipped

@@ -17,9 +17,14 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
+from .._shared.memory import require_memory
 from .._shared.rows import flat, require_distinct
 from ._shared.columns import kind_of, labels_of, plain, texts_of, with_nullable_types
-from ._shared.limits import check_size
+from ._shared.limits import CELL_BYTES, check_width, content_bytes
+
+# Measured: beside its result, a merge holds some numbers for each row, and copies of columns that change their type.
+_WORKING_BYTES_PER_ROW = 40
+_WORKING_FACTOR = 1.25
 
 
 class JoinTablesBlock(Block):
@@ -71,8 +76,8 @@ class JoinTablesBlock(Block):
         for name in on:
             left[name], right[name] = _comparable(left[name], right[name])
         codes = _match_codes(left[on], right[on])
-        partners = codes[0].map(codes[1].value_counts()).fillna(0)
-        check_size(int(partners.sum()), left.shape[1] + right.shape[1] - len(on))
+        partners = _partners(*codes)
+        _check_size(left, right.drop(columns=on), partners, _partners(codes[1], codes[0]), input_data.how)
         for count, message in (
             ((partners == 0).sum(), tr("Rows of the left table with no match:")),
             ((partners > 1).sum(), tr("Rows of the left table that are repeated, as they have several matches:")),
@@ -81,10 +86,32 @@ class JoinTablesBlock(Block):
                 kwargs["context"].log(message, count)
         code = "\0code"  # no column of a real table has this name
         left, right = (
-            with_nullable_types(left).assign(**{code: codes[0]}),
-            with_nullable_types(right).assign(**{code: codes[1]}),
+            pd.concat([with_nullable_types(left), codes[0].rename(code)], axis="columns"),
+            pd.concat([with_nullable_types(right), codes[1].rename(code)], axis="columns"),
         )
         yield "table", left.merge(right, how=input_data.how, on=[code, *on]).drop(columns=code)
+
+
+def _partners(codes: pd.Series[Any], others: pd.Series[Any]) -> np.ndarray[Any, Any]:
+    """How many rows of the other table each row matches."""
+    return codes.map(others.value_counts()).fillna(0).to_numpy(dtype="int64")
+
+
+def _check_size(
+    left: pd.DataFrame, right: pd.DataFrame, of_left: np.ndarray[Any, Any], of_right: np.ndarray[Any, Any], how: str
+) -> None:
+    """Fail if the joined table cannot be made. `of_left` and `of_right` count the partners of each row."""
+    width = left.shape[1] + right.shape[1]
+    check_width(width)
+    left_repeats = np.maximum(of_left, how in ("left", "outer"))
+    right_repeats = np.maximum(of_right, how in ("right", "outer"))
+    rows = int(left_repeats.sum() + right_repeats.sum() - of_left.sum())  # a pair is counted on both sides
+    size = rows * width * float(CELL_BYTES)
+    for table, repeats in ((left, left_repeats), (right, right_repeats)):
+        size += sum(content_bytes(column, repeats) for _, column in table.items())
+    most = int(of_left.max(initial=0))
+    advice = tr("One row on the left matches {count} on the right: match on more columns.", count=f"{most:,}")
+    require_memory(size * _WORKING_FACTOR + rows * _WORKING_BYTES_PER_ROW, rows, advice if most > 1 else "")
 
 
 def _keys(table: pd.DataFrame, names: list[str], which: str) -> list[str]:

@@ -21,6 +21,7 @@ from .._authoring import (
     in_thread,
     tr,
 )
+from .._shared.memory import NEVER_REFUSED, free_memory
 from .._shared.rows import flat, require_distinct
 from ._shared.records import from_arrow
 
@@ -87,7 +88,8 @@ class QueryTablesBlock(Block):
 def _connect() -> Any:
     import duckdb
 
-    return duckdb.connect(config=_SEALED)
+    # DuckDB's own limit is most of the machine's memory, however much of that is in use.
+    return duckdb.connect(config={"memory_limit": f"{int(free_memory() * 0.8)}B", **_SEALED})
 
 
 def _query(connection: Any, options: QueryTablesBlock.Input) -> pd.DataFrame:
@@ -126,6 +128,8 @@ def _frame(reader: Any) -> pd.DataFrame:
         size = size + batch.nbytes
         if size > MOST_RESULT_BYTES:
             raise BlockExecutionError(tr("The result is over {most} GB: add a LIMIT.", most=MOST_RESULT_BYTES // 10**9))
+        if size > NEVER_REFUSED and size + batch.nbytes > free_memory():  # for the copy in pandas, and the next batch
+            raise BlockExecutionError(tr("The result does not fit in the free memory: add a LIMIT."))
         batches.append(batch)
     result = pa.Table.from_batches(batches, reader.schema)
     require_distinct(result.column_names)

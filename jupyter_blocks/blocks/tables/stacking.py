@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import pandas as pd
 
+from ...core.firing.context import Context
 from .._authoring import (
     Block,
     BlockCategory,
@@ -16,8 +17,12 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
+from .._shared.memory import require_memory
 from .._shared.rows import flat
-from ._shared.columns import kind_of, texts_of, with_nullable_types
+from ._shared.columns import kind_of, nullable, texts_of
+from ._shared.limits import CELL_BYTES
+
+MOST_COLUMNS_NAMED = 10  # in the log
 
 
 class StackTablesBlock(Block):
@@ -43,19 +48,46 @@ class StackTablesBlock(Block):
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         tables = [flat(table) for table in input_data.tables]
         tables = [table for table in tables if len(table)] or tables
-        for name in dict.fromkeys(name for table in tables for name in table.columns):
-            having = [table for table in tables if name in table.columns]
-            if len(having) < len(tables):
-                kwargs["context"].log(tr("Not every table has the column {name}.", name=repr(name)))
-                for table in having:
-                    table[name] = with_nullable_types(table[[name]])[name]
-            filled = [table[name] for table in having if table[name].notna().any()]
-            is_mixed = len({kind_of(column) for column in filled}) > 1  # such as ids, of which only some start with 0
-            if is_mixed:
-                kwargs["context"].log(tr("Column {name} has different types, and becomes text.", name=repr(name)))
-            for table in having:
-                if is_mixed:
-                    table[name] = texts_of(table[name])
-                elif filled and table[name].isna().all():
-                    table[name] = with_nullable_types(filled[0].to_frame())[name].iloc[:0].reindex(table.index)
-        yield "table", pd.concat(tables, ignore_index=True)
+        yield "table", _stacked(tables, kwargs["context"])
+
+
+def _stacked(tables: list[pd.DataFrame], context: Context) -> pd.DataFrame:
+    """Built column by column: pandas' `concat` takes time for each column that each table lacks."""
+    pieces: dict[Any, list[pd.Series[Any]]] = {}
+    rows = 0
+    for table in tables:
+        for name, column in table.set_axis(pd.RangeIndex(rows, rows + len(table))).items():
+            pieces.setdefault(name, []).append(column)
+        rows += len(table)
+    partial = dict.fromkeys(name for name, each in pieces.items() if len(each) < len(tables))
+    _check_size(pieces, rows, len(partial))
+    for name in list(partial)[:MOST_COLUMNS_NAMED]:
+        context.log(tr("Not every table has the column {name}.", name=repr(name)))
+    if len(partial) > MOST_COLUMNS_NAMED:
+        context.log(tr("Other columns that not every table has:"), len(partial) - MOST_COLUMNS_NAMED)
+    index, columns = pd.RangeIndex(rows), {}
+    for name, each in pieces.items():
+        column = pd.concat(_of_one_type(each, context))
+        columns[name] = nullable(column).reindex(index) if name in partial else column.set_axis(index)
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def _check_size(pieces: dict[Any, list[pd.Series[Any]]], rows: int, partial: int) -> None:
+    present = [piece for each in pieces.values() for piece in each]
+    gaps = rows * len(pieces) - sum(map(len, present))
+    advice = tr("Not every table has the same columns: {count} differ.", count=f"{partial:,}") if partial else ""
+    require_memory(sum(piece.nbytes for piece in present) + gaps * CELL_BYTES, rows, advice)
+
+
+def _of_one_type(pieces: list[pd.Series[Any]], context: Context) -> list[pd.Series[Any]]:
+    first = pieces[0]
+    if first.dtype != object and all(piece.dtype == first.dtype for piece in pieces):
+        return pieces
+    filled = [piece for piece in pieces if piece.count()]
+    if len({kind_of(piece) for piece in filled}) > 1:  # such as ids, of which only some start with 0
+        context.log(tr("Column {name} has different types, and becomes text.", name=repr(first.name)))
+        return [texts_of(piece) for piece in pieces]
+    if len(filled) in (0, len(pieces)):
+        return pieces
+    empty = nullable(pd.concat(filled)).iloc[:0]  # an empty piece's own type says nothing
+    return [nullable(piece) if piece.count() else empty.reindex(piece.index) for piece in pieces]

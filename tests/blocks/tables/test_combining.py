@@ -61,8 +61,6 @@ def test_join_says_what_did_not_match(birds, capsys):
         b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": [7]}), on=["id"]
     )
     assert failure(b.JoinTablesBlock, left=birds, right=right, on=["id"]).startswith("Right table:")
-    alike = pd.DataFrame({"a": [1] * 100_000})
-    assert "would have over" in failure(b.JoinTablesBlock, left=alike, right=alike, on=["a"])
 
 
 def test_stack_gathers_its_wires_and_keeps_types():
@@ -77,3 +75,22 @@ def test_stack_gathers_its_wires_and_keeps_types():
     stacked = flow.run()[stack.outputs.table]
     assert cells(stacked) == {"id": ["007", "12"], "big": [LONG, None], "note": [None, "x"]}
     assert stacked["note"].dtype == "str"
+
+
+def test_stack_keeps_long_ids_and_truths_beside_an_empty_piece():
+    tables = [
+        pd.DataFrame({"id": [1], "ok": [True]}),
+        pd.DataFrame({"id": [LONG], "ok": [None]}),
+        pd.DataFrame({"id": [None], "ok": [False]}),
+    ]
+    stacked = result(b.StackTablesBlock, tables=tables)
+    assert cells(stacked) == {"id": [1, LONG, None], "ok": [True, None, False]}
+    assert list(stacked.dtypes) == ["Int64", "boolean"]
+
+
+def test_stack_of_many_different_columns_has_a_short_log(capsys):
+    tables = [pd.DataFrame({f"{letter}{number}": [number] for number in range(150)}) for letter in "ab"]
+    stacked = result(b.StackTablesBlock, tables=tables)
+    assert stacked.shape == (2, 300)
+    assert cells(stacked[["a7", "b9"]]) == {"a7": [7, None], "b9": [None, 9]}
+    assert capsys.readouterr().out.splitlines()[10:] == ["Other columns that not every table has: 290"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -24,7 +24,7 @@ TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 def labels_of(table: pd.DataFrame, names: Iterable[str]) -> list[Any]:
     """The table's own labels for the columns that a form names, each once."""
-    return list(dict.fromkeys(table.columns[position_of(table.columns, name)] for name in names))
+    return list(dict.fromkeys(table.columns[position] for position in _positions_of(table.columns, names)))
 
 
 def column_of(table: pd.DataFrame, name: str) -> pd.Series[Any]:
@@ -33,13 +33,23 @@ def column_of(table: pd.DataFrame, name: str) -> pd.Series[Any]:
 
 def position_of(labels: Collection[Any], name: str) -> int:
     """Where the column is that a form calls `name`: spelled exactly so, or else in another case or spacing."""
-    for spelled in (str, _loosely):
-        positions = [position for position, label in enumerate(labels) if spelled(label) == spelled(name)]
+    return next(_positions_of(labels, [name]))
+
+
+def _positions_of(labels: Collection[Any], names: Iterable[str]) -> Iterator[int]:
+    exact: dict[str, list[int]] = {}
+    loose: dict[str, list[int]] = {}
+    for position, label in enumerate(labels):
+        exact.setdefault(str(label), []).append(position)
+        loose.setdefault(_loosely(label), []).append(position)
+    for name in names:
+        positions = exact.get(str(name)) or loose.get(_loosely(name))
+        if not positions:
+            message = tr("The table has no column {name}.", name=repr(name))
+            raise BlockExecutionError(f"{message} {suggest(name, labels)}")
         if len(positions) > 1:
             raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))
-        if positions:
-            return positions[0]
-    raise BlockExecutionError(f"{tr('The table has no column {name}.', name=repr(name))} {suggest(name, labels)}")
+        yield positions[0]
 
 
 def _loosely(label: object) -> str:
@@ -92,8 +102,19 @@ def require_numbers(column: pd.Series[Any]) -> None:
 
 def with_nullable_types(table: pd.DataFrame) -> pd.DataFrame:
     """The table with types that hold a gap, where pandas would turn long ids into floats and truths into objects."""
-    types = {name: "boolean" for name, column in table.items() if column.dtype == bool}
-    for name, column in table.items():
-        if column.dtype in ("int64", "uint64") and len(column) and max(int(column.max()), -int(column.min())) >= 2**53:
-            types[name] = "Int64" if column.dtype == "int64" else "UInt64"
-    return table.astype(types)
+    types = {name: _nullable_type(column) for name, column in table.items()}
+    return table.astype({name: kind for name, kind in types.items() if kind})
+
+
+def nullable(column: pd.Series[Any]) -> pd.Series[Any]:
+    """One column of `with_nullable_types`."""
+    kind = _nullable_type(column)
+    return column.astype(kind) if kind else column
+
+
+def _nullable_type(column: pd.Series[Any]) -> Literal["boolean", "Int64", "UInt64"] | None:
+    if column.dtype == bool:
+        return "boolean"
+    if column.dtype in ("int64", "uint64") and len(column) and max(int(column.max()), -int(column.min())) >= 2**53:
+        return "Int64" if column.dtype == "int64" else "UInt64"
+    return None

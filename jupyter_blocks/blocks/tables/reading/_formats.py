@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 
 from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
+from ..._shared.memory import require_memory
 from ..._shared.plain import from_json
 from ..._shared.sources import Content, decode
 from .._shared.columns import labels_of
-from .._shared.limits import check_size
+from .._shared.limits import CELL_BYTES, check_width
 from .._shared.records import from_arrow, table_of
 from ._cells import typed_table
 from ._delimited import as_utf8, split
@@ -173,11 +174,22 @@ def _parquet(data: bytes) -> pd.DataFrame:
 
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        check_size(file.metadata.num_rows, len(file.schema_arrow))
+        _check_unpacked_size(file)
         table = file.read()
     except (pa.ArrowException, OSError) as error:
         raise BlockExecutionError(tr("The Parquet file is damaged or cut short.")) from error
     return from_arrow(table)
+
+
+def _check_unpacked_size(file: Any) -> None:
+    """A few kilobytes of Parquet can hold billions of equal cells. Arrow and pandas each keep a copy of them."""
+    check_width(len(file.schema_arrow))
+    rows = file.metadata.num_rows
+    row_bytes = sum(
+        kind.bit_width / 8 if pa.types.is_primitive(kind) else CELL_BYTES for kind in file.schema_arrow.types
+    )
+    encoded = sum(file.metadata.row_group(number).total_byte_size for number in range(file.num_row_groups))
+    require_memory(2 * max(rows * row_bytes, encoded), rows)
 
 
 def _with_options(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ..._authoring import BlockExecutionError, tr
-from .._shared.limits import check_size
+from .._shared.limits import check_width
 
 SAMPLE_BYTES = 120_000  # under the csv module's limit for one cell, which an unclosed quote would reach
 SAMPLE_ROWS = 200
@@ -64,7 +64,7 @@ def find_layout(data: bytes, separator: str | None, header_line: int | None) -> 
         if header_line:
             raise BlockExecutionError(tr("The file has nothing on line {line} or below it.", line=header_line))
         raise BlockExecutionError(tr("The file is empty."))
-    check_size(0, max(len(row.cells) for row in rows[:2]))
+    check_width(max(len(row.cells) for row in rows[:2]))
     if is_cut and len(rows) > 2:
         rows.pop()
     if header_line == 0:

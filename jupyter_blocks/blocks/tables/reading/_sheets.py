@@ -21,7 +21,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from ....core.errors import BlocksError, suggest
 from ....core.firing.context import Context
 from ..._authoring import BlockExecutionError, tr
-from .._shared.limits import check_size
+from .._shared.limits import check_width
 
 LINE_BREAK = "\u2028"  # stands in for one inside a cell, so that a line's number is its row's
 MOST_CELLS = 10_000_000
@@ -105,7 +105,7 @@ def _read_with_openpyxl(data: bytes, name: str, may_lack_results: bool, context:
             row = _trimmed([_value(cell) for cell in cells])
             rows.append(row)
             width = max(width, len(row))
-            check_size(0, width)
+            check_width(width)
             if (row and number * width > MOST_CELLS) or number > MOST_ROWS:
                 raise _too_large()
             if may_lack_results:  # a formula whose result is empty text has the type "str"
