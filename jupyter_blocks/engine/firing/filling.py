@@ -13,7 +13,8 @@ from ...core.schemas.schema import check_values
 from ...core.schemas.secret_values import secrets_in
 from ...graph.paths import anchored
 from ...graph.widget_nodes import is_hidden
-from ..planning.plan import Plan, Step, Tags
+from ..planning.lineage import Stream, Tags, all_tags
+from ..planning.plan import Plan, Step
 from ..planning.privacy import feeds_secret, is_marked_secret, known_fields, open_inputs, private_nodes
 from ..results.records import Kept, NodeRecord
 from .reporter import Reporter
@@ -53,13 +54,13 @@ async def filled_inputs(reporter: Reporter, values: Mapping[str, Any]) -> dict[s
 
 def _results_above(plan: Plan, records: Mapping[str, NodeRecord], step: Step, tags: Tags) -> dict[str, Any]:
     """Nearest first."""
-    known, private = {}, private_nodes(plan)
+    known, private, numbers = {}, private_nodes(plan), all_tags(tags)
     for above in _above(step):
         record = records.get(above.id)
         if record is None or above.id in private or above.input_name is not None or is_hidden(above.data):
             continue
         for pin, kept in list(record.kept.items()):
-            value = UNSET if above.block.output_pins[pin].holds_secret else _for_item(kept, tags)
+            value = UNSET if above.block.output_pins[pin].holds_secret else _for_item(kept, numbers)
             if value is not UNSET:
                 known[f"Result {above.id}.{pin}"] = value
     return known
@@ -92,14 +93,15 @@ def _above(step: Step) -> list[Step]:
     return found[1:]
 
 
-def _for_item(kept: Kept, tags: Tags) -> Any:
+def _for_item(kept: Kept, numbers: Mapping[Stream, Any]) -> Any:
     """A source runs ahead of its consumers, so its last value may belong to another item than this firing's."""
     values = []
-    for value, own in reversed(kept.entries.copy()):
-        shared = own.keys() & tags.keys() if own and tags else ()
+    for value, tags in reversed(kept.entries.copy()):
+        own = all_tags(tags)
+        shared = own.keys() & numbers.keys()
         if not shared:
             values.append(value)
-        elif own and tags and all(own[stream] == tags[stream] for stream in shared):
+        elif all(own[stream] == numbers[stream] for stream in shared):
             return value
         if len(values) == MOST_VALUES_TOLD:
             break

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ...core.block.kinds import BlockType, Effect
 from ...core.language import tr
@@ -15,13 +15,8 @@ from ...graph.data import End, Link, NodeData, input_default, input_name
 from ...graph.graph import Graph
 from ...graph.problems import Problem, link_problems, pins_to_fill, value_complaints
 from ...graph.topology import components
+from .lineage import NO_LINEAGE, Lineage, Pairing, merged, pairings_of
 
-Stream: TypeAlias = tuple[str, str]
-"""Where items get their numbers: `(node id, pin)` for a streaming block, `(node id, "")` for a node's firings."""
-Tags: TypeAlias = Mapping[Stream, int] | None
-"""Which item of each stream a value descends from."""
-
-NO_STREAMS: frozenset[Stream] = frozenset()
 _STANDARD = BlockType.STANDARD  # looking up an enum's member is slow
 _SCALAR_TYPES = {id(kind): kind for kind in SCALARS}  # by id, since an annotation may not be hashable
 
@@ -29,7 +24,18 @@ _SCALAR_TYPES = {id(kind): kind for kind in SCALARS}  # by id, since an annotati
 class Slot:
     """A linked pin, or a linked part of one."""
 
-    __slots__ = ("end", "fed_by_loop", "gathers", "once", "routes", "scalar_type", "spec", "static", "streams")
+    __slots__ = (
+        "end",
+        "fed_by_loop",
+        "gathers",
+        "lineage",
+        "once",
+        "retags",
+        "routes",
+        "scalar_type",
+        "spec",
+        "static",
+    )
 
     def __init__(self, end: End, spec: FieldSpec) -> None:
         self.end, self.spec = end, spec
@@ -41,8 +47,9 @@ class Slot:
         self.fed_by_loop = False
         self.once = self.gathers
         """At most one value arrives in a run."""
-        self.streams = NO_STREAMS
-        """The streams that every value arriving here is numbered in."""
+        self.lineage = NO_LINEAGE
+        self.retags = False
+        """Arrivals get just the tags of `lineage`, spelled out: for pairing, after a merge, and in a loop."""
 
 
 class Route:
@@ -69,15 +76,17 @@ class Step:
         "input_name",
         "is_note",
         "is_sound",
+        "lineage",
         "needs_inbox",
         "numbers_firings",
         "once",
         "outbound",
         "output_name",
+        "pairings",
         "routes_by_pin",
+        "row_lineage",
         "slots",
         "stored",
-        "streams",
         "structural_problems",
         "to_fill",
         "unit",
@@ -97,7 +106,10 @@ class Step:
         self.to_fill: tuple[str, ...] = ()
         self.once = False
         """Each pin yields at most once in a run."""
-        self.streams = NO_STREAMS
+        self.pairings: Sequence[Pairing] = ()
+        """How the pins that are not static are joined into rows."""
+        self.row_lineage = self.lineage = NO_LINEAGE
+        """Of the rows, and of the firings, which may have numbers of their own."""
         self.numbers_firings = False
         self.structural_problems: Sequence[Problem] = ()
         self.is_sound = False
@@ -142,8 +154,8 @@ class Step:
             return False
         return input_default(self.data) is None
 
-    def streams_of(self, pin: str) -> frozenset[Stream]:
-        return frozenset({(self.id, pin)}) if self.block.streams else self.streams
+    def lineage_of(self, pin: str) -> Lineage:
+        return self.lineage.with_inner((self.id, pin)) if self.block.streams else self.lineage
 
     def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
         """What keeps this node from running. Values that passed once are not checked again."""
@@ -198,7 +210,8 @@ class Plan:
                 step = self.steps[node_id] = Step(graph.nodes[node_id], unit, graph.folder)
                 unit.append(step)
                 if in_loop:
-                    step.in_loop, step.numbers_firings, step.streams = True, True, frozenset({(node_id, "")})
+                    step.in_loop = step.numbers_firings = True
+                    step.lineage = NO_LINEAGE.numbered_in((node_id, ""))
             loop = frozenset(node_ids) if in_loop else ()
             for step in unit:
                 self._wire(graph, step, inbound[step.id], loop)
@@ -249,41 +262,49 @@ class Plan:
             step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
         elif len(slots) == len(pins) and not is_doubtful and not block.disabled:
             step.is_sound = True  # every pin is wired, so there is no value to check
-        if not step.in_loop and not block.streams:
-            step.once = is_once
-            if not is_once:
-                _analyse_firings(step)
+        step.once = is_once and not step.in_loop and not block.streams
+        if len(slots) > 1 or not is_once:
+            _analyse_firings(step)
 
 
 def _analyse_slot(slot: Slot) -> None:
     routes = slot.routes
-    slot.once = len(routes) == 1 and routes[0].source.once
-    slot.static = slot.once and routes[0].link.static is None
+    first = routes[0]
+    slot.once = len(routes) == 1 and first.source.once
+    slot.static = slot.once and first.link.static is None
     for route in routes:
-        slot.static = slot.static or bool(route.link.static) or route.source.block.static_output
-        slot.fed_by_loop = slot.fed_by_loop or route.within_loop
-    if not slot.once and not routes[0].target.in_loop:
-        streams = [route.source.streams_of(route.link.source.pin or "") for route in routes]
-        slot.streams = streams[0] if len(streams) == 1 else frozenset.intersection(*streams)
+        if route.link.static or route.source.block.static_output:
+            slot.static = True
+        if route.within_loop:
+            slot.fed_by_loop = True
+    if slot.once:
+        return
+    slot.retags = len(routes) > 1 or first.target.in_loop
+    if not slot.retags:
+        slot.lineage = first.source.lineage_of(first.link.source.pin or "")
+    elif not first.target.in_loop:
+        slot.lineage = merged([route.source.lineage_of(route.link.source.pin or "") for route in routes])
 
 
 def _analyse_firings(step: Step) -> None:
-    """Work out which streams the firings are numbered in, for a block that does not stream but may fire often."""
+    """Work out how the rows are made, and which streams the firings are numbered in."""
+    if len(step.slots) == 1 and not step.slots[0].retags:  # the usual case: a link in a chain
+        step.row_lineage = step.lineage = step.slots[0].lineage
+        return
     varying = [slot for slot in step.slots if not slot.once]
     ordinary = [slot for slot in step.slots if not slot.static]
-    if len(ordinary) == 1:
-        inherited = ordinary[0].streams
-    elif ordinary:
-        inherited = frozenset[Stream]().union(*(slot.streams for slot in ordinary))
+    if len(varying) > 1:
+        for slot in varying:
+            slot.lineage, slot.retags = slot.lineage.spelled_out(), True
+    if len(ordinary) > 1:
+        step.pairings, step.row_lineage = pairings_of([slot.lineage for slot in ordinary])
+    elif ordinary or len(varying) == 1:
+        step.row_lineage = (ordinary or varying)[0].lineage
     else:
-        inherited = shared_streams(varying)
-    # After a merge one item may come by twice, so the firings need numbers of their own.
-    repeats = any(len(slot.routes) > 1 for slot in varying) or (not ordinary and len(varying) > 1)
-    step.numbers_firings = repeats or not inherited
-    step.streams = inherited | {(step.id, "")} if step.numbers_firings else inherited
-
-
-def shared_streams(slots: list[Slot]) -> frozenset[Stream]:
-    """The streams common to those of the slots that are numbered in any."""
-    numbered = [slot.streams for slot in slots if slot.streams]
-    return frozenset.intersection(*numbered) if numbered else NO_STREAMS
+        numbered = [slot.lineage for slot in varying if slot.lineage.streams]
+        step.row_lineage = merged(numbered) if numbered else NO_LINEAGE
+    if varying and not step.in_loop:
+        # After a merge one item may come by twice, so the firings need numbers of their own.
+        repeats = any(len(slot.routes) > 1 for slot in varying) or (not ordinary and len(varying) > 1)
+        step.numbers_firings = repeats or not step.row_lineage.streams
+        step.lineage = step.row_lineage.numbered_in((step.id, "")) if step.numbers_firings else step.row_lineage

@@ -12,7 +12,8 @@ from ...core.firing.failures import traceback_of
 from ...core.firing.model_use import ModelUse
 from ...core.secrets.redaction import redact
 from ..planning.inputs import as_arrived
-from ..planning.plan import Slot, Step, Tags
+from ..planning.lineage import Tags
+from ..planning.plan import Slot, Step
 from .watches import FileWatch, GlobalsWatch, ToolWatch
 
 NodeStatus: TypeAlias = Literal["idle", "stale", "running", "review", "completed", "failed", "skipped", "cancelled"]

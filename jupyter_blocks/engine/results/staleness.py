@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.schemas.fields import UNSET
 from ...core.types.values import same
-from ..planning.plan import Plan, Route, Step
+from ..planning.plan import Plan, Route, Slot, Step
 from ..planning.privacy import open_inputs
 from ..planning.reach import with_all_above, with_all_below
 from .records import NodeRecord
@@ -57,12 +57,16 @@ def _was_dropped(route: Route, records: Records) -> bool:
     return kept is not None and not kept.is_whole
 
 
+def _origins(slot: Slot) -> set[str]:
+    return {origin for origin, _ in slot.lineage.spelled_out().streams}
+
+
 def _shuffled_origins(plan: Plan) -> set[str]:
     """The nodes whose item numbers are used for pairing, and come out in whatever order a merge above took."""
     paired: set[str] = set()
     for step in plan.steps.values():
-        if len(step.slots) > 1:
-            origins = Counter(origin for slot in step.slots for origin in {stream[0] for stream in slot.streams})
+        if sum(slot.retags for slot in step.slots) > 1:
+            origins = Counter(origin for slot in step.slots for origin in _origins(slot))
             paired.update(origin for origin, pins in origins.items() if pins > 1)
     if not paired:
         return paired
@@ -82,7 +86,7 @@ def nodes_to_run(
     def has_old_numbers(route: Route) -> bool:
         """Whether the kept values are numbered by another run of a merge than their partners will be."""
         made = records[route.source.id].ended or 0
-        origins = shuffled.intersection(origin for origin, _ in route.slot.streams) if route.slot else ()
+        origins = shuffled & _origins(route.slot) if route.slot else ()
         return any(origin in renumbering or (records[origin].ended or 0) > made for origin in origins)
 
     def lacks_values(route: Route) -> bool:

@@ -18,7 +18,8 @@ from ...graph.parts import select
 from ..firing.attempt import attempt
 from ..firing.reporter import Reporter
 from ..firing.run_state import RunState
-from ..planning.plan import Route, Slot, Step, Tags
+from ..planning.lineage import OUTER, Tags, all_tags
+from ..planning.plan import Route, Slot, Step
 from ..results.records import MOST_FIRINGS_KEPT, Failure, FiringRecord, Kept, NodeRecord
 from .endings import write_ending
 from .inbox import Inbox
@@ -38,9 +39,16 @@ class Firing(FiringRecord):
     """Kept back like its outputs."""
     turn: asyncio.Future[None] | None = None
     """Set while the firing has held back all that it may."""
+    _counts: dict[str, int] | None = None
 
     def __init__(self, step: Step, number: int, arrived: dict[Slot, Any], tags: Tags) -> None:
         self.step, self.number, self.arrived, self.tags = step, number, arrived, tags
+
+    def tag_inner_item(self, pin: str) -> Tags:
+        """Each firing counts afresh, so that the nth values of two pins meet whatever earlier firings left out."""
+        counts = self._counts = self._counts or {}
+        count = counts[pin] = counts.get(pin, 0) + 1
+        return {(self.step.id, pin): (self.number, count), OUTER: self.tags}
 
 
 class Unit:
@@ -100,8 +108,9 @@ class ActiveNode:
         if slot.gathers and self.inbox is not None:
             self.inbox.gather(route, value)
             return
-        if tags and len(tags) != len(slot.streams):  # a merge keeps only the numbers that all of its links carry
-            tags = {stream: number for stream, number in tags.items() if stream in slot.streams}
+        if slot.retags and tags and (OUTER in tags or len(tags) != len(slot.lineage.streams)):
+            numbers = all_tags(tags)
+            tags = {stream: numbers[stream] for stream in slot.lineage.streams}
         if self.inbox is None:
             self.add_row(({slot: value}, tags))
         else:
@@ -254,7 +263,9 @@ class ActiveNode:
             return
         step = self.step
         kept = self.record.kept.get(pin)
-        tags = {(step.id, pin): 0 if kept is None else kept.count} if step.block.streams else firing.tags
+        tags = firing.tags
+        if step.block.streams:
+            tags = firing.tag_inner_item(pin) if tags else {(step.id, pin): 0 if kept is None else kept.count}
         if kept is None:
             self.record.kept[pin] = Kept((value, tags))
         else:

@@ -6,10 +6,10 @@ from time import perf_counter
 from typing import Any
 
 from ...core.language import tr
+from ..planning.lineage import Match
 from ..planning.plan import Slot
 from ..results.records import NodeRecord
 from .inbox import Inbox
-from .pairing import pairing_streams
 
 
 def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | None) -> None:
@@ -58,7 +58,7 @@ def _labels(slots: list[Slot]) -> str:
 def _explain_leftovers(record: NodeRecord, left: dict[Slot, list[Any]]) -> None:
     record.note = tr("Values on {pins} found no partner: {count}.", pins=_labels([*left]), count=len(record.waiting))
     for slot in record.step.slots:
-        by_item = any(pairing_streams(slot.streams, other.streams)[0] for other in left)
+        by_item = any(any(Match(slot.lineage, other.lineage).is_single) for other in left)
         if slot not in left and not slot.static and not by_item:
             link = slot.routes[0].link
             fix = tr("To use the last value of {source} for each of them, make its link static.", source=link.source)

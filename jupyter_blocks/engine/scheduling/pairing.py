@@ -6,24 +6,11 @@ from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from ..planning.plan import Slot, Stream, Tags
+from ..planning.lineage import Lineage, Match, Pairing, Stream, Tags
+from ..planning.plan import Slot
 
 Row: TypeAlias = tuple[dict[Slot, Any], Tags]
-Key: TypeAlias = tuple[int | None, ...]
-
-
-def pairing_streams(one: frozenset[Stream], other: frozenset[Stream]) -> tuple[list[Stream], list[Stream]]:
-    """The streams whose item numbers must agree, as each side names them. None means first in, first out.
-
-    Two pins of one streaming block, such as `item` and `key`, count as one stream: the nth value of each.
-    """
-    common = sorted(one & other)
-    if common:
-        return common, common
-    origin = min({stream[0] for stream in one} & {stream[0] for stream in other}, default=None)
-    if origin:
-        return [min(each for each in one if each[0] == origin)], [min(each for each in other if each[0] == origin)]
-    return [], []
+Key: TypeAlias = tuple[Any, ...]
 
 
 def key_of(tags: Tags, streams: Sequence[Stream]) -> Key:
@@ -66,66 +53,99 @@ class Shelf:
         return rows[0] if isinstance(rows, deque) else rows
 
 
-class Pairer:
-    """Joins the rows of two sides."""
+class Parents:
+    """Values that have served an item of an inner stream, kept for as long as another such item may come."""
 
-    def __init__(self, left: frozenset[Stream], right: frozenset[Stream]) -> None:
-        self.shelves = [Shelf(streams) for streams in pairing_streams(left, right)]
+    __slots__ = ("_in_order", "_position", "rows")
+
+    def __init__(self, streams: Sequence[Stream], children: Lineage) -> None:
+        self.rows: dict[Key, Row] = {}
+        self._in_order = [index for index, stream in enumerate(streams) if stream in children.in_order]
+        self._position: list[Any] | None = None
+
+    def move_to(self, key: Key) -> None:
+        """A child with this key has come. In the streams that keep their order, no earlier one will."""
+        position = [key[index] for index in self._in_order]
+        if position != self._position:
+            self._position = position
+            self.rows.clear()
+
+    def keep(self, key: Key, row: Row) -> None:
+        if [key[index] for index in self._in_order] == self._position:
+            self.rows[key] = row
+
+
+def _joined(one: Row, other: Row) -> Row:
+    return one[0] | other[0], ({**one[1], **other[1]} if one[1] and other[1] else one[1] or other[1])
+
+
+class Pairer:
+    """Joins the rows of two sides, one to one."""
+
+    def __init__(self, match: Match) -> None:
+        self.shelves = [Shelf(streams) for streams in match.keys]
         self.onward: tuple[Pairer, int] | None = None
 
-    def offer(self, side: int, row: Row) -> Row | None:
-        """The joined row if its partner was waiting; otherwise the row waits."""
+    def offer(self, side: int, row: Row) -> Sequence[Row]:
+        """The joined rows, if partners were waiting; otherwise the row waits."""
         mine, theirs = self.shelves[side], self.shelves[1 - side]
         key = key_of(row[1], mine.streams)
-        if key not in theirs:
-            mine.put(key, row)
-            return None
-        values, tags = theirs.take(key)
-        values.update(row[0])
-        return values, ({**tags, **row[1]} if tags and row[1] else tags or row[1])
+        if key in theirs:
+            return (_joined(theirs.take(key), row),)
+        mine.put(key, row)
+        return ()
 
 
-_Group: TypeAlias = tuple[frozenset[Stream], Slot | Pairer]
+class NestedPairer(Pairer):
+    """Joins each row of an inner stream with the row of the item that it came from."""
+
+    def __init__(self, match: Match, parent_side: int) -> None:
+        super().__init__(match)
+        self._parent_side = parent_side
+        self._served = Parents(match.keys[1 - parent_side], match.sides[1 - parent_side])
+
+    def offer(self, side: int, row: Row) -> Sequence[Row]:
+        mine, theirs, served = self.shelves[side], self.shelves[1 - side], self._served
+        key = key_of(row[1], mine.streams)
+        if side != self._parent_side:
+            served.move_to(key)
+            if key not in served.rows and key in theirs:
+                served.keep(key, theirs.take(key))
+            if key in served.rows:
+                return (_joined(served.rows[key], row),)
+        elif key in theirs:
+            served.keep(key, row)
+            rows = []
+            while key in theirs:
+                rows.append(_joined(row, theirs.take(key)))
+            return rows
+        mine.put(key, row)
+        return ()
 
 
 class Join:
     """Pairs the values of a node's ordinary pins: by item where they share a stream, then first in, first out."""
 
-    def __init__(self, slots: list[Slot]) -> None:
-        self.pairers: list[Pairer] = []
+    def __init__(self, slots: list[Slot], pairings: Sequence[Pairing]) -> None:
+        self._pairers: list[Pairer] = []
         self._entries: dict[Slot, tuple[Pairer, int]] = {}
-        groups: dict[int, _Group] = {}
-        by_origin: dict[str, int] = {}
-        for index, slot in enumerate(slots):
-            group: _Group = (slot.streams, slot)
-            for related in sorted({by_origin[origin] for origin, _ in slot.streams if origin in by_origin}):
-                group = self._pair(groups.pop(related), group)
-            groups[index] = group
-            by_origin.update((origin, index) for origin, _ in group[0])
-        unrelated = deque(groups.values())
-        while len(unrelated) > 1:  # as a balanced tree, which keeps a node with many pins cheap
-            unrelated.append(self._pair(unrelated.popleft(), unrelated.popleft()))
-        self.streams = unrelated[0][0]
+        for left, right, match in pairings:
+            pairer = Pairer(match) if match.parent is None else NestedPairer(match, match.parent)
+            for side, feeder in enumerate((left, right)):
+                if feeder < len(slots):
+                    self._entries[slots[feeder]] = (pairer, side)
+                else:
+                    self._pairers[feeder - len(slots)].onward = (pairer, side)
+            self._pairers.append(pairer)
 
-    def _pair(self, *sides: _Group) -> _Group:
-        pairer = Pairer(sides[0][0], sides[1][0])
-        self.pairers.append(pairer)
-        for side, (_, feeder) in enumerate(sides):
-            if isinstance(feeder, Pairer):
-                feeder.onward = (pairer, side)
-            else:
-                self._entries[feeder] = (pairer, side)
-        return sides[0][0] | sides[1][0], pairer
-
-    def offer(self, slot: Slot, row: Row) -> Row | None:
-        """The whole row, if this value completes one."""
+    def offer(self, slot: Slot, row: Row) -> Sequence[Row]:
+        """The whole rows that this value completes."""
         entry = self._entries.get(slot)
-        while entry is not None:
-            joined = entry[0].offer(entry[1], row)
-            if joined is None:
-                return None
-            row, entry = joined, entry[0].onward
-        return row
+        rows: Sequence[Row] = (row,)
+        while entry is not None and rows:
+            pairer, side = entry
+            rows, entry = [joined for each in rows for joined in pairer.offer(side, each)], pairer.onward
+        return rows
 
     def unpaired(self) -> Iterator[Row]:
-        return (row for pairer in self.pairers for shelf in pairer.shelves for row in shelf)
+        return (row for pairer in self._pairers for shelf in pairer.shelves for row in shelf)

@@ -58,15 +58,19 @@ class Arrivals:
     ordered: bool
     once: bool
     static: bool = False
+    single: set[str] = field(default_factory=set)
+    """The ancestors with no inner stream on the way here."""
 
 
 @dataclass
 class Result:
     outputs: dict[str, list[Item]] = field(default_factory=lambda: defaultdict(list))
     ancestors: set[str] = field(default_factory=set)
+    single: set[str] = field(default_factory=set)
     ordered: bool = True
     once: bool = True
     fired: int = 0
+    parents_reused: int = 0
     unhandled: int = 0
     tainted: bool = False
     """An unhandled failure happened in it or above it."""
@@ -104,7 +108,7 @@ def _run(id: str, spec: Spec, results: dict[str, Result], is_handled: bool) -> R
         is_held = result.tainted
         rows = Arrivals([Item({"x": [item.value for item in pins["x"].items] if pins else []}, {})], set(), True, True)
     elif len(pins) == 2:
-        rows = _join(pins, result.waiting)
+        rows = _join(pins, result)
     elif pins:
         ((pin, rows),) = pins.items()
         rows.items = [Item({pin: value}, lineage) for value, lineage in rows.items]
@@ -112,10 +116,10 @@ def _run(id: str, spec: Spec, results: dict[str, Result], is_handled: bool) -> R
         rows = Arrivals([Item({}, {})], set(), True, True)
     if spec.kind == "loop":
         rows = Arrivals(rows.items if pins else [], set(), len(rows.items) < 2, False)
-    if spec.kind == "spread":
-        rows.ancestors, rows.once = set(), False
-    result.once, result.ordered = rows.once, rows.ordered
-    result.ancestors = set() if rows.once else rows.ancestors | {id}
+    result.once, result.ordered = rows.once and spec.kind != "spread", rows.ordered
+    if not result.once:
+        result.ancestors = rows.ancestors | {id}
+        result.single = {id} if spec.kind == "spread" else rows.single | {id}
     if is_held:
         result.waiting, rows.items = [], []
     for values, lineage in rows.items:
@@ -138,15 +142,16 @@ def _arrivals(wires: list[Wire], results: dict[str, Result]) -> Arrivals:
     busy = [source for source, each in zip(sources, lists, strict=True) if each]
     once = len(wires) == 1 and sources[0].once
     static = any(wire.static for wire in wires) or (once and wires[0].static is None)
-    return Arrivals(items, ancestors, len(items) < 2 or (len(busy) == 1 and busy[0].ordered), once, static)
+    ordered = len(items) < 2 or (len(busy) == 1 and busy[0].ordered)
+    return Arrivals(items, ancestors, ordered, once, static, set.intersection(*(each.single for each in sources)))
 
 
-def _join(pins: dict[str, Arrivals], waiting: list[Any]) -> Arrivals:
+def _join(pins: dict[str, Arrivals], result: Result) -> Arrivals:
     """Go through the leading pin's items, and find each a partner on the other pin."""
-    (name, lead), (other_name, other) = sorted(pins.items(), key=lambda entry: (entry[1].static, entry[1].once))
-    if lead.static and not other.once:
-        raise Undetermined  # two streams, both static
-    common = sorted(lead.ancestors & other.ancestors)
+    common = sorted(set.intersection(*(pin.ancestors for pin in pins.values())))
+
+    def is_single(pin: Arrivals) -> bool:
+        return not pin.single.isdisjoint(common)
 
     def key(item: Item) -> list[int]:
         return [item.lineage[id] for id in common]
@@ -154,23 +159,37 @@ def _join(pins: dict[str, Arrivals], waiting: list[Any]) -> Arrivals:
     def has_twins(pin: Arrivals) -> bool:
         return len({tuple(key(item)) for item in pin.items}) < len(pin.items)
 
+    by_rank = sorted(pins.items(), key=lambda entry: (entry[1].static, entry[1].once, is_single(entry[1])))
+    (name, lead), (other_name, other) = by_rank
+    if lead.static and not other.once:
+        raise Undetermined  # two streams, both static
+    is_inner = bool(common) and not is_single(lead)
+    is_parent = is_inner and is_single(other)
     is_constant = other.static and len(other.items) == 1
-    is_race = any(not pin.ordered and has_twins(pin) for pin in (lead, other)) or (other.static and not other.ordered)
+    is_race = any(not pin.ordered and has_twins(pin) for pin in ([other] if is_parent else [lead, other]))
+    is_race = is_race or (other.static and (not other.ordered or (is_parent and has_twins(other))))
     if lead.items and other.items and is_race and not is_constant:
         raise Undetermined
     unused, rows, places = list(enumerate(other.items)), [], []
+    used: dict[tuple[int, ...], tuple[int, Item]] = {}
     for item in lead.items:
-        if found := next((each for each in unused if key(each[1]) == key(item)), None):
-            unused.remove(found)
-            places.append(found[0])
-        elif not (other.static and other.items):
-            waiting.append(item.value)
+        earlier = used.get(tuple(key(item))) if is_parent or (is_inner and other.static) else None
+        fresh = next((each for each in unused if key(each[1]) == key(item)), None)
+        found = earlier or fresh if is_parent else fresh or earlier
+        if found is None and not (other.static and other.items):
+            result.waiting.append(item.value)
             continue
+        if found is not None:
+            used[tuple(key(item))] = found
+            places.append(found[0])
+            result.parents_reused += found is earlier
+            if found is fresh:
+                unused.remove(found)
         partner = found[1] if found else other.items[-1]
         lineage = item.lineage if other.static else partner.lineage | item.lineage
         rows.append(Item({name: item.value, other_name: partner.value}, lineage))
-    waiting += [item.value for _, item in unused]
+    result.waiting += [item.value for _, item in unused]
     ordered = len(rows) < 2 or (lead.ordered and (other.static or (other.ordered and places == sorted(places))))
-    return Arrivals(
-        rows, lead.ancestors | (set() if other.static else other.ancestors), ordered, lead.once and other.once
-    )
+    ancestors = lead.ancestors | (set() if other.static else other.ancestors)
+    single = lead.single | (set() if other.static or is_parent else other.single)
+    return Arrivals(rows, ancestors, ordered, lead.once and other.once, single=single)

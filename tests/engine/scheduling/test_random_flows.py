@@ -21,7 +21,7 @@ from tests.engine.scheduling.reference import INPUTS, OUTPUTS, STORED, Spec, Wir
 pytestmark = pytest.mark.thorough
 
 SEEDS = range(int(os.environ.get("RANDOM_FLOWS", "60")))
-KINDS = {"spread": 2, "map": 2, "sieve": 4, "fragile": 2, "loop": 1, "fold": 1, "join": 7}
+KINDS = {"spread": 4, "map": 2, "sieve": 4, "fragile": 2, "loop": 1, "fold": 1, "join": 7}
 delays = random.Random()
 
 
@@ -157,6 +157,7 @@ def test_the_random_flows_are_worth_running():
     results = [(specs[id].kind, result) for specs in flows for id, result in interpret(specs).items()]
     assert len(results) > 0.8 * sum(map(len, flows))
     assert sum(kind == "join" and result.fired > 1 and bool(result.waiting) for kind, result in results) >= 8
+    assert sum(result.parents_reused > 0 for _, result in results) >= 6
     assert sum(kind == "loop" and result.fired > 3 for kind, result in results) >= 8
     assert sum(result.fired > 64 for _, result in results) > 20
 
