@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import datetime
 import io
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from typing_extensions import TypedDict
@@ -15,7 +17,6 @@ from .._authoring import (
     BlockSchemaInput,
     BlockSchemaOutput,
     SchemaField,
-    in_thread,
     tr,
 )
 from .requests import DownloadingBase, WebLimits
@@ -65,7 +66,7 @@ class ReadRSSFeedBlock(DownloadingBase):
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         while True:
             reply = await self.download(input_data.rss_url, input_data, kwargs["context"])
-            entries = await in_thread(_recent_entries, reply, input_data.time_period)
+            entries = await self.read(partial(_recent_entries, reply, input_data.time_period), input_data)
             for entry in entries:
                 yield "entry", entry
             yield "entries", entries
@@ -74,7 +75,7 @@ class ReadRSSFeedBlock(DownloadingBase):
             await asyncio.sleep(max(input_data.polling_rate, 1))
 
 
-def _recent_entries(reply: Reply, minutes: int) -> list[RSSEntry]:
+def _recent_entries(reply: Reply, minutes: int, check: Callable[[], None]) -> list[RSSEntry]:
     import feedparser
 
     from .._shared._http import public_url
@@ -83,6 +84,7 @@ def _recent_entries(reply: Reply, minutes: int) -> list[RSSEntry]:
     if b"<!ENTITY" in feedparser.encodings.convert_to_utf8(headers, reply.content, {}):
         raise BlockExecutionError(tr("The XML declares entities, which are never expanded."))
     headers["content-location"] = public_url(reply.url)
+    check()  # the parser itself cannot be interrupted
     feed = feedparser.parse(io.BytesIO(reply.content), response_headers=headers)  # bytes may be taken for a file's name
     if not feed.get("version") or (feed.bozo and not feed.entries):
         raise BlockExecutionError(tr("{url} is not an RSS or Atom feed, or is damaged.", url=public_url(reply.url)))

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+import asyncio
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.firing.context import Context
@@ -24,6 +28,8 @@ from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, decode, read_source
 
 if TYPE_CHECKING:
     from .._shared._http import Reply
+
+T = TypeVar("T")
 
 AT_ONCE = 4
 LONGEST_LOGGED = 2_000
@@ -201,6 +207,29 @@ class DownloadingBase(Block):
 
         return await download(url, context, **options.limits())
 
+    async def read(self, work: Callable[[Callable[[], None]], T], options: WebLimits) -> T:
+        """Turn an answer into outputs, within the timeout. `work` gets a check that raises once nobody waits for it."""
+        is_over = threading.Event()
+
+        def check() -> None:
+            if is_over.is_set():
+                raise TimeoutError
+
+        reading = asyncio.ensure_future(in_thread(work, check))
+        try:
+            await asyncio.wait([reading], timeout=options.timeout)
+            if reading.done():
+                return reading.result()
+        finally:
+            is_over.set()  # before the cancellation, which gives the thread a moment to end
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
+        message = tr(
+            "The answer came, but reading it took over {seconds} s: raise 'Timeout' under Advanced.",
+            seconds=f"{options.timeout:g}",
+        )
+        raise BlockExecutionError(message)
+
 
 class _PageInput(BlockSchemaInput):
     url: str = SchemaField(title="URL", description="The web address", placeholder="https://example.com")
@@ -230,4 +259,4 @@ class ExtractWebsiteContentBlock(DownloadingBase):
         from ._pages import text_of
 
         reply = await self.download(input_data.url, input_data, kwargs["context"])
-        yield "content", await in_thread(text_of, reply, raw=input_data.raw_content)
+        yield "content", await self.read(partial(text_of, reply, input_data.raw_content), input_data)

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.blocks.helpers import failure, result
 
@@ -49,3 +50,33 @@ def test_a_long_numbered_list_takes_about_as_long_as_one_with_bullets(server):
         return time.process_time() - start
 
     assert seconds("ul") * 5 > seconds("ol")
+
+
+@pytest.mark.parametrize(
+    ("start", "item", "last_lines"),
+    [
+        ("<ol>", "<li><b>a", "499. **a**\n500. **a**"),
+        ("", "<p>a", "a\n\na"),
+        ("<dl>", "<dt>a<dd>b", "\n\na\n:   b"),
+        ("<table>", "<tr><td>a<td>b", "| a | b |\n| a | b |"),
+        ("<table>", "<tbody><tr><td>a", "| a |\n| a |"),
+        ("<table><thead>", "<tr><th>a", "| a |\n| a |"),
+        ("<p>", "<img alt=a><script>b</script>", "aaaa"),
+    ],
+)
+def test_long_pages_that_leave_out_end_tags(server, start, item, last_lines):
+    text = result(Page, url=server.serve("/", start + item * 500, Content_Type="text/html"))
+    assert text.endswith(last_lines)
+    assert text.count("a") == 500
+    assert text.count("| --- |\n") == start.count("<table>")
+
+
+def test_nesting_up_to_the_limit_is_read(server):
+    assert result(Page, url=server.serve("/", "<div>" * 300 + "x", Content_Type="text/html")) == "x"
+
+
+def test_the_timeout_also_ends_the_reading(server):
+    flow = jb.Flow()
+    flow.add(Page, url=server.serve("/", "<p>a" * 2_000_000, Content_Type="text/html"), timeout=1)
+    with pytest.raises(jb.BlocksError, match="reading it took over 1 s"):
+        flow.run()
