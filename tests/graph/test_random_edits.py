@@ -148,6 +148,10 @@ def selection(graph, rng):
     return list(dict.fromkeys(chosen))
 
 
+def is_error(link):
+    return link.source.pin == "error"
+
+
 def edit(flow, rng, folder):
     """Make one edit at some level of the flow. Gives its kind, and the flow to go on with."""
     root = shown = workspace_of(flow)
@@ -163,7 +167,9 @@ def edit(flow, rng, folder):
     elif kind == "ungroup" and groups:
         shown.ungroup(rng.choice(groups))
     elif kind == "duplicate" and shown is root:
-        root.duplicate(nodes)
+        # A copy whose failures nothing handles would rightly fail the run.
+        handlers = [link.target.node_id for each in nodes for link in root.graph.outbound(each) if is_error(link)]
+        root.duplicate(list(dict.fromkeys(nodes + handlers)))
     elif kind == "cut":
         text = shown.copy(nodes)
         remove_all(shown.graph, nodes, [])
