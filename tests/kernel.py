@@ -87,13 +87,16 @@ class Kernel:
         self.manager.shutdown_kernel(now=True)
         self._folder.cleanup()
 
-    def start(self, code: str) -> Cell:
+    def start(self, code: str, cell_id: str | None = None) -> Cell:
         """Send a cell without waiting for it. The `Cell` fills as `wait_until` reads messages."""
-        return self._cells.setdefault(self.client.execute(code, stop_on_error=False), Cell())
+        content = {"code": code, "silent": False, "allow_stdin": True, "stop_on_error": False}
+        request = self.client.session.msg("execute_request", content, metadata={"cellId": cell_id})
+        self.client.shell_channel.send(request)
+        return self._cells.setdefault(request["header"]["msg_id"], Cell())
 
-    def run(self, code: str, *, check: bool = True) -> Cell:
+    def run(self, code: str, *, check: bool = True, cell_id: str | None = None) -> Cell:
         """Run a cell to its end. If it raises, so does this, unless `check=False`."""
-        cell = self.start(code)
+        cell = self.start(code, cell_id)
         self.wait_until(lambda: cell.has_ended)
         assert not (check and cell.error), "\n".join(cell.contents("error")[0]["traceback"])
         return cell

@@ -91,7 +91,7 @@ class Server:
             self._process = subprocess.Popen(
                 command, env=env, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
-        deadline = time.monotonic() + DEADLINE
+        deadline = time.monotonic() + 3 * DEADLINE  # in a new environment it first compiles all that it imports
         address = re.compile(r"http://127\.0\.0\.1:(\d+)(?=/)")  # logged a moment before it is listened on
         while not ((found := address.search(self.log.read_text())) and is_listening(int(found[1]))):
             if self._process.poll() is not None or time.monotonic() > deadline:

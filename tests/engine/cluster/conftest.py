@@ -14,6 +14,8 @@ def cluster():
     with (
         # Else the cluster gives up a worker that happens to be restarting 15 s after an earlier death.
         dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
+        # Else it drops a value's second copy every two seconds, and a slow test sees it sent again.
+        dask.config.set({"distributed.scheduler.active-memory-manager.start": False}),
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as started,
     ):
         yield started
