@@ -1,7 +1,6 @@
 """A cell that is run again never takes back an edit without saying so."""
 
 import json
-import warnings
 
 import pytest
 
@@ -122,9 +121,10 @@ def test_a_newer_file_is_no_conflict_when_only_a_cells_block_was_defined_again(t
     if is_defined_first:
         define("n: int", "n + 1")
     edit_file(path, lambda data: data["nodes"]["node"]["values"].update(n=50))
-    with warnings.catch_warnings(action="error"):
-        define("n: int, more: int = 1", "n + more")
+    define("n: int, more: int = 1", "n + more")
+    with pytest.warns(jb.FlowFileWarning, match="other pins than when the flow was saved: more"):
         assert jb.Flow.open(path) is flow
+    assert workspace_of(flow).file.state == "saved"
     assert flow.run()[result] == 51
 
 
