@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from ..core.block.base import Block, is_loose
 from ..core.block.kinds import BlockCategory
@@ -69,9 +72,13 @@ def _details(block: Block) -> str:
 
 def _entry(details: str) -> CatalogueEntry:
     fields = json.loads(details)
-    for side in ("inputs", "outputs"):
-        fields[side] = {name: CataloguePin(**pin) for name, pin in fields[side].items()}
-    return CatalogueEntry(**fields | {"categories": tuple(c for c in BlockCategory if c.name in fields["categories"])})
+    categories = [each for each in BlockCategory if each.name in fields["categories"]]
+    return _adapter().validate_python(fields | {"categories": categories})
+
+
+@functools.cache
+def _adapter() -> TypeAdapter[CatalogueEntry]:
+    return TypeAdapter(CatalogueEntry)
 
 
 def _schema_text(schema: type[BlockSchema]) -> str:
@@ -141,24 +148,31 @@ def package_entries() -> list[CatalogueEntry]:
     if not points:
         return []
 
-    def select(connection: sqlite3.Connection) -> tuple[set[Any], list[tuple[str, CatalogueEntry]]]:
+    def select(connection: sqlite3.Connection) -> tuple[set[Any], list[tuple[str, str]]]:
         rows = connection.execute("SELECT entry_point, details FROM blocks ORDER BY name").fetchall()
-        return set(connection.execute("SELECT * FROM packages")), [(key, _entry(details)) for key, details in rows]
+        return set(connection.execute("SELECT * FROM packages")), rows
 
     known, rows = database.read(select) or (set(), [])
-    current = {_key(point) for point in points if (_key(point), _release(point)) in known}
+    entries, damaged = [], set()
+    for key, details in rows:
+        try:
+            entries.append((key, _entry(details)))
+        except database.DAMAGE:  # nothing is lost: its package is recorded again
+            damaged.add(key)
+    current = {_key(point) for point in points if (_key(point), _release(point)) in known} - damaged
     unknown = {point: registry.blocks_of(point) for point in points if _key(point) not in current}
     if unknown:
         _record(unknown)
     at_hand = registry.at_hand()
-    return [entry for key, entry in rows if key in current and entry.id not in at_hand]
+    return [entry for key, entry in entries if key in current and entry.id not in at_hand]
 
 
 def entries_by_id(ids: Collection[str]) -> dict[str, CatalogueEntry]:
     """What was once recorded of these blocks, whether or not they are still installed."""
 
-    def select(connection: sqlite3.Connection) -> dict[str, CatalogueEntry]:
+    def select(connection: sqlite3.Connection) -> list[tuple[str]]:
         wanted = set(ids)
-        return {id: _entry(text) for id, text in connection.execute("SELECT id, details FROM blocks") if id in wanted}
+        return [(details,) for id, details in connection.execute("SELECT id, details FROM blocks") if id in wanted]
 
-    return (database.read(select) or {}) if ids else {}
+    rows = database.read(select) if ids else None
+    return {entry.id: entry for entry in database.intact(rows or (), _entry)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import json
 import os
 import sqlite3
@@ -11,6 +12,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from pydantic import ConfigDict, TypeAdapter, with_config
+
 from . import database
 
 MOST_RUNS_OF_A_FLOW = 100
@@ -18,6 +21,7 @@ LARGEST_HISTORY = 20 * 2**20  # bytes, for all flows together
 _ROW_OVERHEAD = 200
 
 
+@with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
 class RecordedNode:
     status: str
@@ -64,7 +68,9 @@ def add_run(flow: Path, run: RecordedRun, store: Path | None = None) -> None:
             "(SELECT number FROM runs WHERE flow = ? ORDER BY started DESC LIMIT -1 OFFSET ?)",
             (key, MOST_RUNS_OF_A_FLOW),
         )
-        if connection.execute("SELECT sum(size) FROM runs").fetchone()[0] > LARGEST_HISTORY:
+        if connection.execute("SELECT total(size) FROM runs").fetchone()[0] > LARGEST_HISTORY:
+            # A damaged size would take all the older runs with it.
+            connection.execute("DELETE FROM runs WHERE size NOT BETWEEN 0 AND ?", (LARGEST_HISTORY,))
             connection.execute(
                 "DELETE FROM runs WHERE number IN (SELECT number FROM "
                 "(SELECT number, sum(size) OVER (ORDER BY number DESC) AS newer FROM runs) WHERE newer > ?)",
@@ -76,18 +82,19 @@ def add_run(flow: Path, run: RecordedRun, store: Path | None = None) -> None:
 
 def runs_of(flow: Path) -> list[RecordedRun]:
     """Newest first."""
+    query = "SELECT id, status, started, ended, nodes FROM runs WHERE flow = ? ORDER BY started DESC, number DESC"
+    rows = database.read(lambda connection: connection.execute(query, (_flow_key(flow),)).fetchall())
+    return database.intact(rows or (), _run)
 
-    def select(connection: sqlite3.Connection) -> list[RecordedRun]:
-        query = "SELECT id, status, started, ended, nodes FROM runs WHERE flow = ? ORDER BY started DESC, number DESC"
-        return [
-            RecordedRun(
-                id,
-                status,
-                datetime.fromtimestamp(started).astimezone(),
-                datetime.fromtimestamp(ended).astimezone(),
-                {node_id: RecordedNode(**node) for node_id, node in json.loads(nodes).items()},
-            )
-            for id, status, started, ended, nodes in connection.execute(query, (_flow_key(flow),))
-        ]
 
-    return database.read(select) or []
+def _run(id: str, status: str, started: float, ended: float, nodes: str) -> RecordedRun:
+    times = {
+        "started": datetime.fromtimestamp(started).astimezone(),
+        "ended": datetime.fromtimestamp(ended).astimezone(),
+    }
+    return _adapter().validate_python({"id": id, "status": status, "nodes": json.loads(nodes), **times})
+
+
+@functools.cache
+def _adapter() -> TypeAdapter[RecordedRun]:
+    return TypeAdapter(RecordedRun)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sqlite3
+from typing import Any
 
 from ..core.errors import BlockExecutionError
 from ..core.language import tr
@@ -10,25 +10,38 @@ from . import database
 
 
 def keep(scope: str, key: str, text: str) -> None:
-    statement = "INSERT OR REPLACE INTO kept (scope, key, value) VALUES (?, ?, ?)"
-    if not database.write(lambda connection: connection.execute(statement, (scope, key, text)).rowcount):
-        raise _unusable()
+    _execute("INSERT OR REPLACE INTO kept (scope, key, value) VALUES (?, ?, ?)", scope, key, text, is_write=True)
 
 
 def recall(scope: str, key: str) -> str | None:
-    def look_up(connection: sqlite3.Connection) -> tuple[str | None]:
-        row = connection.execute("SELECT value FROM kept WHERE scope = ? AND key = ?", (scope, key)).fetchone()
-        return row or (None,)
-
-    # Reading cannot tell a store that is not there yet from one that fails; writing can.
-    row = database.read(look_up) or database.write(look_up)
+    row = _execute("SELECT value FROM kept WHERE scope = ? AND key = ?", scope, key, is_write=False)
     if row is None:
-        raise _unusable()
+        return None
+    if not isinstance(row[0], str):
+        raise damaged(key)
     return row[0]
 
 
-def _unusable() -> BlockExecutionError:
+def damaged(key: str) -> BlockExecutionError:
     message = tr(
-        "The store {path} cannot be used. Set JUPYTER_BLOCKS_HOME to keep it elsewhere.", path=database.store_path()
+        "The value kept under {key} in the store {path} is damaged. Keep it again.",
+        key=repr(key),
+        path=database.store_path(),
     )
     return BlockExecutionError(message)
+
+
+def _execute(statement: str, *parameters: str, is_write: bool) -> Any:
+    """The statement's first row, if it has one."""
+    path = database.store_path()
+    try:
+        return database.transaction(
+            path, lambda each: each.execute(statement, parameters).fetchone(), is_write=is_write
+        )
+    except database.FAILURES as error:
+        message = tr(
+            "The store {path} cannot be used ({reason}). Set JUPYTER_BLOCKS_HOME to keep it elsewhere.",
+            path=path,
+            reason=error,
+        )
+        raise BlockExecutionError(message) from None

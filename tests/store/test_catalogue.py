@@ -1,9 +1,13 @@
 """Each step is a process of its own, since what matters is what a fresh one imports."""
 
+import contextlib
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+
+import pytest
 
 import jupyter_blocks as jb
 
@@ -54,6 +58,21 @@ def test_a_packages_blocks_are_listed_unimported_until_it_is_upgraded(tmp_path):
         "greet_warmly",
         ["who", "times"],
         ["result", "error"],
+    )
+
+
+def test_a_package_with_a_damaged_row_is_recorded_again(tmp_path, blocks_home):
+    install(tmp_path, "greetings", GREETINGS)
+    [entry], _ = listed(tmp_path)
+    with contextlib.closing(sqlite3.connect(blocks_home / "store.sqlite", isolation_level=None)) as connection:
+        connection.execute("UPDATE blocks SET details = json_set(details, '$.inputs', 3)")
+    with pytest.warns(UserWarning) as caught:
+        node = jb.Flow.from_dict({"nodes": [{"id": "a", "block_id": entry["id"]}], "links": []})["a"]
+    assert (list(node.inputs), "damaged rows" in str(caught[0].message)) == ([], True)
+    assert listed(tmp_path) == ([entry], "imported greetings\n")
+    assert (
+        jb.Flow.from_dict({"nodes": [{"id": "a", "block_id": entry["id"]}], "links": []})["a"].block.name
+        == entry["name"]
     )
 
 

@@ -46,6 +46,15 @@ def test_runs_are_recorded_newest_first(flow):
     assert completed.nodes["halve"].duration > 0
 
 
+def test_text_that_is_not_unicode_is_no_damage(flow):
+    def complain() -> None:
+        raise ValueError("caf\udce9")  # as in a file's name
+
+    flow.add(jb.block(complain), "odd")
+    flow.run(check=False)
+    assert flow.history()[0].errors == {"odd": "caf\udce9"}
+
+
 def test_a_flow_without_a_file_leaves_no_trace(blocks_home):
     flow = jb.Flow()
     flow.add(halve, number=2)
@@ -134,6 +143,32 @@ def test_a_store_in_trouble_warns_once_and_fails_no_run(reason, flow, blocks_hom
     assert len(caught) == 1
     flow.run()
     assert len(flow.history()) == 2
+
+
+DAMAGES = [
+    "nodes = '{\"a\": '",
+    "nodes = '[]'",
+    'nodes = \'{"a": {"status": 1}}\'',
+    'nodes = replace(nodes, \'"previews": {\', \'"previews": 3, "other": {\')',
+    'nodes = replace(nodes, \'"duration": \', \'"duration": NaN, "other": \')',
+    "nodes = printf('%.100000c', '[')",
+    "nodes = CAST(x'ff' AS TEXT)",
+    "status = x'ff'",
+    "started = 'noon'",
+    "ended = 1e300",
+]
+
+
+def test_a_damaged_row_hides_only_itself(flow, blocks_home):
+    ids = [flow.run().id for _ in range(len(DAMAGES) + 2)]
+    with connect(blocks_home) as connection:
+        for run_id, damage in zip(ids[1:-1], DAMAGES, strict=True):
+            connection.execute(f"UPDATE runs SET {damage}, size = ? WHERE id = ?", (2**62, run_id))
+    with pytest.warns(UserWarning, match="damaged rows") as caught:
+        assert [run.id for run in flow.history()] == [ids[-1], ids[0]]
+    assert len(caught) == 1
+    newest = flow.run().id
+    assert [run.id for run in flow.history()] == [newest, ids[-1], ids[0]]
 
 
 def test_a_full_disk_fails_no_run_even_where_warnings_are_errors(tmp_path):

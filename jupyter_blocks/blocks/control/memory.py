@@ -103,4 +103,8 @@ class RetrieveInformationBlock(_MemoryBase):
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         text = self.recall(_scope(input_data.scope), input_data.key)
-        yield "value", input_data.default_value if text is None else from_json(text)
+        try:
+            value = input_data.default_value if text is None else from_json(text)
+        except BlockExecutionError:
+            raise kept.damaged(input_data.key) from None
+        yield "value", value
