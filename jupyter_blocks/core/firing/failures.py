@@ -31,7 +31,10 @@ def _message_of(error: BaseException) -> str:
         return f"{error.strerror}: {error.filename}"
     if isinstance(error, BaseExceptionGroup):
         return _message_of(error.exceptions[0])
-    text = str(error).strip()
+    try:
+        text = str(error).strip()
+    except Exception:  # its class has a faulty `__str__`
+        text = ""
     if type(error) in (KeyError, SystemExit) or not text:  # their text alone says nothing
         return f"{type(error).__name__}: {text}".removesuffix(": ")
     return text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import contextvars
 import sys
 import threading
@@ -22,11 +23,14 @@ class _LoopThread(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="jupyter_blocks loop", daemon=True)
         self.loop = asyncio.new_event_loop()
-        # asyncio lists every async generator in order to close them at shutdown, which this loop never has.
-        self.loop.call_soon(lambda: sys.set_asyncgen_hooks(firstiter=None))
 
     def run(self) -> None:
-        self.loop.run_forever()
+        while True:
+            # asyncio lists every async generator in order to close them at shutdown, which this loop never has.
+            self.loop.call_soon(lambda: sys.set_asyncgen_hooks(firstiter=None))
+            # A task that raises one of these ends the loop, and all who wait on it would hang. Its waiter gets it too.
+            with contextlib.suppress(KeyboardInterrupt, SystemExit):
+                self.loop.run_forever()
 
 
 _lock = threading.Lock()

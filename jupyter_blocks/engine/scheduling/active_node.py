@@ -199,8 +199,15 @@ class ActiveNode:
                 try:
                     await attempt(reporter, self._executor)
                     break
-                except GeneratorExit:
-                    raise
+                except GeneratorExit as raised:
+                    if not self._pool.is_at_work:
+                        raise
+                    if run.is_stopping:
+                        return
+                    # If it came from a future, Python is closing this coroutine, which may then not wait again.
+                    self._fail(firing, as_execution_error(raised))
+                    self._end_firing(firing)
+                    return
                 except BaseException as raised:  # even a block's own CancelledError or KeyboardInterrupt fails only it
                     if run.is_stopping:
                         return
@@ -214,6 +221,9 @@ class ActiveNode:
                 return
             if self._must_wait:
                 await self.wait_for_room(firing)
+        self._end_firing(firing)
+
+    def _end_firing(self, firing: Firing) -> None:
         self.running -= 1
         self.unit.unfinished -= 1
         if self._order is not None:

@@ -40,6 +40,11 @@ class TaskPool:
         self.queue.clear()
         self._on_task_end = None
 
+    @property
+    def is_at_work(self) -> bool:
+        """Whether the caller runs as one of the tasks, and is not being closed by the garbage collector."""
+        return asyncio.current_task(self._loop) in self.tasks
+
     def share_work(self) -> None:
         """Call it before a task may wait with nodes in the queue."""
         if self.queue and not self._has_spare:
@@ -65,7 +70,11 @@ class TaskPool:
             firing = node.take_firing()
             if queue and not self._has_spare:
                 self._spawn()
-            await node.fire(firing)
+            try:
+                await node.fire(firing)
+            except GeneratorExit:  # from a future that the block awaited; its node has failed already
+                if not self.is_at_work:
+                    raise
             if perf_counter() > self.slice_ends:
                 await self.take_turns()
 

@@ -165,20 +165,34 @@ def test_an_unhandled_failure_lets_other_firings_go_on_and_fails_the_run(flow):
     assert "in refuse" in run.errors[0].traceback
 
 
-@pytest.mark.parametrize("error", [SystemExit, KeyboardInterrupt, asyncio.CancelledError, StopIteration])
-@pytest.mark.parametrize("is_async", [True, False])
+class Unprintable(BaseException):
+    def __str__(self):
+        raise ValueError
+
+
+@pytest.mark.parametrize(
+    "error", [SystemExit, KeyboardInterrupt, asyncio.CancelledError, StopIteration, GeneratorExit, Unprintable]
+)
+@pytest.mark.parametrize("kind", ["plain", "awaited", "in_a_task", "streaming"])
 @pytest.mark.parametrize("timeout", [None, 30])
-def test_whatever_a_block_raises_fails_only_that_firing(flow, error, is_async, timeout):
+def test_whatever_a_block_raises_fails_only_that_firing(flow, error, kind, timeout):
     def plain() -> None:
         raise error
 
     async def awaited() -> None:
         raise error
 
-    flow.add(jb.block(awaited if is_async else plain), "odd").configure(timeout=timeout)
+    async def in_a_task() -> None:
+        await asyncio.create_task(awaited())
+
+    async def streaming() -> AsyncIterator[None]:
+        yield await awaited()
+
+    flow.add(jb.block(locals()[kind]), "odd").configure(timeout=timeout)
     flow.add(same, "other")
     run = flow.start().wait(30)
     assert ([failure.node_id for failure in run.errors], flow["other"].status) == (["odd"], "completed")
+    assert (run.status, error.__name__ in run.errors[0].message) == ("failed", True)
 
 
 @pytest.mark.parametrize(("retries", "status"), [(1, "failed"), (2, "completed")])
