@@ -9,7 +9,9 @@ import pytest
 from tests.paths import ROOT
 
 # Markers whose tests run only as `tests/run NAME`, each with its description.
-NAMED_TIERS: dict[str, str] = {}
+NAMED_TIERS: dict[str, str] = {
+    "keyring": "keeps credentials in a real Secret Service, gnome-keyring on a D-Bus of its own",
+}
 
 PROCESS_STARTERS = {"subprocess", "Kernel", "LocalCluster", "sync_playwright"}
 

@@ -37,8 +37,9 @@ class Credentials:
         remember([text])
         if keyring:
             with _keyring() as system:
+                names = _keyring_names()
                 system.set_password(KEYRING_SERVICE, name, str(text))
-                system.set_password(KEYRING_INDEX, "names", json.dumps(sorted({*_keyring_names(), name})))
+                system.set_password(KEYRING_INDEX, "names", json.dumps(sorted({*names, name})))
             self._in_kernel.pop(name, None)
         else:
             self._in_kernel[name] = text
@@ -50,28 +51,34 @@ class Credentials:
 
     def get(self, name: str) -> CredentialsMetaInput:
         """The reference to a stored credential."""
-        if name not in self.names():
+        if name not in self._in_kernel and name not in _keyring_names():
             raise NotFoundError(_not_stored(name))
         return CredentialsMetaInput(name=name)
 
     def names(self) -> list[str]:
-        """The names of the stored credentials, this kernel's and the keyring's."""
-        return sorted({*self._in_kernel, *_keyring_names()})
+        """The names of the stored credentials: this kernel's, and the keyring's unless it is locked or gone."""
+        with contextlib.suppress(BlocksError):
+            return sorted({*self._in_kernel, *_keyring_names()})
+        return sorted(self._in_kernel)
 
     def delete(self, name: str) -> None:
         self.get(name)
         self._in_kernel.pop(name, None)
-        names = _keyring_names()
-        if name in names:
+        if name in self.names():
             with _keyring() as system:
-                system.set_password(KEYRING_INDEX, "names", json.dumps([each for each in names if each != name]))
-                system.delete_password(KEYRING_SERVICE, name)
+                if system.get_password(KEYRING_SERVICE, name) is not None:  # another program may have removed it
+                    system.delete_password(KEYRING_SERVICE, name)
+                names = [each for each in _keyring_names() if each != name]
+                system.set_password(KEYRING_INDEX, "names", json.dumps(names))
 
     @property
     def has_keyring(self) -> bool:
         import keyring
 
-        return keyring.get_keyring().priority > 0
+        try:
+            return keyring.get_keyring().priority > 0
+        except RuntimeError:  # it was there when it was chosen, and using it will say what became of it
+            return True
 
     def _reveal(self, reference: CredentialsMetaInput) -> SecretText:
         name = reference.name
@@ -103,17 +110,20 @@ def no_keyring() -> str:
 
 @contextlib.contextmanager
 def _keyring() -> Iterator[Any]:
-    import keyring.errors
+    import keyring
 
     if not credentials.has_keyring:
         raise BlocksError(no_keyring())
     try:
         yield keyring
-    except keyring.errors.KeyringError as error:
+    except BlocksError:
+        raise
+    except Exception as error:  # the backends let the errors of D-Bus and of the system through
         raise BlocksError(tr("The system keyring refused: {reason}", reason=error)) from None
 
 
 def _keyring_names() -> list[str]:
-    with contextlib.suppress(BlocksError), _keyring() as system:
+    if not credentials.has_keyring:
+        return []
+    with _keyring() as system:
         return list(json.loads(system.get_password(KEYRING_INDEX, "names") or "[]"))
-    return []
