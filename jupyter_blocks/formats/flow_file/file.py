@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 
-from ...core.atomic import atomic_write
+from ...core.atomic import atomic_write, clear_up
 from ...core.errors import ConflictError, FlowFileError
 from ...core.language import tr
 from ...core.listeners import Listeners
@@ -31,6 +31,8 @@ from .writing import Writer
 
 State: TypeAlias = Literal["unsaved", "saved", "failed", "conflict"]
 AnyPath: TypeAlias = str | os.PathLike[str]
+
+PATIENCE = 5.0  # seconds that an edit waits for another process's save
 
 _open_files: weakref.WeakValueDictionary[Path, FlowFile] = weakref.WeakValueDictionary()
 _opening = threading.RLock()
@@ -59,11 +61,14 @@ def opened(path: Path, make: Callable[[str], T]) -> T:
             if file.path != path:
                 warn([tr("{old} was renamed to {new}. Open it by that name.", old=path.name, new=file.path)])
             return cast(T, file.flow)
+        clear_up(path)
         flow = make(path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow")
         if os.path.exists(path) and path.stat().st_size:  # noqa: PTH110 - Path's own raises in a closed folder
             flow._file.replace_with(path)
         else:
             flow._file.attach(path)
+            if flow._file.state == "conflict":  # another process made it at the same moment
+                flow._file.replace_with(path)
         return flow
 
 
@@ -225,7 +230,7 @@ class FlowFile:
             _refuse_unless_readable(document, content)
             if is_asked:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_write(path, lambda file: file.write(content)):
+            with atomic_write(path, lambda file: file.write(content), patience=PATIENCE):
                 conflict = is_guarded and self._conflict(path, may_be_gone=is_asked)  # as late as can be
                 if conflict:
                     raise ConflictError(conflict)

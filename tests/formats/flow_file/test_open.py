@@ -1,5 +1,7 @@
 """`Flow.open`: saving after each edit, and never over someone else's."""
 
+import errno
+import fcntl
 import gc
 import json
 import resource
@@ -11,6 +13,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.formats.flow_file import file
 from tests.formats.helpers import doubling, edit_file, outline
 
 
@@ -136,6 +139,73 @@ def test_a_kill_at_any_moment_leaves_a_whole_file(path):
             writer.kill()
     assert seen == {digit * 500_000 for digit in "0123456789"}
     assert jb.Flow.load(path)["note"].values["text"] in seen
+
+
+def test_of_two_edits_at_once_one_is_saved_and_the_other_is_warned(tmp_path):
+    script = """if True:
+        import sys, warnings, jupyter_blocks as jb
+        for line in sys.stdin:
+            flow = jb.Flow.open(line.strip())
+            print(flush=True)
+            input()
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                flow.add(jb.blocks.EmptyBlock, sys.argv[1])
+            print("warned" if caught else sys.argv[1], flush=True)
+    """
+    paths = [tmp_path / f"{number}.flow.json" for number in range(40)]
+    with started(script, "a") as one, started(script, "b") as other:
+
+        def tell_both(line):
+            for process in (one, other):
+                print(line, file=process.stdin, flush=True)
+            return sorted(process.stdout.readline().strip() for process in (one, other))
+
+        for path in paths:
+            tell_both(path)  # they also make the file at the same moment
+            assert tell_both("") == [*ids_in(path), "warned"]
+    assert sorted(tmp_path.iterdir()) == sorted(paths)
+
+
+def started(script, *arguments):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-c", script, *arguments], text=True, **pipes)
+
+
+@pytest.mark.parametrize("afterwards", ["edit", "open"])
+def test_a_save_under_way_is_left_alone_and_a_killed_one_is_cleared_up(path, afterwards, monkeypatch):
+    script = """if True:
+        import os, sys, jupyter_blocks as jb
+        os.fsync = lambda _: input("in the middle\\n")
+        jb.Flow().save(sys.argv[1])
+    """
+    monkeypatch.setattr(file, "PATIENCE", 0.02)
+    doubling().save(path)
+    own = path.with_name(f".{path.name}.mine.tmp")
+    own.touch()
+    with started(script, path) as writer:
+        writer.stdout.readline()
+        during = set(path.parent.iterdir())
+        if afterwards == "edit":
+            flow = jb.Flow.open(path)
+            with pytest.warns(UserWarning, match="Another process is still writing it"):
+                flow.add(blocks.EmptyBlock, "held up")
+        writer.kill()
+    assert (set(path.parent.iterdir()), len(during)) == (during, 4)
+    if afterwards == "edit":
+        flow.add(blocks.EmptyBlock, "next")
+        assert {"held up", "next"} <= set(ids_in(path))
+    else:
+        jb.Flow.open(path)
+    assert set(path.parent.iterdir()) == {path, own}
+
+
+def test_a_drive_without_locks_is_still_saved_to(path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    jb.Flow.open(path).add(blocks.EmptyBlock, "mine")
+    assert (ids_in(path), list(path.parent.iterdir())) == (["mine"], [path])
 
 
 def test_a_loaded_flow_is_saved_only_when_asked(path):
