@@ -1,1 +1,1 @@
-"""Blocks for tables: a module for each thing that is done to one."""
+"""Blocks for tables: reading and writing one, and a module for each thing that is done to one."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from .._authoring import (
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockExecutionError,
@@ -17,10 +17,10 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from .._shared.memory import require_memory
-from .._shared.rows import flat, require_distinct
-from ._shared.columns import kind_of, labels_of, plain, texts_of, with_nullable_types
-from ._shared.limits import CELL_BYTES, check_width, content_bytes
+from ..._shared.memory import require_memory
+from ..._shared.rows import flat, require_distinct
+from .._shared.columns import kind_of, labels_of, plain, texts_of, with_nullable_types
+from .._shared.limits import CELL_BYTES, check_width, content_bytes
 
 # Measured: beside its result, a merge holds some numbers for each row, and copies of columns that change their type.
 _WORKING_BYTES_PER_ROW = 40

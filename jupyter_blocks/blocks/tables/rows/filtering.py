@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from ._shared.columns import column_of
-from ._shared.conditions import rows_where
+from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
+from .._shared.columns import column_of
+from .._shared.conditions import rows_where
 
 
 class FilterRowsBlock(Block):

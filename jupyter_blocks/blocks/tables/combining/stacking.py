@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import pandas as pd
 
-from ...core.firing.context import Context
-from .._authoring import (
+from ....core.firing.context import Context
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockSchemaInput,
@@ -17,10 +17,10 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from .._shared.memory import require_memory
-from .._shared.rows import flat
-from ._shared.columns import kind_of, nullable, texts_of
-from ._shared.limits import CELL_BYTES
+from ..._shared.memory import require_memory
+from ..._shared.rows import flat
+from .._shared.columns import kind_of, nullable, texts_of
+from .._shared.limits import CELL_BYTES
 
 MOST_COLUMNS_NAMED = 10  # in the log
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from ._shared.columns import kind_of, labels_of, plain
+from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
+from .._shared.columns import kind_of, labels_of, plain
 
 
 class SortRowsBlock(Block):

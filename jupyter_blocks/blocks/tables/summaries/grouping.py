@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._authoring import (
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockSchemaInput,
@@ -14,8 +14,8 @@ from .._authoring import (
     SchemaField,
     ThreadedOutput,
 )
-from ._shared.aggregates import Aggregate, aggregate_field, aggregated
-from ._shared.columns import labels_of
+from .._shared.aggregates import Aggregate, aggregate_field, aggregated
+from .._shared.columns import labels_of
 
 
 class GroupRowsBlock(Block):

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
-from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from .._shared.rows import require_distinct
-from ._shared.columns import labels_of
+from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
+from ..._shared.rows import require_distinct
+from .._shared.columns import labels_of
 
 
 class SelectColumnsBlock(Block):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from .._authoring import (
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockExecutionError,
@@ -16,8 +16,8 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from ._shared.columns import kind_of, labels_of, plain, require_numbers
-from ._shared.conditions import as_cell
+from .._shared.columns import kind_of, labels_of, plain, require_numbers
+from .._shared.conditions import as_cell
 
 
 def _columns_field() -> Any:

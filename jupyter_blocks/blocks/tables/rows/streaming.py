@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import pandas as pd
 
-from .._authoring import (
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockOutput,
@@ -16,8 +16,8 @@ from .._authoring import (
     SchemaField,
     ThreadedOutput,
 )
-from .._shared.rows import rows_of
-from ._shared.records import table_of
+from ..._shared.rows import rows_of
+from .._shared.records import table_of
 
 
 class TableToRowsBlock(Block):

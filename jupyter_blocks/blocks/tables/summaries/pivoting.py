@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._authoring import (
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockExecutionError,
@@ -16,10 +16,10 @@ from .._authoring import (
     ThreadedOutput,
     tr,
 )
-from .._shared.rows import require_distinct
-from ._shared.aggregates import Aggregate, aggregate_field, aggregated
-from ._shared.columns import labels_of, texts_of
-from ._shared.limits import check_size
+from ..._shared.rows import require_distinct
+from .._shared.aggregates import Aggregate, aggregate_field, aggregated
+from .._shared.columns import labels_of, texts_of
+from .._shared.limits import check_size
 
 
 class PivotTableBlock(Block):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._authoring import (
+from ..._authoring import (
     Block,
     BlockCategory,
     BlockSchemaInput,
@@ -15,8 +15,8 @@ from .._authoring import (
     SchemaField,
     ThreadedOutput,
 )
-from .._shared.rows import flat
-from ._shared.columns import kind_of, plain
+from ..._shared.rows import flat
+from .._shared.columns import kind_of, plain
 
 
 class DescribeTableBlock(Block):

@@ -1,0 +1,1 @@
+"""Blocks that choose, clean or add the columns of a table."""

@@ -1,0 +1,1 @@
+"""Blocks that make one table of several."""

@@ -1,0 +1,1 @@
+"""Blocks that choose, order or stream the rows of a table."""
