@@ -13,7 +13,7 @@ from ..core.firing.loop import refuse_to_wait_on_the_loop
 from ..core.listeners import Listeners
 from ..core.registry.registry import registry
 from ..core.services import Services
-from ..core.types.values import snapshot
+from ..core.types.values import nesting_fault, snapshot
 from ..graph.graph import Change, Graph
 from ..graph.problems import Problem
 from .dask_client import checked_executor, cluster_for, refuse_to_wait_on_its_loop
@@ -88,6 +88,10 @@ class Runner:
         it needs, and then whatever below it an edit might have started.
         """
         self.catch_up()
+        for name, value in (inputs or {}).items():
+            fault = nesting_fault(value)
+            if fault:
+                raise BlockInputError(f"{name}: {fault}")
         inputs = snapshot(dict(inputs or {}))
         executor = checked_executor(executor) or self.executor
         with self.graph.lock:

@@ -14,6 +14,7 @@ from ..core.block.base import Block
 from ..core.block.kinds import BlockType
 from ..core.errors import NotFoundError, suggest
 from ..core.listeners import Listeners
+from .containment import Containment
 from .data import End, Link, NodeData
 from .secret_inputs import exposed_inputs
 
@@ -65,6 +66,7 @@ class Graph:
         self.links: dict[tuple[End, End], Link] = {}
         self.sub_flows: dict[Block, set[str]] = {}
         """The ids of the nodes that use each sub-flow."""
+        self.containment = Containment()
         self.version = 0
         """Counts the changes that bear on a run."""
         self.identity = object()
@@ -144,6 +146,8 @@ class Graph:
     def swap(self, before: _Item | None, after: _Item | None) -> None:
         """Add, replace or remove one node or link, inside `edit`."""
         assert self._open_change is not None
+        if isinstance(after, NodeData) and after.block.block_type is BlockType.AGENT:
+            self.containment.check(after.block)
         self._store(before, after)
         self._open_change.steps.append((before, after))
 
@@ -151,12 +155,14 @@ class Graph:
         if isinstance(before, NodeData) and before.block in self.sub_flows:
             users = self.sub_flows[before.block]
             users.discard(before.id)
+            self.containment.count(before.block, -1)
             if not users:
                 del self.sub_flows[before.block]
         if isinstance(after, NodeData):
             self.nodes[after.id] = after
             if after.block.block_type is BlockType.AGENT:
                 self.sub_flows.setdefault(after.block, set()).add(after.id)
+                self.containment.count(after.block, 1)
         elif isinstance(after, Link):
             key = after.source, after.target
             self.links[key] = after

@@ -13,9 +13,12 @@ from typing import Any
 
 from pydantic import AnyUrl, BaseModel
 
+from ..language import tr
 from ..secrets.redaction import SECRET_TYPES, redact
 from .annotations import is_instance
 
+DEEPEST = 200  # walking a value takes up to three of Python's 1,000 frames for each level
+_CONTAINERS = (list, tuple, dict)
 SCALARS = frozenset({int, float, str, bool, bytes, complex, type(None)})
 _COMPARED_BY_VALUE: tuple[Any, ...] = (
     *SCALARS,
@@ -67,6 +70,26 @@ def isolate(value: Any, copies: dict[int, Any] | None = None) -> Any:
     return value
 
 
+def nesting_fault(value: Any) -> str | None:
+    """Why `value` cannot be walked by `snapshot` and its like, if it cannot."""
+    within: set[int] = set()
+
+    def visit(container: Any) -> str | None:
+        if id(container) in within:
+            return tr("The value contains itself.")
+        if len(within) >= DEEPEST:
+            return tr("The value is nested over {limit} deep.", limit=DEEPEST)
+        within.add(id(container))
+        for item in container.values() if isinstance(container, dict) else container:
+            fault = visit(item) if isinstance(item, _CONTAINERS) else None
+            if fault:
+                return fault
+        within.remove(id(container))
+        return None
+
+    return visit(value) if isinstance(value, _CONTAINERS) else None
+
+
 def snapshot(value: Any) -> Any:
     """`value` with its plain lists, dicts and sets copied, so that editing the original later does not reach it."""
     if type(value) is list:
@@ -80,16 +103,23 @@ def snapshot(value: Any) -> Any:
 
 def same(one: Any, other: Any) -> bool:
     """Whether nothing tells two values apart. Unlike `==`, 1 is not True, and a table is only itself."""
+    try:
+        return _same(one, other)
+    except RecursionError:  # records that lead back to themselves, such as a tree whose nodes know their parents
+        return False
+
+
+def _same(one: Any, other: Any) -> bool:
     if one is other:
         return True
     if type(one) is not type(other):
         return False
     if isinstance(one, list | tuple):
-        return len(one) == len(other) and all(map(same, one, other))
+        return len(one) == len(other) and all(map(_same, one, other))
     if isinstance(one, dict):
-        return list(one) == list(other) and all(same(item, other[key]) for key, item in one.items())
+        return list(one) == list(other) and all(_same(item, other[key]) for key, item in one.items())
     if isinstance(one, BaseModel) or hasattr(one, "__dataclass_fields__"):
-        return hasattr(one, "__dict__") and same(vars(one), vars(other))
+        return hasattr(one, "__dict__") and _same(vars(one), vars(other))
     if isinstance(one, datetime.datetime | datetime.time) and one.tzinfo != other.tzinfo:
         return False
     if isinstance(one, decimal.Decimal | float):

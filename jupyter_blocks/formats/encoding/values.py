@@ -264,10 +264,12 @@ class Decoder:
         """Raises ValueError for a malformed value."""
         if isinstance(encoded, Unread):
             encoded = encoded.encoded
-        if not isinstance(encoded, list | dict):
-            return encoded
-        if depth > DEEPEST_VALUE:
+        # What `Encoder` would refuse must not load, or the next save would drop it. It writes infinity as an object.
+        is_nested = isinstance(encoded, list | dict)
+        if depth >= DEEPEST_VALUE and (is_nested or (isinstance(encoded, float) and not math.isfinite(encoded))):
             raise ValueError(tr("The value is nested over {limit} deep.", limit=DEEPEST_VALUE))
+        if not is_nested:
+            return encoded
         if isinstance(encoded, list):
             return [self.decode(item, depth + 1) for item in encoded]
         tag = tag_of(encoded)

@@ -13,7 +13,17 @@ from ...core.types.values import same, snapshot
 from ..data import End, NodeData
 from ..graph import Graph
 from .links import end_of, links_into, unlink
-from .nodes import by_pin_name, change_node, id_stem, is_wire, set_inputs, store_values, wires_in, without_wires
+from .nodes import (
+    by_pin_name,
+    change_node,
+    check_nesting,
+    id_stem,
+    is_wire,
+    set_inputs,
+    store_values,
+    wires_in,
+    without_wires,
+)
 
 
 def add_from_code(graph: Graph, block: Block, node_id: str | None, keywords: Mapping[str, Any]) -> str:
@@ -22,6 +32,7 @@ def add_from_code(graph: Graph, block: Block, node_id: str | None, keywords: Map
     with graph.edit(by_code=True):
         node_id = node_id or graph.free_id(id_stem(block))
         keywords = by_pin_name(block, keywords)
+        check_nesting(node_id, keywords)
         node = graph.nodes.get(node_id)
         if node is None:
             graph.swap(None, NodeData(node_id, block, passed=snapshot(keywords), is_from_code=True))

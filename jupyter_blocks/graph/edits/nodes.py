@@ -10,7 +10,7 @@ from typing import Any
 from ...core.block.base import Block
 from ...core.errors import BlockInputError, EditError
 from ...core.schemas.fields import UNSET
-from ...core.types.values import is_plain, same, snapshot
+from ...core.types.values import is_plain, nesting_fault, same, snapshot
 from ..data import End, Link, NodeData, PartPath
 from ..graph import Graph
 from ..pins import Pin
@@ -42,6 +42,13 @@ def by_pin_name(block: Block, keywords: Mapping[str, Any]) -> dict[str, Any]:
     return {key if key in block.input_pins else names[key]: value for key, value in keywords.items()}
 
 
+def check_nesting(node_id: str, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        fault = nesting_fault(value)
+        if fault:
+            raise EditError(f"{node_id}.{name}: {fault}")
+
+
 def change_node(graph: Graph, node_id: str, **changes: Any) -> None:
     with graph.edit():
         node = graph.node(node_id)
@@ -50,6 +57,7 @@ def change_node(graph: Graph, node_id: str, **changes: Any) -> None:
 
 def set_inputs(graph: Graph, node_id: str, keywords: Mapping[str, Any]) -> None:
     """Give each pin a value, a wire, or a list or dict with wires in it, in place of its links."""
+    check_nesting(node_id, keywords)
     with graph.edit():
         values = {}
         for name, given in by_pin_name(graph.node(node_id).block, keywords).items():
@@ -67,6 +75,7 @@ def set_inputs(graph: Graph, node_id: str, keywords: Mapping[str, Any]) -> None:
 
 def store_values(graph: Graph, node_id: str, values: Mapping[str, Any]) -> None:
     """Store values and leave the links alone. UNSET removes one."""
+    check_nesting(node_id, values)
     with graph.edit():
         node = graph.node(node_id)
         kept = {name: value for name, value in values.items() if same(node.values.get(name, UNSET), value)}
