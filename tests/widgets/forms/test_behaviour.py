@@ -4,6 +4,7 @@ import gc
 import subprocess
 import sys
 import weakref
+from typing import Any
 
 import ipywidgets
 import pytest
@@ -199,3 +200,9 @@ def test_a_picked_file_is_named_from_the_flow_files_folder(tmp_path):
     act(form, "choose", "data.csv")
     assert text_in(form, "File") == "data.csv"
     assert list(form.run()[node.outputs.table].n) == [1]
+
+
+def test_json_nested_past_what_a_node_holds_stays_text():
+    form, text = form_of(data=(Any, ...)), "[" * 201 + "]" * 201
+    type_into(form, "Data", text)
+    assert form.value == {"data": text}

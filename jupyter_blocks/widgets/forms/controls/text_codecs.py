@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from ....core.schemas.fields import UNSET
 from ....core.types.annotations import adapter_for, bare, class_of
 from ....core.types.plain import finite_float
-from ....core.types.values import brief, same
+from ....core.types.values import brief, nesting_fault, same
 
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(w|d|h|ms|m|s)[a-z]*[\s,]*", re.IGNORECASE)
 _DURATION_UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds", "ms": "milliseconds"}
@@ -44,9 +44,10 @@ def _write_plainly(value: Any) -> str:
 
 def _read_any(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=finite_float, parse_float=finite_float)
+        value = json.loads(text, parse_constant=finite_float, parse_float=finite_float)
     except (ValueError, RecursionError):
         return text
+    return text if nesting_fault(value) else value
 
 
 def _write_any(value: Any) -> str:
