@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.errors import BlockExecutionError
 from ..core.firing.host import Host
+from ..core.firing.review import Place
 from ..core.language import tr
 from .describing import describe
 from .model import Model, NoToolsError
@@ -76,10 +77,11 @@ class Agent:
             if is_native and reply.said.strip():
                 yield tr("Step {step}: thinks: {text}", step=step, text=_for_log(reply.said))
             results = []
-            for call in decision.calls:  # in turn, since one may depend on what another did
+            for number, call in enumerate(decision.calls, 1):  # in turn, since one may depend on what another did
                 name = _for_log(call.name)
                 yield tr("Step {step}: calls {tool} with {text}", step=step, tool=name, text=_for_log(call.arguments))
-                result = await self._toolbox._dispatch(call.name, call.arguments, self._host)
+                place = Place(number, len(decision.calls))
+                result = await self._toolbox._dispatch(call.name, call.arguments, self._host, place)
                 results.append(result)
                 self._has_called = self._has_called or not result.startswith(FAILED)
                 yield tr("Step {step}: {tool} gives: {text}", step=step, tool=name, text=_for_log(result))

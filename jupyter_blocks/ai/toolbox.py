@@ -13,6 +13,7 @@ from ..core.firing.host import Approver, Host
 from ..core.firing.lifecycle import fire
 from ..core.firing.loop import give_way, wait_for
 from ..core.firing.model_use import ModelUse
+from ..core.firing.review import Place, Review
 from ..core.language import tr
 from ..core.schemas.secret_values import secrets_in
 from ..core.secrets.redaction import MASK
@@ -64,9 +65,10 @@ class Toolbox:
         self, name: str, arguments: Mapping[str, Any] | str | None = None, *, approve: Approver = None
     ) -> str:
         """As `call`, for `await`."""
-        return await self._dispatch(name, arguments, DirectHost(approve))
+        return await self._dispatch(name, arguments, DirectHost(approve), Place(1, 1))
 
-    async def _dispatch(self, name: Any, arguments: Any, host: Host) -> str:
+    async def _dispatch(self, name: Any, arguments: Any, host: Host, place: Place) -> str:
+        """`place` is that of the call among those that the model made at once."""
         tool = self._tools.get(name) if isinstance(name, str) else None
         if tool is None:
             name = str(name)[:80]
@@ -80,7 +82,7 @@ class Toolbox:
         if host.tool_depth >= DEEPEST_TOOL:
             return f"{FAILED}{name} did not run, as tools are already calling tools {DEEPEST_TOOL} deep."
         try:
-            return await _ToolHost(host, name, tool.block.current_version()).result_of(values)
+            return await _ToolHost(host, name, tool.block.current_version(), place).result_of(values)
         except RejectedError as error:
             return describe(f"{FAILED}A person rejected this call of {name}. Do not repeat it. {error.reason}".strip())
         except BlockExecutionError as error:
@@ -110,8 +112,8 @@ def _values_for(tool: Tool, arguments: Any) -> dict[str, Any]:
 class _ToolHost(Host):
     """A tool runs as a part of its caller's firing, and its reviews are named after both."""
 
-    def __init__(self, caller: Host, name: str, block: Block) -> None:
-        self._caller, self._block = caller, block
+    def __init__(self, caller: Host, name: str, block: Block, place: Place) -> None:
+        self._caller, self._block, self._place = caller, block, place
         self._outputs: dict[str, list[Any]] = {}
         self._secret_outputs: list[str] = []
         self._count = 0
@@ -133,6 +135,8 @@ class _ToolHost(Host):
             first = {pin: kept[:MOST_ITEMS] for pin, kept in self._outputs.items()}
             text = describe(first, self._secret_outputs, 2_000)
             raise BlockExecutionError(f"It was stopped after {MOST_VALUES:,} values. The first were: {text}")
+        if self.approved_outputs is not None:
+            self.approved_outputs.append((pin, value))
         spec = self._block.output_pins[pin]
         if spec.holds_secret:
             self._secret_outputs += secrets_in(value, spec)
@@ -168,5 +172,7 @@ class _ToolHost(Host):
     def watch_tool(self, block: Any) -> None:
         self._caller.watch_tool(block)
 
-    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
-        return await self._caller.review(block, values, f"{self._path}/{node_id}" if node_id else self._path)
+    async def review(self, review: Review) -> Mapping[str, Any]:
+        review.node_id = f"{self._path}/{review.node_id}" if review.node_id else self._path
+        review.places.insert(0, lambda: self._place)
+        return await self._caller.review(review)

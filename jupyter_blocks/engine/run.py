@@ -64,6 +64,9 @@ class Run:
             return list(self._state.records.values())
         return [record for node_id, record in self._state.records.items() if node_id in scheduler.to_run]
 
+    def _unended(self) -> set[str]:
+        return {record.step.id for record in self._own_records() if record.ended is None}
+
     @property
     def errors(self) -> list[Failure]:
         """The failures that no wired `error` pin handled: up to 1,000 for each node."""

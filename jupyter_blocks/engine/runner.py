@@ -7,9 +7,11 @@ import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..core.errors import BlockInputError, FlowError, suggest
+from ..core.errors import BlockInputError, BlocksError, FlowError, suggest
+from ..core.firing.calls import CallLog, NodeCalls
 from ..core.firing.host import Approver, needs_approval
 from ..core.firing.loop import refuse_to_wait_on_the_loop
+from ..core.language import tr
 from ..core.listeners import Listeners
 from ..core.registry.registry import registry
 from ..core.services import Services
@@ -22,7 +24,7 @@ from .planning.plan import Plan, Step
 from .planning.reach import with_all_above, with_all_below
 from .progress import ProgressBar
 from .results.latest import LatestResults
-from .results.records import Failure
+from .results.records import Failure, NodeRecord
 from .results.staleness import nodes_to_run
 from .run import Run
 from .scheduling.scheduler import Scheduler
@@ -40,6 +42,7 @@ class Runner:
     def __init__(self, graph: Graph, services: Services) -> None:
         self.graph, self._services = graph, services
         self.results = LatestResults(graph)
+        self.calls = CallLog()
         self.last_run: Run | None = None
         self.active: list[Run] = []
         self.auto_run = False
@@ -78,6 +81,7 @@ class Runner:
         everything: bool = False,
         upto: str | None = None,
         from_node: str | None = None,
+        repeats: bool = False,
         approve: Approver = None,
         can_review: bool = True,
         executor: Any = None,
@@ -85,7 +89,8 @@ class Runner:
         """Start a run of `everything`, or else of the stale nodes.
 
         `upto` keeps it to a node and what is above. `from_node` runs that node even if it is not stale, with what
-        it needs, and then whatever below it an edit might have started.
+        it needs, and then whatever below it an edit might have started. A node that did not finish goes on
+        where it left off, without the approved calls that it made, unless the run is of `everything` or `repeats`.
         """
         self.catch_up()
         for name, value in (inputs or {}).items():
@@ -105,10 +110,46 @@ class Runner:
             superseded = self._automatic
             is_partial = (upto or from_node) is not None  # then what the edits left stale is still due afterwards
             self._edited_since = is_partial and (self._edited_since or superseded is not None)
+            before = self.results.records
             run = self._prepare(plan, stale, to_run, inputs, approve, executor)
+            self._hand_on_calls(before, run, resumes=not (everything or repeats))
         if superseded is not None:
             superseded.cancel()
         return self._launch(run)
+
+    def start_or_join(
+        self, *, everything: bool = False, upto: str | None = None, from_node: str | None = None, repeats: bool = False
+    ) -> Run | None:
+        """What a Run button does. It gives the run that does the work, or None if that is done and others go on.
+
+        A run in progress is left alone if it is doing this work already, or other work. Else it is stopped.
+        """
+        self.catch_up()
+        with self.graph.lock:
+            plan = self._current_plan()
+            under_way = {run: run._unended() for run in self.active if not run._state.is_stopping}
+            in_the_way, to_run = list(under_way), set(plan.steps)
+            if under_way and not everything:
+                stale = self.results.stale(plan, {}, from_node)
+                to_run = self._choose(plan, {}, stale, upto or from_node, from_node)
+                if not to_run:
+                    return None
+                in_the_way = [run for run, unended in under_way.items() if unended & to_run]
+                is_covered = len(in_the_way) == 1 and to_run & stale <= under_way[in_the_way[0]]
+                if is_covered and not repeats and to_run.isdisjoint(self.results.changed(plan)):
+                    return in_the_way[0]
+            if in_the_way:  # nothing is stopped for a run that cannot start
+                self._refuse_unless_ready(plan, to_run, {}, can_review=True)
+        for run in in_the_way:
+            for record in run._own_records():
+                if record.calls is not None and record.calls.running:
+                    text = tr(
+                        "An approved call is still running in {node}. Wait for it, or press Stop.", node=record.step.id
+                    )
+                    raise BlocksError(text)
+        for run in in_the_way:
+            run.cancel()
+        return self.start(everything=everything, upto=upto, from_node=from_node, repeats=repeats)
 
     def run(self, inputs: Mapping[str, Any] | None = None, *, check: bool, **options: Any) -> Run:
         """As `start`, and wait for the end."""
@@ -178,6 +219,13 @@ class Runner:
         run._scheduler.before_end = lambda: self._ending(run)
         self.active.append(run)
         return run
+
+    def _hand_on_calls(self, before: Mapping[str, NodeRecord], run: Run, *, resumes: bool) -> None:
+        for record in run._own_records():
+            if record.step.block.may_need_review:
+                record.calls, earlier = NodeCalls(self.calls), before.get(record.step.id)
+                if earlier is not None and earlier.calls is not None:
+                    record.calls.inherit(earlier.calls, was_finished=earlier.is_finished, resumes=resumes)
 
     def _launch(self, run: Run) -> Run:
         if self.graph.file is not None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.errors import BlockInputError, RejectedError
 from ...core.firing.host import Host
+from ...core.firing.review import Review
 from ...core.types.values import isolate
 from .._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 
@@ -64,7 +65,7 @@ class HumanInTheLoopBlock(Block):
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         shown = {"name": input_data.name, "data": isolate(input_data.data)}
         try:
-            changes = await kwargs["host"].review(_ReviewRequest(input_data.editable), shown)
+            changes = await kwargs["host"].review(Review(_ReviewRequest(input_data.editable), shown))
         except RejectedError as rejection:
             pin, changes = "rejected_data", {"message": rejection.reason}
         else:

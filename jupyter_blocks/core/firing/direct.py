@@ -57,10 +57,10 @@ class DirectHost(Host):
     async def drain(self) -> None:
         await _pause()
 
-    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
+    async def review(self, review: Review) -> Mapping[str, Any]:
         if self._approver is None:
-            return await super().review(block, values)
-        return await decision_on(Review(node_id, block, values), self._approver, self)
+            return await super().review(review)
+        return await decision_on(review, self._approver, self)
 
 
 @types.coroutine

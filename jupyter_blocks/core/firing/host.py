@@ -26,6 +26,8 @@ class Host:
     run_inputs: Mapping[str, Any] = MappingProxyType({})
     secrets: Mapping[str, Any] = MappingProxyType({})
     """Stand-ins for credentials, by field name."""
+    approved_outputs: list[tuple[str, Any]] | None = None
+    """During an approved call that is remembered, `send` also adds each output here."""
 
     @property
     def flow_key(self) -> str:
@@ -71,9 +73,9 @@ class Host:
     def watch_tool(self, block: Any) -> None:
         """Told of another block that the results depend on."""
 
-    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
-        """Wait for approval, and return the reviewer's changes. `node_id` is given for a node in a sub-flow."""
-        raise BlockInputError(needs_approval(block.name))
+    async def review(self, review: Any) -> Mapping[str, Any]:
+        """Wait for the decision on a `Review`, and return the reviewer's changes. Each host on its way places it."""
+        raise BlockInputError(needs_approval(review.block.name))
 
     def worker(self) -> Worker:
         return Worker(self.abandoned)

@@ -9,9 +9,11 @@ from typing import Any
 from ..errors import BlockInputError, BlocksError
 from ..secrets.credentials import credentials
 from ..secrets.redaction import SecretText
+from .calls import Result
 from .executors import Executor
 from .failures import as_execution_error
 from .host import Host
+from .review import Review
 from .runnable import Runnable
 from .validation import validated_inputs
 
@@ -20,10 +22,17 @@ _NO_SECRETS: Mapping[str, Any] = MappingProxyType({})
 
 async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor: Executor) -> None:
     """Run `block` once, and send its outputs to `host`. Any failure is raised as a `BlockExecutionError`."""
+    review = None
     try:
         data = validated_inputs(block, values) if executor.runs_here or _needs_data_here(block) else None
         if block.is_sensitive_action:
-            changes = await host.review(block, values)
+            review = Review(block, values, data)
+            changes = await host.review(review)
+            if review.result is not None:
+                if review.is_skipped:
+                    await _replay(review.result, block, host)
+                    return
+                host.approved_outputs = review.result.outputs
             if changes:
                 values = {**values, **changes}
                 data = validated_inputs(block, values)
@@ -33,9 +42,24 @@ async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor:
         await executor.execute(block, values, data, secrets, host)
     except (Exception, SystemExit) as error:
         failure = as_execution_error(error)
+    except BaseException as stop:
+        if review is not None:
+            review.end_call(stop)
+        raise
     else:
+        if review is not None:
+            review.end_call(None)
         return
+    if review is not None:
+        review.end_call(failure)
     raise failure  # outside the handler, so that an exception that holds a secret is not kept as its context
+
+
+async def _replay(result: Result, block: Runnable, host: Host) -> None:
+    for pin, value in result.outputs:
+        if pin in block.output_pins:  # the block may have been redefined since
+            host.send(pin, value)
+            await host.drain()
 
 
 def _needs_data_here(block: Runnable) -> bool:

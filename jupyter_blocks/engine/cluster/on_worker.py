@@ -27,6 +27,7 @@ from ...core.firing.capture import current_host, route_prints
 from ...core.firing.failures import as_execution_error, traceback_of
 from ...core.firing.host import Host
 from ...core.firing.lifecycle import fire
+from ...core.firing.review import Review
 from ...core.firing.workers import GRACE_SECONDS
 from ...core.language import tr
 from ...core.settings import settings
@@ -232,9 +233,9 @@ class _WorkerHost(Host):
     def abandoned(self) -> None:
         self._unsent.append(Abandoned())
 
-    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
+    async def review(self, review: Review) -> Mapping[str, Any]:
         """The kernel has had the firing reviewed, but not the tools that it may call."""
-        return {} if block is _blocks.get(self._order.block_key) else await super().review(block, values)
+        return {} if review.block is _blocks.get(self._order.block_key) else await super().review(review)
 
 
 def _failed(error: BlockExecutionError) -> Failed:

@@ -12,7 +12,9 @@ from typing import Any, Protocol
 from ...core.errors import BlockExecutionError
 from ...core.firing.host import Host
 from ...core.firing.model_use import ModelUse
+from ...core.firing.review import Place, Review
 from ...core.language import tr
+from ...graph.graph import Graph
 from ..results.records import FiringRecord, NodeRecord
 from ..results.watches import paths_in
 from .deadline import Deadline
@@ -31,6 +33,8 @@ class FiringNode(Protocol):
     async def wait_for_room(self, firing: Any) -> None: ...
 
     def in_review(self) -> AbstractContextManager[None]: ...
+
+    def place_of(self, firing: Any) -> Place: ...
 
     def widen(self, concurrency: int) -> None: ...
 
@@ -82,6 +86,8 @@ class Reporter(Host):
             if self.deadline.time_left < 0:  # the block held up the loop
                 raise self.timed_out()
         self.has_yielded = True
+        if self.approved_outputs is not None:
+            self.approved_outputs.append((pin, value))
         self.node.emit(self.firing, pin, value)
 
     async def drain(self) -> None:
@@ -133,14 +139,20 @@ class Reporter(Host):
         use = self.node.record.model_use = self.node.record.model_use or ModelUse()
         return use
 
-    async def review(self, block: Any, values: Mapping[str, Any], node_id: str | None = None) -> Mapping[str, Any]:
-        path = node_id or self.path
-        with self.paused(), self.node.in_review():
+    # Reviews
+
+    async def review(self, review: Review) -> Mapping[str, Any]:
+        is_own = review.node_id is None
+        review.node_id = review.node_id or self.path
+        review.places.insert(0, lambda: self.node.place_of(self.firing))
+        if self.node.record.calls is not None:
+            review.recall(self.node.record.calls)
+        with self.paused(), self.node.in_review(), _DeletionWatch(self.run.plan.graph(), self.node_id, review):
             if self.run.parent:
-                changes = await self.run.parent.review(block, values, path)
+                changes = await self.run.parent.review(review)
             else:
-                changes = await self.run.review(path, block, values, self)
-        if node_id is None:
+                changes = await self.run.review(review, self)
+        if is_own:
             self.firing.overrides = changes
         return changes
 
@@ -162,6 +174,26 @@ class Reporter(Host):
             self.run.parent.watch_tool(block)
         elif self.node.record.tools is not None:
             self.node.record.tools.add(block)
+
+
+class _DeletionWatch:
+    """Withdraws a review whose node is gone, since no view would show it and the run would wait for ever."""
+
+    def __init__(self, graph: Graph | None, node_id: str, review: Review) -> None:
+        self._graph, self._node_id, self._review = graph, node_id, review
+
+    def __enter__(self) -> None:
+        if self._graph is not None:
+            self._graph.on_change.add(self._check)
+            self._check()
+
+    def __exit__(self, *_: object) -> None:
+        if self._graph is not None:
+            self._graph.on_change.remove(self._check)
+
+    def _check(self, _: object = None) -> None:
+        if self._graph is not None and self._node_id not in self._graph.nodes:
+            self._review.withdraw(tr("Not run: {node} was deleted before it was reviewed.", node=self._node_id))
 
 
 def abandoned_note() -> str:

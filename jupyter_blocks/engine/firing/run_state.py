@@ -52,9 +52,8 @@ class RunState:
         self.on_stop: set[Callable[[], None]] = set()
         """Passes a request to stop on to the runs of sub-flows that are going on."""
 
-    async def review(self, node_id: str, block: Any, values: Mapping[str, Any], host: Host) -> Mapping[str, Any]:
-        review = Review(node_id, block, values)
-        if self._approver is not None:
+    async def review(self, review: Review, host: Host) -> Mapping[str, Any]:
+        if self._approver is not None or not review.pending:
             return await decision_on(review, self._approver, host)
         self.reviews.append(review)
         try:

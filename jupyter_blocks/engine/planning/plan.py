@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -175,6 +176,8 @@ class Plan:
         """Call it with the graph's lock held."""
         self.version = graph.version
         self.flow_identity = graph.identity
+        self.graph = weakref.ref(graph)
+        """As it is now. A kept run must not keep its flow alive."""
         self.flow_key = f"{graph.folder or Path.cwd()}/{graph.name}"
         self.units: list[list[Step]] = []
         """Each after the units that feed it."""

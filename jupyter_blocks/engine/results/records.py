@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from ...core.firing.calls import NodeCalls
 from ...core.firing.failures import traceback_of
 from ...core.firing.model_use import ModelUse
 from ...core.secrets.redaction import redact
@@ -129,6 +130,8 @@ class NodeRecord(_Logged):
     globals: GlobalsWatch | None = None
     tools: ToolWatch | None = None
     model_use: ModelUse | None = None
+    calls: NodeCalls | None = None
+    """For a node that may need review, unless it is inside a sub-flow."""
     run_input: Any = ...
     """For a node that a model fills, all the inputs that it is told."""
 
@@ -146,7 +149,8 @@ class NodeRecord(_Logged):
 
     @property
     def all_notes(self) -> str:
-        return " ".join([self.note, *self.model_use.remarks]).strip() if self.model_use else self.note
+        remarks = self.model_use.remarks if self.model_use else ()
+        return " ".join(filter(None, [self.note, self.calls.note if self.calls else "", *remarks]))
 
     def add_failure(self, failure: Failure) -> None:
         self.failed += 1

@@ -12,6 +12,7 @@ from typing import Any
 from ...core.block.kinds import BlockType
 from ...core.errors import BlockExecutionError, BlockInputError
 from ...core.firing.failures import as_execution_error
+from ...core.firing.review import Place
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...graph.parts import select
@@ -263,6 +264,12 @@ class ActiveNode:
             self._reviews -= 1
             if not self._reviews and not self._run.is_stopping:
                 self.record.status = "running"
+
+    def place_of(self, firing: Firing) -> Place:
+        """Views ask this from their own thread."""
+        ready = len(self.ready)
+        is_final = not self.step.in_loop and self.unit.unfinished <= self.running + ready
+        return Place(firing.number, self.record.fired + ready, is_final)
 
     # Outputs
 

@@ -168,10 +168,9 @@ class Commands:
     # Running
 
     def on_run(self, **options: Any) -> None:
-        if self.runner.active:
-            self.runner.stop()
+        under_way = [run for run in list(self.runner.active) if not run._state.is_stopping]
         try:
-            run = self.runner.start(**options)
+            run = self.runner.start_or_join(**options)
         except FlowError as error:
             refused = {failure.node_id for failure in error.run.errors}
             steps = (step for step in self.runner.plan().steps.values() if step.id in refused)
@@ -181,8 +180,14 @@ class Commands:
             first, *reasons = str(error).split("\n")
             self._say(" ".join([first, *reasons[:1]]), is_error=True)
         else:
-            if not run._own_records():
+            if run in under_way:
+                self._say(tr("This is waiting for a review.") if run.reviews else tr("This is already running."))
+            elif "upto" in options and (run is None or not run._own_records()):
+                self._say(tr("This node and those above it are up to date."))
+            elif run is None or not run._own_records():
                 self._say(tr("Everything is up to date."), Offer(label=tr("Run all"), command={"type": "run_all"}))
+            elif "upto" in options and any(each._state.is_stopping for each in under_way):
+                self._say(tr("The run in progress was stopped, since this one needs the same nodes."))
 
     def on_run_all(self) -> None:
         self.on_run(everything=True)

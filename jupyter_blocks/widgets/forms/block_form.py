@@ -9,7 +9,7 @@ import ipywidgets
 import traitlets
 
 from ...core.block.examples import examples_of
-from ...core.errors import EditError, FlowError, NotFoundError, suggest
+from ...core.errors import BlocksError, EditError, NotFoundError, suggest
 from ...core.firing.host import Approver
 from ...core.language import tr
 from ...core.schemas.fields import UNSET
@@ -145,10 +145,9 @@ class BlockForm(Stack):
         self._reveal()
         if self.errors:
             return
-        self._workspace.runner.stop()
         try:
-            self._workspace.runner.start(from_node=self._node.id)
-        except FlowError as error:
+            self._workspace.runner.start_or_join(from_node=self._node.id)
+        except BlocksError as error:
             self._refusal.value = tag("div", error, class_="jb-error", role="alert")
 
     def run(self, *, check: bool = True, approve: Approver = None) -> Run:

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ...core.errors import BlocksError
 from ...core.firing.review import Review
+from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...engine.results.records import NodeRecord, NodeStatus
+from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
 from .firings import Firings
@@ -25,14 +28,18 @@ class RecordView(Stack):
         self._shows_status, self._shows_firings, self._only = shows_status, shows_firings, only
         self._outputs: dict[tuple[Any, ...], PinOutput] = {}
         self._drawn: dict[str, object] = {}
+        self._repeat: Callable[[], object] | None = None
+        """Runs the node again with the calls that were done, where a view can start a run."""
 
     def _build(self) -> None:
         """Not until there is something to show: a form that never runs costs less."""
         self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
         self._model = Panel("jb-model")
+        self._skipped = Panel(repeat=self._ask_to_repeat)
         self._review, self._pins = Stack(), Stack([], "jb-pins")
         self._firings = Firings() if self._shows_firings else None
-        parts = [self._status, self._review, self._failures, self._model, self._pins, self._log, self._firings]
+        notes = [self._status, self._review, self._skipped, self._failures, self._model]
+        parts = [*notes, self._pins, self._log, self._firings]
         self.replace([part for part in parts if part is not None])
 
     def _is_new(self, part: str, *state: object) -> bool:
@@ -51,6 +58,9 @@ class RecordView(Stack):
             self._status.value = ""
         if self._is_new("review", *reviews[:1]):
             self._review.replace([ReviewCard(review) for review in reviews[:1]])
+        for card in self._review.children:
+            card.draw()
+        self._draw_skipped(record)
         if self._is_new("failures", record, record.failed, record.fired, record.note):
             self._failures.value = failures_html(record)
         self._model.value = model_html(record.model_use)
@@ -63,6 +73,18 @@ class RecordView(Stack):
         set_class(self._pins, "jb-dimmed", is_pending or status == "stale")
         if not is_pending:
             self._draw_pins(record, code)
+
+    def _draw_skipped(self, record: NodeRecord) -> None:
+        note = record.calls and record.calls.note
+        again = self._repeat and self._skipped.button("repeat", "", tr("Offer them again"), class_="jb-link")
+        self._skipped.value = join(note and tag("div", note, " ", again, class_="jb-remark"))
+
+    def _ask_to_repeat(self, _: str) -> None:
+        try:
+            if self._repeat is not None:
+                self._repeat()
+        except BlocksError as error:
+            self._failures.value = tag("div", error, class_="jb-error", role="alert")
 
     def _draw_pins(self, record: NodeRecord, code: CodeFor) -> None:
         block, outputs = record.step.block, {}
