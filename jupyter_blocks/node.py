@@ -71,16 +71,18 @@ class Node:
         timeout: Any = UNSET,
         enable_filling: Any = UNSET,
         local: Any = UNSET,
+        auto_run: Any = UNSET,
     ) -> Node:
         """Set how many firings run at once, how often a failed one is tried again, and the seconds an attempt has.
 
         With `enable_filling`, a language model supplies the required inputs that have no value. With `local`, the
-        node stays in the kernel when the flow runs on a cluster.
+        node stays in the kernel when the flow runs on a cluster. With `auto_run=False`, no edit starts it.
         """
         if enable_filling is not UNSET and not isinstance(enable_filling, bool | None):
             raise EditError(f"{self._id}: enable_filling must be True, False or None, not {enable_filling!r}.")
-        if local is not UNSET and not isinstance(local, bool):
-            raise EditError(f"{self._id}: local must be True or False, not {local!r}.")
+        for name, value in (("local", local), ("auto_run", auto_run)):
+            if value is not UNSET and not isinstance(value, bool):
+                raise EditError(f"{self._id}: {name} must be True or False, not {value!r}.")
         for name, value, least in (("concurrency", concurrency, 1), ("retries", retries, 0)):
             if value is not UNSET and (type(value) is not int or value < least):
                 raise EditError(f"{self._id}: {name} must be a whole number of at least {least}, not {value!r}.")
@@ -92,6 +94,7 @@ class Node:
             "timeout": timeout,
             "enable_filling": enable_filling,
             "local": local,
+            "auto_run": auto_run,
         }
         options = self._data.options._replace(**{name: value for name, value in given.items() if value is not UNSET})
         with self._workspace.code_edit():

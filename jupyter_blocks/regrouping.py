@@ -13,6 +13,7 @@ from .graph.edits.grouping import Grouping
 from .graph.edits.ungrouping import Ungrouping
 from .graph.graph import Graph, SubFlowMaker
 from .graph.nesting import inner_graph
+from .graph.titles import short_name
 from .graph.widget_nodes import is_hidden
 
 
@@ -36,10 +37,10 @@ def group(graph: Graph, node_ids: Collection[str], make_sub_flow: SubFlowMaker) 
 def ungroup(graph: Graph, node_id: str, make_sub_flow: SubFlowMaker) -> list[str]:
     """Put a sub-flow's nodes in its place, and give their ids."""
     node = graph.node(node_id)
-    refusal = tr("{node} cannot be ungrouped.", node=node.title or node_id)
+    refusal = tr("{node} cannot be ungrouped.", node=short_name(node))
     inner = inner_graph(node.block)
     if inner is None:
-        raise EditError(tr("{node} is not a sub-flow.", node=node.title or node_id))
+        raise EditError(tr("{node} is not a sub-flow.", node=short_name(node)))
     grouped, inner_plan = Plan(graph.draft()), Plan(inner.draft())
     _refuse_for(refusal, [*_broken_wires(grouped, [node_id]), *_broken_wires(inner_plan, inner.nodes)])
     try:
@@ -80,4 +81,4 @@ def _unused_inputs(grouped: Plan, node_id: str, inner: Plan) -> Iterable[str]:
     for step in inner.input_steps:
         passes_through = any(route.target.output_name is not None for route in step.outbound)
         if (step.input_name in deciding and not step.outbound) or (passes_through and deciding - {step.input_name}):
-            yield tr("{node} does more than pass its value on.", node=step.data.title or step.id)
+            yield tr("{node} does more than pass its value on.", node=short_name(step.data))

@@ -153,6 +153,15 @@ class Workspace:
         self.news.dismiss()
 
     @property
+    def outermost(self) -> Workspace:
+        """The flow whose runs `records` come from. It is another one for a sub-flow that is open in an editor."""
+        return self
+
+    def path_of(self, node_id: str) -> str:
+        """What the runs of the outermost flow call the node."""
+        return node_id
+
+    @property
     def records(self) -> Mapping[str, NodeRecord]:
         return self.runner.results.records
 

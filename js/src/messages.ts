@@ -73,13 +73,25 @@ export interface OnNode {
 }
 
 export interface OnNodes {
-  type: "select" | "copy" | "duplicate" | "group" | "enter" | "run_upto";
+  type: "select" | "copy" | "duplicate" | "group" | "ungroup" | "enter" | "run_upto";
   nodes: Array<string>;
 }
 
 export interface WithText {
-  type: "paste" | "save" | "open";
+  type: "paste";
   text: string;
+}
+
+export interface Save {
+  type: "save";
+  text: string;
+  then_open?: string;
+}
+
+export interface Open {
+  type: "open";
+  text: string;
+  discard?: boolean;
 }
 
 export interface WithNumber {
@@ -88,7 +100,7 @@ export interface WithNumber {
 }
 
 export interface Simple {
-  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload";
+  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss";
 }
 
 export interface Request {
@@ -107,11 +119,18 @@ export interface Notice {
   offers: Array<Offer>;
 }
 
+export interface Unsaved {
+  text: string;
+  file: string;
+  can_be_saved: boolean;
+}
+
 export interface Reply {
   view: string;
   notice?: Notice;
   clipboard?: string;
   files?: Array<string>;
+  unsaved?: Unsaved;
 }
 
 export interface PinView {
@@ -140,6 +159,7 @@ export interface PaletteEntry {
 export interface Catalogue {
   palette: Array<PaletteEntry>;
   types: Array<string>;
+  python_types: Array<string>;
   fits: Array<string>;
 }
 
@@ -149,9 +169,12 @@ export interface NodeView {
   title: string | null;
   position: [number, number] | null;
   values: Record<string, string>;
+  hides_id?: boolean;
 }
 
 export interface GraphView {
+  scene: number;
+  is_import: boolean;
   trail: Array<string>;
   blocks: Record<string, BlockView>;
   nodes: Array<NodeView>;
@@ -164,7 +187,7 @@ export interface NodeState {
   progress?: number;
   message?: string;
   counts?: Record<string, number>;
-  has_problem?: boolean;
+  problem?: "missing_block" | "needs_value" | "has_problem" | "problem_inside";
 }
 
 export interface Glimpse {
@@ -176,6 +199,7 @@ export interface Glimpse {
 export interface ProblemView {
   node: string;
   field: string;
+  label: string;
   message: string;
 }
 
@@ -191,8 +215,11 @@ export interface Toolbar {
   can_undo: boolean;
   can_redo: boolean;
   file: string | null;
+  name_to_save: string;
+  firings_shown: string;
   problems: Array<ProblemView>;
   banner: Notice | null;
+  news: Notice | null;
 }
 
 export type Command =
@@ -204,6 +231,8 @@ export type Command =
   | OnNode
   | OnNodes
   | WithText
+  | Save
+  | Open
   | WithNumber
   | Simple;
 
@@ -237,11 +266,17 @@ export type Label =
   | "redo"
   | "commands"
   | "problems"
+  | "needs_value"
+  | "missing_block"
   | "has_problem"
+  | "problem_inside"
   | "unsaved"
   | "saved_to"
   | "save"
   | "save_as"
+  | "save_first"
+  | "discard"
+  | "cancel"
   | "file_name"
   | "open"
   | "open_file"
@@ -275,6 +310,8 @@ export type Label =
   | "select_all"
   | "replace"
   | "group"
+  | "ungroup"
+  | "trail"
   | "enter"
   | "leave"
   | "add_entry"

@@ -28,6 +28,12 @@ def shell() -> Any:
     return ipython.get_ipython() if ipython else None
 
 
+def cell_name(filename: str) -> str | None:
+    """`Cell In[3]`, for the made-up file that IPython compiled that cell under."""
+    label = shell() and shell().compile.format_code_name(filename)
+    return " ".join(label) if label else None
+
+
 def is_cell_waiting() -> bool:
     """Whether a wait on this thread would keep a notebook from receiving clicks."""
     return hasattr(shell(), "kernel") and threading.current_thread() is threading.main_thread()

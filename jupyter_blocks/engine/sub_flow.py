@@ -65,7 +65,7 @@ class SubFlowBlock(BuiltInBlock):
             input_schema=build_model("Input", BlockSchemaInput, input_fields),
             output_schema=build_model("Output", BlockSchemaOutput, output_fields),
             streams=len(output_fields) < len(outputs) or not all(step.once for step in outputs),
-            auto_run=all(step.block.auto_run and not step.to_fill for step in steps),
+            auto_run=all(step.block.auto_run and step.data.options.auto_run and not step.to_fill for step in steps),
         )
         self.name = graph.name
         self.may_call_tools = any(step.block.may_call_tools for step in steps)
@@ -112,6 +112,8 @@ class SubFlowBlock(BuiltInBlock):
         if problems:
             raise BlockInputError(" ".join(f"{prefix}{problem}" for problem in problems))
         records = {node_id: NodeRecord(step) for node_id, step in steps.items()}
+        if outer:
+            outer.note_inner_run(records)
         cluster = outer.run.cluster if outer and not outer.firing.step.data.options.local else None
         state = RunState(self.plan, records, inputs, self.owner.services, cluster=cluster, parent=host)
         tap = Tap(BACKLOG)

@@ -49,6 +49,8 @@ class Options(NamedTuple):
     """None leaves it to the block."""
     local: bool = False
     """Stay in the kernel when the flow runs on a cluster."""
+    auto_run: bool = True
+    """False keeps an edit from starting the node. True cannot overrule a block that forbids it."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -28,7 +28,7 @@ class Follower:
         self, workspace: Workspace | None, draw: Callable[[], None], is_moving: Callable[[], bool] | None = None
     ) -> None:
         self._draw = draw
-        self._is_moving = is_moving or (lambda: bool(workspace and workspace.runner.active))
+        self._is_moving = is_moving or (lambda: bool(workspace and workspace.outermost.runner.active))
         self.lock = threading.RLock()
         """Held while drawing, which mostly happens on a background thread."""
         self._is_stopped = False
@@ -38,9 +38,10 @@ class Follower:
             self.draw_soon()
 
     def follow(self, workspace: Workspace) -> None:
-        for listeners in (workspace.runner.on_activity, workspace.graph.on_change, after_cell):
+        runner = workspace.outermost.runner
+        for listeners in (runner.on_activity, workspace.graph.on_change, after_cell):
             listeners.add(self.draw_soon)
-        workspace.runner.on_conclusion.add(self.draw_now)
+        runner.on_conclusion.add(self.draw_now)
 
     def stop(self) -> None:
         with self.lock:

@@ -103,13 +103,26 @@ class OnNode(TypedDict):
 
 
 class OnNodes(TypedDict):
-    type: Literal["select", "copy", "duplicate", "group", "enter", "run_upto"]
+    type: Literal["select", "copy", "duplicate", "group", "ungroup", "enter", "run_upto"]
     nodes: list[str]
 
 
 class WithText(TypedDict):
-    type: Literal["paste", "save", "open"]
+    type: Literal["paste"]
     text: str
+
+
+class Save(TypedDict):
+    type: Literal["save"]
+    text: str
+    then_open: NotRequired[str]
+
+
+class Open(TypedDict):
+    type: Literal["open"]
+    text: str
+    discard: NotRequired[bool]
+    """Without it, work that no file holds is asked about first."""
 
 
 class WithNumber(TypedDict):
@@ -118,10 +131,14 @@ class WithNumber(TypedDict):
 
 
 class Simple(TypedDict):
-    type: Literal["run", "run_all", "stop", "undo", "redo", "copy_python", "list_files", "overwrite", "reload"]
+    type: Literal[
+        "run", "run_all", "stop", "undo", "redo", "copy_python", "list_files", "overwrite", "reload", "dismiss"
+    ]
 
 
-Command: TypeAlias = AddNode | Connect | Attach | Remove | Move | OnNode | OnNodes | WithText | WithNumber | Simple
+Command: TypeAlias = (
+    AddNode | Connect | Attach | Remove | Move | OnNode | OnNodes | WithText | Save | Open | WithNumber | Simple
+)
 
 
 class Request(TypedDict):
@@ -140,6 +157,14 @@ class Notice(TypedDict):
     offers: list[Offer]
 
 
+class Unsaved(TypedDict):
+    """What opening a file would lose."""
+
+    text: str
+    file: str
+    can_be_saved: bool
+
+
 class Reply(TypedDict, total=False):
     """For the view that sent the request."""
 
@@ -147,6 +172,7 @@ class Reply(TypedDict, total=False):
     notice: Notice
     clipboard: str
     files: list[str]
+    unsaved: Unsaved
 
 
 # The canvas: state
@@ -179,6 +205,8 @@ class PaletteEntry(TypedDict):
 class Catalogue(TypedDict):
     palette: list[PaletteEntry]
     types: list[str]
+    """In everyday words."""
+    python_types: list[str]
     fits: list[str]
     """`fits[source][target]` is "1" where a wire between those types may be made."""
 
@@ -189,9 +217,13 @@ class NodeView(TypedDict):
     title: str | None
     position: Point | None
     values: dict[str, str]
+    hides_id: NotRequired[bool]
 
 
 class GraphView(TypedDict):
+    scene: int
+    """Changes when another flow, or another level of this one, takes the canvas."""
+    is_import: bool
     trail: list[str]
     """The names of the flow, and of the sub-flows that were entered."""
     blocks: dict[str, BlockView]
@@ -200,13 +232,16 @@ class GraphView(TypedDict):
     links: list[LinkView]
 
 
+ProblemKind: TypeAlias = Literal["missing_block", "needs_value", "has_problem", "problem_inside"]
+
+
 class NodeState(TypedDict, total=False):
     status: Required[NodeStatus]
     detail: str
     progress: float
     message: str
     counts: dict[str, int]
-    has_problem: bool
+    problem: ProblemKind
 
 
 class Glimpse(TypedDict, total=False):
@@ -217,7 +252,9 @@ class Glimpse(TypedDict, total=False):
 
 class ProblemView(TypedDict):
     node: str
+    """Its path from the outermost flow."""
     field: str
+    label: str
     message: str
 
 
@@ -234,5 +271,8 @@ class Toolbar(TypedDict):
     can_undo: bool
     can_redo: bool
     file: str | None
+    name_to_save: str
+    firings_shown: str
     problems: list[ProblemView]
     banner: Notice | None
+    news: Notice | None

@@ -49,7 +49,7 @@ def test_wires_light_up_refuse_merge_and_change_kind(notebook, page):
         screenshot(editor.root, "editor-pulling")
 
     editor.wire("a.result", "h.table", only_fitting_pins_are_lit)
-    expect(editor.root.get_by_role("alert")).to_contain_text(re.compile("gives int.*takes DataFrame"))
+    expect(editor.root.get_by_role("alert")).to_contain_text(re.compile("gives integer.*takes table"))
     editor.wire("a.result", "b.x")
     expect(editor.root.get_by_role("status")).to_contain_text("b.x now takes values from 2 wires")
     expect(editor.wires).to_have_count(3)
@@ -177,6 +177,8 @@ def test_a_flow_is_built_and_run_by_keyboard_and_no_key_reaches_the_notebook(not
         keys.press("a")
         editor.choose(name)
         expect(editor.inspector.locator(".jb-name code")).to_have_text(name)
+        expect(editor.inspector.get_by_role("textbox").first).to_be_focused()
+        keys.press("Escape")
     keys.press("ArrowLeft")
     keys.press("w")
     editor.choose("double.x")
@@ -239,11 +241,16 @@ def test_saving_opening_and_a_file_changed_by_someone_else(notebook, page):
     editor.button("Load the file").click()
     expect(editor.node("a")).to_contain_text("50")
 
-    editor.button("Commands").click()
-    editor.choose("open")
+    editor.button("Save as").click()
+    editor.choose("copy")
+    expect(editor.root.get_by_role("toolbar")).to_contain_text("copy.flow.json")
+    assert file.read_text() == theirs
+
+    editor.button("Open").click()
     editor.root.get_by_role("option", name="report.flow.json").click()
     expect(editor.root.get_by_role("status")).to_contain_text("Nodes that write files: write.")
     editor.expect_status("idle", "write")
+    expect(editor.canvas).to_be_focused()
 
 
 def test_a_report_is_put_together_without_the_manual(notebook, page):

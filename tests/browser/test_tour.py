@@ -116,7 +116,7 @@ def move_a_slider(book):
 def wire_two_forms(book):
     first, second = run_cell_with(book, "first = "), run_cell_with(book, "second = ")
     run_cell_with(book, "words.connect")
-    expect(second).to_contain_text(re.compile(r"From repeat\.result"))
+    expect(second).to_contain_text(re.compile(r"From Repeat › result"))
     first.get_by_label("Text").fill("one two")
     first.get_by_role("button", name="Run").click()
     expect(second.locator(".jb-arrived")).to_have_text("one two one two")

@@ -1,12 +1,13 @@
-import { Background, MiniMap, ReactFlow } from "@xyflow/react";
-import { type FocusEvent, memo, useMemo } from "react";
-import { LEAST_ZOOM } from "./camera";
+import { Background, MiniMap, ReactFlow, useViewport } from "@xyflow/react";
+import { type FocusEvent, memo, useLayoutEffect, useMemo } from "react";
+import { LEAST_READABLE_ZOOM, LEAST_ZOOM } from "./camera";
 import { useDesk, useDeskState } from "./desk";
 import { useAsset } from "./kernel";
 import { NodeCard } from "./NodeCard";
 import { PopupView } from "./Popup";
 import { pointerHandlers } from "./pointer";
-import { Toast, Tool, Trail } from "./Toolbar";
+import { Toast, Tool } from "./Toolbar";
+import { UnsavedDialog } from "./UnsavedDialog";
 import { WireView } from "./WireView";
 
 const NODE_TYPES = { card: NodeCard };
@@ -17,9 +18,9 @@ const MINIMAP_SIZE = { width: 140, height: 90 };
 
 const Overlays = memo(() => {
   const [popup, hasMinimap] = [useDeskState("popup"), useDeskState("hasMinimap")];
+  const unsaved = useDeskState("unsaved");
   return (
     <>
-      <Trail />
       <div className="jb-view-tools">
         <Tool action="zoom_in" look="jb-icon-only jb-icon-add" />
         <Tool action="zoom_out" look="jb-icon-only jb-icon-minus" />
@@ -29,9 +30,22 @@ const Overlays = memo(() => {
       </div>
       <Toast />
       {popup && <PopupView key={popup.title} popup={popup} />}
+      {unsaved && <UnsavedDialog unsaved={unsaved} />}
     </>
   );
 });
+
+/** Tells the cards' styles how far away they are. In steps, as each change restyles them all. */
+function Distance() {
+  const desk = useDesk();
+  const exact = useViewport().zoom;
+  const zoom = exact < LEAST_READABLE_ZOOM ? Math.ceil(exact * 20) / 20 : 1;
+  useLayoutEffect(() => {
+    desk.canvas?.toggleAttribute("data-far", zoom < 1);
+    desk.canvas?.style.setProperty("--jb-zoom", String(zoom));
+  }, [desk, zoom]);
+  return null;
+}
 
 export function Canvas() {
   const desk = useDesk();
@@ -80,6 +94,7 @@ export function Canvas() {
         preventScrolling={false}
       >
         <Background gap={16} />
+        <Distance />
         {hasMinimap && <MiniMap pannable style={MINIMAP_SIZE} {...MINIMAP_SIZE} ariaLabel={labels.minimap} />}
       </ReactFlow>
       {!cards.length && (

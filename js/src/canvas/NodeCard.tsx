@@ -3,7 +3,7 @@ import { memo } from "react";
 import type { Glimpse, NodeState } from "../messages";
 import { addEntry } from "./choices";
 import { useDesk, useDeskState } from "./desk";
-import type { Card } from "./elements";
+import { type Card, titleOf } from "./elements";
 import { useAsset, useEntry } from "./kernel";
 import { fits, HEADER, handleId, pinLabel, ROW, type Row } from "./shapes";
 
@@ -31,7 +31,7 @@ function Pin({ row, isLabelled }: { row: Row; isLabelled: boolean }) {
     (pulled.isSource ? fits(catalogue, pulled.type, row.type) : fits(catalogue, row.type, pulled.type));
   const isError = row.isSource && row.end.pin === "error";
   const value = row.isWired ? undefined : row.value;
-  const title = `${pinLabel(row.end)}: ${type}${value === undefined ? "" : ` = ${value}`}`;
+  const title = `${pinLabel(row.end)}: ${catalogue.python_types[row.type] ?? ""}${value === undefined ? "" : ` = ${value}`}`;
   return (
     <div
       className="jb-pin"
@@ -48,7 +48,7 @@ function Pin({ row, isLabelled }: { row: Row; isLabelled: boolean }) {
           data-part={row.end.path.length > 0 || undefined}
         >
           <span className="jb-pin-name">{row.label}</span>
-          {!isError && <span className="jb-pin-type">{type}</span>}
+          {!isError && type !== row.label && <span className="jb-pin-type">{type}</span>}
           {value && <span className="jb-pin-value">{value}</span>}
           {row.entries && (
             <button
@@ -92,8 +92,9 @@ function BlockCard({ id, data: { view, block, shape, isUnfolded } }: Pick<Card, 
   const desk = useDesk();
   const [labels, state, glimpse] = [useAsset("labels"), useEntry("states", id), useEntry("glimpses", id)];
   const status = state?.status ?? "idle";
-  const needsValue = state?.has_problem && status !== "running";
-  const summary = needsValue ? labels.has_problem : [labels[status], state?.detail].filter(Boolean).join(" · ");
+  const problem = status === "running" ? undefined : state?.problem;
+  const title = titleOf({ view, block });
+  const summary = problem ? labels[problem] : [labels[status], state?.detail].filter(Boolean).join(" · ");
   const order = (isSource: boolean) => ({
     end: { node: id, pin: null, path: [] },
     isSource,
@@ -106,15 +107,13 @@ function BlockCard({ id, data: { view, block, shape, isUnfolded } }: Pick<Card, 
       data-kind={block.kind}
       data-status={status}
       data-state={status}
+      data-problem={problem}
       style={{ paddingTop: shape.height }}
     >
       <div className="jb-card-header" title={block.description}>
-        <b>{view.title ?? block.name}</b>
-        <code title={id}>{id}</code>
-        <span
-          className={needsValue ? "jb-glyph jb-icon-warning" : "jb-status"}
-          data-state={needsValue ? undefined : status}
-        >
+        <b title={title}>{title}</b>
+        {!view.hides_id && <code title={id}>{id}</code>}
+        <span className={problem ? "jb-glyph jb-icon-warning" : "jb-status"} data-state={problem ? undefined : status}>
           <span title={summary}>{summary}</span>
         </span>
         {state?.progress !== undefined && <progress value={state.progress} aria-label={labels.running} />}

@@ -86,19 +86,20 @@ export function Toast() {
   return notice && <NoticeView notice={notice} className="jb-notice jb-toast" onClose={close} />;
 }
 
-export function Trail() {
+function Trail() {
   const desk = useDesk();
   const { trail } = useTrait("graph");
+  const { firings_shown } = useTrait("toolbar");
   const steps = trail.slice(0, -1).map((name, index) => ({ name, number: index + 1 }));
   if (!steps.length) return null;
   return (
-    <nav className="jb-trail">
+    <nav className="jb-trail" aria-label={desk.labels.trail}>
+      <Tool action="leave" look="jb-icon-only jb-icon-left" />
       {steps.map(({ name, number }) => (
         <Fragment key={number}>
           <button
             type="button"
             className="jb-link"
-            title={desk.labels.leave}
             onClick={() => {
               desk.focus();
               desk.send({ type: "leave", number });
@@ -109,7 +110,8 @@ export function Trail() {
           <span className="jb-glyph jb-icon-right" />
         </Fragment>
       ))}
-      <b>{trail.at(-1)}</b>
+      <b aria-current="location">{trail.at(-1)}</b>
+      <span className="jb-help">{firings_shown}</span>
     </nav>
   );
 }
@@ -117,7 +119,11 @@ export function Trail() {
 export function Toolbar() {
   const desk = useDesk();
   const [labels, toolbar, isFullWindow] = [useAsset("labels"), useTrait("toolbar"), useDeskState("isFullWindow")];
-  const { problems, file, banner } = toolbar;
+  const { problems, file, banner, news } = toolbar;
+  const dismiss = () => {
+    desk.focus();
+    desk.send({ type: "dismiss" });
+  };
   return (
     <div className="jb-top">
       <div className="jb-toolbar" role="toolbar" aria-label={labels.toolbar}>
@@ -146,13 +152,15 @@ export function Toolbar() {
           <span className="jb-help" title={file ? labels.saved_to : undefined}>
             {file ?? labels.unsaved}
           </span>
-          {!file && <Tool action="save_as" text={labels.save} />}
-          {!file && <Tool action="open" />}
+          <Tool action="save_as" text={file ? labels.save_as : labels.save} />
+          <Tool action="open" />
           <Tool action="commands" look="jb-icon-only jb-icon-menu" />
           <Tool action="full_window" look="jb-icon-only jb-icon-full" pressed={isFullWindow} />
         </div>
       </div>
       {banner && <NoticeView notice={banner} className="jb-notice" />}
+      {news && <NoticeView notice={news} className="jb-notice jb-news" onClose={dismiss} />}
+      <Trail />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
 import { memo } from "react";
 import { linkChoices } from "./choices";
+import { goesRound, LOOP_CLEARANCE } from "./crossings";
 import { useDesk } from "./desk";
 import type { Wire } from "./elements";
 import { useAsset, useEntry } from "./kernel";
@@ -10,13 +11,13 @@ export const WireView = memo((props: EdgeProps<Wire>) => {
   const [labels, state] = [useAsset("labels"), useEntry("states", props.source)];
   const link = props.data?.link;
   if (!link) return null;
-  // A wire that runs backwards, as in a loop, goes round above its nodes rather than through them.
   const { sourceX, sourceY, targetX, targetY, sourcePosition, targetPosition } = props;
   const ends = { sourceX, sourceY, targetX, targetY, sourcePosition, targetPosition };
-  const top = () => Math.min(...[props.source, props.target].map((id) => desk.card(id)?.position.y ?? 0)) - 14;
-  const isLoop = targetX < sourceX - 20 && Math.abs(targetY - sourceY) < 180;
+  const top = () =>
+    Math.min(...[props.source, props.target].map((id) => desk.card(id)?.position.y ?? 0)) - LOOP_CLEARANCE;
+  const isLoop = goesRound({ x: sourceX, y: sourceY }, { x: targetX, y: targetY });
   const [path, x, y] = isLoop
-    ? getSmoothStepPath({ ...ends, centerY: top(), borderRadius: 10, offset: 14 })
+    ? getSmoothStepPath({ ...ends, centerY: top(), borderRadius: 10, offset: LOOP_CLEARANCE })
     : getBezierPath(ends);
   const count = link.source.pin === null ? undefined : state?.counts?.[link.source.pin];
   const text = [link.static && labels.static, typeof count === "number" && count.toLocaleString("en")]

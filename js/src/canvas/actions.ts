@@ -5,17 +5,17 @@ import {
   addBlock,
   addEntry,
   ask,
+  askWhereToSave,
   linkChoices,
   openFiles,
   openPalette,
   openProblems,
   openReplacements,
   openWires,
-  UNDER_FILE_BUTTONS,
 } from "./choices";
 import { Desk } from "./desk";
-import { type Card, pairsOf, pieceOf } from "./elements";
-import { arrange, type Point } from "./layout";
+import { type Card, tidied, titleOf } from "./elements";
+import type { Point } from "./layout";
 import type { Choice } from "./Popup";
 
 export interface Action {
@@ -31,6 +31,7 @@ export interface Action {
 const one = (desk: Desk) => desk.selected[0] as Card;
 const isBlock = (desk: Desk) => one(desk).data.block.kind !== "widget";
 const canRun = (desk: Desk) => isBlock(desk) && one(desk).data.block.kind !== "note";
+const isSubFlow = (desk: Desk) => one(desk).data.block.kind === "flow";
 const simple = (type: Simple["type"]) => (desk: Desk) => desk.send({ type });
 const onNodes = (type: OnNodes["type"]) => (desk: Desk) => desk.send({ type, nodes: desk.selectedIds });
 const depth = (desk: Desk) => desk.kernel.model.get("graph").trail.length;
@@ -52,32 +53,20 @@ async function paste(desk: Desk) {
 
 function rename(desk: Desk, at?: Point) {
   const { id, data, position } = one(desk);
-  const title = data.view.title ?? data.block.name;
+  const title = titleOf(data);
   const act = (text: string) => desk.send({ type: "rename", node: id, text: text === data.block.name ? "" : text });
   ask(desk, desk.labels.title, title, act, at ?? desk.flow?.flowToScreenPosition(position));
 }
 
 function tidy(desk: Desk) {
-  const pieces = desk.state.cards.map((card) => pieceOf(card.id, card.data));
-  const positions = arrange(pieces, pairsOf(desk.kernel.model.get("graph").links));
-  desk.move(positions);
-  desk.camera.fit(
-    undefined,
-    pieces.map((piece) => ({ ...piece, ...(positions.get(piece.id) as Point) })),
-  );
+  const boxes = tidied(desk.state.cards, desk.kernel.model.get("graph").links);
+  desk.move(boxes);
+  desk.camera.fit(undefined, [...boxes.values()]);
 }
 
 function addNote(desk: Desk, at?: Point) {
   const note = desk.kernel.assets.get("catalogue").palette.find((entry) => entry.block.kind === "note");
   if (note) addBlock(desk, note.block, at);
-}
-
-function save(desk: Desk) {
-  const name = `${desk.kernel.model
-    .get("graph")
-    .trail[0]?.toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "-")}.flow.json`;
-  ask(desk, desk.labels.file_name, name, (text) => desk.send({ type: "save", text }), UNDER_FILE_BUTTONS);
 }
 
 export const ACTIONS: Action[] = [
@@ -87,13 +76,19 @@ export const ACTIONS: Action[] = [
     needs: "node",
     act: (desk) => focusFirstControl(desk.kernel.root.querySelector(".jb-inspector") as Element),
   },
-  { label: "run_upto", keys: ["U"], needs: "node", when: canRun, act: onNodes("run_upto") },
+  {
+    label: "run_upto",
+    keys: ["U"],
+    needs: "node",
+    when: (desk) => canRun(desk) && depth(desk) === 1,
+    act: onNodes("run_upto"),
+  },
   { label: "wire", keys: ["W"], needs: "node", act: (desk) => openWires(desk, one(desk)) },
   {
     label: "enter",
     keys: ["O"],
     needs: "node",
-    when: (desk) => one(desk).data.block.kind === "flow",
+    when: isSubFlow,
     act: onNodes("enter"),
   },
   { label: "rename", keys: ["F2"], needs: "node", when: isBlock, act: rename },
@@ -108,6 +103,7 @@ export const ACTIONS: Action[] = [
   { label: "copy", keys: ["Mod+C"], needs: "nodes", act: onNodes("copy") },
   { label: "cut", keys: ["Mod+X"], needs: "nodes", act: cut },
   { label: "group", keys: ["Mod+G"], needs: "nodes", act: onNodes("group") },
+  { label: "ungroup", keys: ["Mod+Shift+G"], needs: "node", when: isSubFlow, act: onNodes("ungroup") },
   { label: "delete", keys: ["Delete", "Backspace"], needs: "anything", act: remove },
   { label: "add", keys: ["A", "/"], act: (desk, at) => openPalette(desk, at) },
   { label: "add_note", keys: ["N"], act: addNote },
@@ -137,7 +133,7 @@ export const ACTIONS: Action[] = [
   { label: "minimap", act: (desk) => desk.set({ hasMinimap: !desk.state.hasMinimap }) },
   { label: "full_window", keys: ["Shift+F"], act: (desk) => desk.set({ isFullWindow: !desk.state.isFullWindow }) },
   { label: "copy_python", act: simple("copy_python") },
-  { label: "save_as", act: save },
+  { label: "save_as", act: (desk) => askWhereToSave(desk) },
   { label: "open", act: openFiles },
   { label: "commands", keys: ["M", "Shift+?", "ContextMenu", "Shift+F10"], act: openMenu },
 ];
@@ -167,6 +163,7 @@ export function openMenu(desk: Desk, at?: Point): void {
       act: () => action.act(desk, at),
     }));
   const card = desk.selected.length === 1 ? one(desk) : undefined;
+  const title = card && titleOf(card.data);
   const { links, trail } = desk.kernel.model.get("graph");
   const wires =
     card && !at ? links.filter((link) => link.target.node === card.id) : card ? [] : desk.selectedLinks.slice(0, 1);
@@ -174,14 +171,14 @@ export function openMenu(desk: Desk, at?: Point): void {
     .filter((row) => row.entries)
     .map((row) => ({
       label: `${desk.labels.add_entry}: ${row.label}`,
-      group: card?.id,
+      group: title,
       act: () => addEntry(desk, row, at),
     }));
   const specific = [
     ...(desk.selected.length
       ? choices(
           offered.filter((action) => action.needs),
-          card?.id,
+          title,
         )
       : []),
     ...entries,

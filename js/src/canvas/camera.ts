@@ -4,7 +4,9 @@ import { boxOf, type Card } from "./elements";
 import { type Box, boundsOf, type Point } from "./layout";
 
 const MARGIN = 20;
-const LEAST_READABLE_ZOOM = 0.5;
+/** Below this a card shows only its title, in larger type. */
+export const LEAST_READABLE_ZOOM = 0.5;
+const LEAST_ZOOM_FOR_TITLES = 0.25;
 export const LEAST_ZOOM = 0.05;
 
 export class Camera {
@@ -27,21 +29,26 @@ export class Camera {
     return this.desk.flow?.screenToFlowPosition(screen) ?? screen;
   }
 
-  /** A flow too large to read whole is shown from its start. */
+  private zoomToFit(bounds: Box): number {
+    return Math.min((this.size.width - 2 * MARGIN) / bounds.width, (this.size.height - 2 * MARGIN) / bounds.height);
+  }
+
   fit(leastZoom = LEAST_ZOOM, boxes = this.desk.state.cards.map(boxOf)): void {
     const { width, height } = this.size;
     const bounds = boundsOf(boxes);
     if (!width || !height) return;
-    const exact = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height);
-    const zoom = Math.max(leastZoom, Math.min(1, exact));
+    const zoom = Math.max(leastZoom, Math.min(1, this.zoomToFit(bounds)));
     const x = Math.max(MARGIN, (width - bounds.width * zoom) / 2) - bounds.x * zoom;
     const y = Math.max(MARGIN, (height - bounds.height * zoom) / 2) - bounds.y * zoom;
     void this.desk.flow?.setViewport({ x, y, zoom });
   }
 
+  /** A flow so large that not even its titles could be read is shown from its start, unless it was just imported. */
   frame(afresh = false): void {
     if (afresh) this.isSteered = false;
-    if (!this.isSteered) this.fit(LEAST_READABLE_ZOOM);
+    if (this.isSteered) return;
+    const isLegible = this.zoomToFit(boundsOf(this.desk.state.cards.map(boxOf))) >= LEAST_ZOOM_FOR_TITLES;
+    this.fit(isLegible || this.desk.kernel.model.get("graph").is_import ? LEAST_ZOOM : LEAST_READABLE_ZOOM);
   }
 
   /** Pan as little as brings the cards into view. */

@@ -1,12 +1,12 @@
 // What the popups offer.
-import type { BlockView, LinkView, LooseEnd, PaletteEntry, PinView } from "../messages";
+import type { BlockView, EndView, LinkView, LooseEnd, PaletteEntry, PinView } from "../messages";
 import type { Desk } from "./desk";
-import { boxOf, type Card } from "./elements";
+import { boxOf, type Card, titleOf } from "./elements";
 import { Floor, GAP, type Point } from "./layout";
 import type { Choice } from "./Popup";
 import { endLabel, fits, GLIMPSE, pinLabel, type Row, shapeOf } from "./shapes";
 
-export const UNDER_FILE_BUTTONS: Point = { x: Infinity, y: 0 };
+const UNDER_FILE_BUTTONS: Point = { x: Infinity, y: 0 };
 
 /** Clear of the others and their glimpses: where wanted, beside the selected node, or at the left of the view. */
 function freePlace(desk: Desk, block: BlockView, wanted?: Point): Point {
@@ -73,11 +73,21 @@ export function openReplacements(desk: Desk, card: Card): void {
   desk.set({ popup: { title: desk.labels.replace, choices } });
 }
 
+/** By its node's title, and by the id too where the card shows one. */
+function endTitle(desk: Desk, end: EndView): string {
+  const card = desk.card(end.node);
+  if (!card) return endLabel(end);
+  const title = titleOf(card.data);
+  const isEnough = card.data.view.hides_id || title.toLowerCase().replaceAll(" ", "_") === end.node;
+  return [isEnough ? title : `${title} (${end.node})`, pinLabel(end)].filter(Boolean).join(" › ");
+}
+
 /** Every wire that could start at this node: the keyboard's way to drag one. */
 export function openWires(desk: Desk, card: Card): void {
   const catalogue = desk.kernel.assets.get("catalogue");
   const link = (source: LinkView["source"], target: LinkView["target"], group: string, detail?: string): Choice => ({
-    label: `${pinLabel(source) || desk.labels.then} → ${endLabel(target)}`,
+    label: `${pinLabel(source) || desk.labels.then} → ${endTitle(desk, target)}`,
+    search: endLabel(target).toLowerCase(),
     group,
     detail,
     act: () => desk.send({ type: "connect", link: { source, target, static: false } }),
@@ -105,7 +115,7 @@ export function openWires(desk: Desk, card: Card): void {
 }
 
 export function linkChoices(desk: Desk, link: LinkView): Choice[] {
-  const group = `${endLabel(link.source)} → ${endLabel(link.target)}`;
+  const group = `${endTitle(desk, link.source)} → ${endTitle(desk, link.target)}`;
   const about = { group, search: group.toLowerCase(), detail: undefined };
   const remove = {
     ...about,
@@ -122,8 +132,8 @@ export function linkChoices(desk: Desk, link: LinkView): Choice[] {
 }
 
 export function openProblems(desk: Desk): void {
-  const choices = desk.kernel.model.get("toolbar").problems.map(({ node, field, message }) => ({
-    label: field ? `${node}.${field}` : node,
+  const choices = desk.kernel.model.get("toolbar").problems.map(({ node, field, label, message }) => ({
+    label,
     detail: message,
     act: () => desk.send({ type: "seek", node, text: field }),
   }));
@@ -144,6 +154,12 @@ export function addEntry(desk: Desk, row: Row, at?: Point): void {
   const siblings = desk.card(row.end.node)?.data.shape.rows ?? [];
   const used = siblings.filter((each) => each.isSource === row.isSource && each.end.pin === row.end.pin);
   add(Math.max(-1, ...used.flatMap(({ end }) => (typeof end.path[0] === "number" ? [end.path[0]] : []))) + 1);
+}
+
+export function askWhereToSave(desk: Desk, thenOpen?: string): void {
+  const name = desk.kernel.model.get("toolbar").name_to_save;
+  const save = (text: string) => desk.send({ type: "save", text, then_open: thenOpen });
+  ask(desk, desk.labels.file_name, name, save, UNDER_FILE_BUTTONS);
 }
 
 export function openFiles(desk: Desk): void {

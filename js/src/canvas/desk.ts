@@ -2,7 +2,7 @@
 import type { ReactFlowInstance } from "@xyflow/react";
 import { createContext, useContext, useSyncExternalStore } from "react";
 import { copyText } from "../clipboard";
-import type { Command, LinkView, Notice, Reply, Request } from "../messages";
+import type { Command, LinkView, Notice, Reply, Request, Unsaved } from "../messages";
 import { Camera } from "./camera";
 import { type Card, cardsOf, type Extras, type Wire, wiresOf, withSelection } from "./elements";
 import type { Kernel, Labels } from "./kernel";
@@ -22,13 +22,26 @@ interface State extends Extras {
   wires: Wire[];
   popup: Popup | null;
   notice: Notice | null;
+  unsaved: Unsaved | null;
   /** The pin that a wire is being dragged from. */
   pulled: Pulled | null;
   hasMinimap: boolean;
   isFullWindow: boolean;
 }
 
-const EDITS = new Set(["add", "connect", "attach", "remove", "move", "replace", "copy", "paste", "duplicate", "group"]);
+const EDITS = new Set([
+  "add",
+  "connect",
+  "attach",
+  "remove",
+  "move",
+  "replace",
+  "copy",
+  "paste",
+  "duplicate",
+  "group",
+  "ungroup",
+]);
 
 export class Desk {
   state: State;
@@ -40,7 +53,7 @@ export class Desk {
   /** What was last copied on this page, for browsers that keep their clipboard to themselves. */
   static copied = "";
   private readonly listeners = new Set<() => void>();
-  private trail: string;
+  private scene: number;
   private reported = "";
 
   constructor(readonly kernel: Kernel) {
@@ -49,9 +62,9 @@ export class Desk {
     const extras = { unfolded: new Set<string>(), entries: [] };
     const cards = withSelection(cardsOf(graph, extras, []), model.get("selection").nodes);
     const hasMinimap = cards.length > 20 && cards.length < 300;
-    const closed = { popup: null, notice: null, pulled: null, isFullWindow: false };
+    const closed = { popup: null, notice: null, unsaved: null, pulled: null, isFullWindow: false };
     this.state = { ...extras, ...closed, cards, wires: wiresOf(graph, []), hasMinimap };
-    this.trail = JSON.stringify(graph.trail);
+    this.scene = graph.scene;
     this.reported = JSON.stringify(this.selectedIds);
     model.on("change:graph", () => this.redraw());
     model.on("change:selection", () => this.takeSelection());
@@ -139,16 +152,27 @@ export class Desk {
 
   private redraw(changes: Partial<Extras> = {}): void {
     const graph = this.kernel.model.get("graph");
-    const isAnotherFlow = this.trail !== JSON.stringify(graph.trail);
-    this.trail = JSON.stringify(graph.trail);
+    const isAnotherFlow = this.scene !== graph.scene;
+    this.scene = graph.scene;
     const extras = isAnotherFlow ? { unfolded: new Set<string>(), entries: [] } : { ...this.state, ...changes };
     const before = isAnotherFlow ? [] : this.state.cards;
     const cards = cardsOf(graph, extras, before);
+    this.holdFocus(cards, isAnotherFlow);
     this.set({ ...extras, cards, wires: wiresOf(graph, this.state.wires) });
     const known = new Set(before.map((card) => card.id));
     const added = cards.filter((card) => !known.has(card.id));
     if (isAnotherFlow || added.some((card) => !card.data.view.position)) this.camera.frame(isAnotherFlow);
     else if (added.length) this.camera.reveal(added);
+  }
+
+  /** The focus would go with a card or a form that is removed, and the next key to the notebook. */
+  private holdFocus(staying: Card[], isAnotherFlow: boolean): void {
+    const focused = document.activeElement;
+    if (!focused || !this.kernel.root.contains(focused) || focused.closest(".jb-popup")) return;
+    const card = focused.closest<HTMLElement>(".react-flow__node")?.dataset.id;
+    const isOfSelection = focused.closest(".jb-inspector, .react-flow__nodesselection");
+    const holders = card !== undefined ? [card] : isOfSelection ? this.selectedIds : [];
+    if (isAnotherFlow || holders.some((id) => !staying.some((each) => each.id === id))) this.focus();
   }
 
   private takeSelection(): void {
@@ -160,9 +184,10 @@ export class Desk {
     this.camera.reveal(this.selected);
   }
 
-  private receive({ view, notice, clipboard, files }: Reply): void {
+  private receive({ view, notice, clipboard, files, unsaved }: Reply): void {
     if (view && view !== this.kernel.view) return;
     if (notice) this.set({ notice });
+    if (unsaved) this.set({ unsaved });
     if (files) this.onFiles(files);
     if (clipboard === undefined) return;
     Desk.copied = clipboard;

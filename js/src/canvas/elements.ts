@@ -1,8 +1,10 @@
 // The kernel's graph as the canvas library's nodes and edges.
 import type { Edge, Node } from "@xyflow/react";
-import type { BlockView, GraphView, LinkView, NodeView } from "../messages";
+import type { BlockView, EndView, GraphView, LinkView, NodeView } from "../messages";
+import type { Strand } from "./crossings";
 import { arrange, type Box, type Pair, type Piece, type Point } from "./layout";
-import { type Ends, endLabel, GLIMPSE, handleId, handlesOf, linkId, type Shape, shapeOf } from "./shapes";
+import { type Ends, endLabel, GLIMPSE, HEADER, handleId, handlesOf, linkId, type Shape, shapeOf } from "./shapes";
+import { untangle } from "./untangle";
 
 export type Card = Node<{
   view: NodeView;
@@ -31,8 +33,33 @@ export function boxOf(card: Card): Box {
   return { ...pieceOf(card.id, card.data), ...card.position };
 }
 
-export function pairsOf(links: LinkView[]): Pair[] {
+function pairsOf(links: LinkView[]): Pair[] {
   return links.map((link) => [link.source.node, link.target.node]);
+}
+
+export function titleOf({ view, block }: Pick<Card["data"], "view" | "block">): string {
+  return view.title ?? block.name;
+}
+
+export function strandsOf(cards: Card[], links: LinkView[]): Strand[] {
+  const shapes = new Map(cards.map((card) => [card.id, card.data.shape]));
+  const yOf = (end: EndView, isSource: boolean) =>
+    shapes.get(end.node)?.rows.find((row) => row.isSource === isSource && handleId(row.end) === handleId(end))?.y ??
+    HEADER / 2;
+  return links.map(({ source, target }) => ({
+    source: source.node,
+    target: target.node,
+    sourceY: yOf(source, true),
+    targetY: yOf(target, false),
+  }));
+}
+
+/** New places for all the cards, with few crossings. */
+export function tidied(cards: Card[], links: LinkView[]): Map<string, Box> {
+  const pieces = cards.map((card) => pieceOf(card.id, card.data));
+  const places = arrange(pieces, pairsOf(links));
+  const boxes = new Map(pieces.map(({ id, width, height }) => [id, { ...(places.get(id) as Point), width, height }]));
+  return untangle(boxes, strandsOf(cards, links));
 }
 
 function endsByNode(graph: GraphView, added: Ends[]): Map<string, Ends[]> {
@@ -75,7 +102,7 @@ export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card
       height: shape.height,
       measured: { width: shape.width, height: shape.height },
       handles: handlesOf(shape, block),
-      ariaLabel: `${view.title ?? block.name} (${view.id})`,
+      ariaLabel: view.hides_id ? titleOf(part) : `${titleOf(part)} (${view.id})`,
       data: { ...part, anchor, signature },
     };
   });

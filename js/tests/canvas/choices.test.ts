@@ -70,9 +70,9 @@ describe("wiring by keyboard", () => {
   it("lists the inputs that fit, folded ones too, and the nodes to order", () => {
     const { desk, card, offered, choose, commands } = start();
     openWires(desk, card("a"));
-    const byPin = ["table → b.table", "table → new_block", "error → b.by", "error → new_block"];
-    assert.deepEqual(offered(), [...byPin, "then → b", "then → c"]);
-    choose("then → c");
+    const byPin = ["table → sort (b) › table", "table → new_block", "error → sort (b) › by", "error → new_block"];
+    assert.deepEqual(offered(), [...byPin, "then → sort (b)", "then → fill (c)"]);
+    choose("then → fill (c)");
     assert.deepEqual(commands(), [{ type: "connect", link: link("a", "c") }]);
   });
 

@@ -47,7 +47,7 @@ describe("the desk", () => {
     desk.toggleFold("b");
     model.change("graph", placed());
     assert.equal(card("b").data.isUnfolded, true);
-    model.change("graph", { ...placed(), trail: ["Flow", "Inner"] });
+    model.change("graph", { ...placed(), scene: 1 });
     assert.equal(card("b").data.isUnfolded, false);
   });
 });

@@ -34,6 +34,7 @@ export const CATALOGUE: Catalogue = {
     .filter(({ kind }) => kind !== "widget")
     .map((each) => ({ block: each, category: "All", search: "" })),
   types: ["Table", "Text", "Any", "Dictionary"],
+  python_types: ["DataFrame", "str", "Any", "dict"],
   fits: ["1010", "0110", "1111", "0011"],
 };
 
@@ -52,7 +53,7 @@ export function link(source: string, target: string): LinkView {
 }
 
 export function graph(nodes: NodeView[], links: LinkView[] = []): GraphView {
-  return { trail: ["Flow"], blocks: BLOCKS, nodes, links };
+  return { scene: 0, is_import: false, trail: ["Flow"], blocks: BLOCKS, nodes, links };
 }
 
 export function overlap(one: Box, other: Box): boolean {

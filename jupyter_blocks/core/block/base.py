@@ -210,10 +210,8 @@ class Block(metaclass=BlockMeta):
     def info(self, language: str | None = None) -> BlockInfo:
         """The name and description that people see, in `language` or the current one."""
         own = self._own_translations(language)
-        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z_]+", self.name.removesuffix("Block") or self.name)
-        title = title_of(" ".join(word if word.isupper() else word.lower() for word in words))
         return BlockInfo(
-            own.get("name") or self.in_language(title, language),
+            own.get("name") or self.in_language(spelled_out(self.name), language),
             own.get("description") or self.in_language(self.description, language),
         )
 
@@ -306,6 +304,12 @@ class Block(metaclass=BlockMeta):
 def given(values: Mapping[str, Any]) -> dict[str, Any]:
     """`values` without those that are `...`, which means "not given"."""
     return {name: value for name, value in values.items() if value is not UNSET}
+
+
+def spelled_out(name: str) -> str:
+    """`Read RSS feed` for `ReadRSSFeedBlock`."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z_]+", name.removesuffix("Block") or name)
+    return title_of(" ".join(word if word.isupper() else word.lower() for word in words))
 
 
 def is_from_cell(origin: Any) -> bool:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from pathlib import Path
 
 from ..errors import BlockExecutionError
+from ..kernel import cell_name
 from ..secrets.redaction import redact
 
 _PACKAGE = Path(__file__).parents[2]
 _MACHINERY = (str(_PACKAGE / "core"), str(_PACKAGE / "engine"))
+_FRAME = re.compile(r'File "([^"\n]+)"(?=, line \d)')
 
 
 def as_execution_error(error: BaseException) -> BlockExecutionError:
@@ -50,4 +53,6 @@ def traceback_of(error: BaseException, *, redacted: bool = True) -> str:
     text = "".join(summary.format())
     if cause is not None:
         text += "".join(["\nIt followed from this:\n\n", *cause.format()])
+    # In the text, as a worker's frames arrive only as that.
+    text = _FRAME.sub(lambda frame: cell_name(frame[1]) or frame[0], text)
     return redact(text) if redacted else text

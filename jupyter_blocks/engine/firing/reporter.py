@@ -15,7 +15,7 @@ from ...core.firing.model_use import ModelUse
 from ...core.firing.review import Place, Review
 from ...core.language import tr
 from ...graph.graph import Graph
-from ..results.records import FiringRecord, NodeRecord
+from ..results.records import FiringRecord, InnerRun, NodeRecord
 from ..results.watches import paths_in
 from .deadline import Deadline
 from .run_state import RunState
@@ -44,6 +44,7 @@ class Reporter(Host):
 
     has_yielded = False
     deadline: Deadline | None = None
+    inner_run: InnerRun | None = None
 
     def __init__(self, run: RunState, node: FiringNode, firing: FiringRecord) -> None:
         self.run, self.node, self.firing = run, node, firing
@@ -117,9 +118,13 @@ class Reporter(Host):
     def log(self, text: str) -> None:
         if self.run.parent:
             self.run.parent.log(text)
-        else:
-            self.node.record.write(text)
-            self.firing.write(text)
+        self.node.record.write(text)
+        self.firing.write(text)
+
+    def note_inner_run(self, records: Mapping[str, NodeRecord]) -> None:
+        """The block is a sub-flow, whose nodes are about to write these records."""
+        self.inner_run = InnerRun(self.firing.number, records)
+        self.node.record.keep_inner_run(self.inner_run)
 
     def progress(self, fraction: float | None, message: str) -> None:
         self._raise_if_stopped()

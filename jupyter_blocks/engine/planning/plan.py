@@ -138,6 +138,11 @@ class Step:
     @property
     def starts_unasked(self) -> bool:
         """Whether an edit may start this node."""
+        return self.data.options.auto_run and self.is_harmless
+
+    @property
+    def is_harmless(self) -> bool:
+        """Whether firing costs nothing and needs nobody's leave."""
         return self.block.auto_run and not self.block.may_need_review and not self.to_fill
 
     @property

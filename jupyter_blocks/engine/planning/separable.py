@@ -12,13 +12,14 @@ from collections.abc import Collection, Iterator
 from ...core.block.kinds import BlockType
 from ...core.language import tr
 from ...graph.data import Link
+from ...graph.titles import short_name
 from .conditions import NONE, FiringConditions
 from .plan import Plan, Route, Slot, Step
 from .reach import with_all_above, with_all_below
 
 
 def _name(step: Step) -> str:
-    return step.data.title or step.id
+    return short_name(step.data)
 
 
 def _varying(step: Step) -> list[Slot]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...core.firing.calls import NodeCalls
 from ...core.firing.failures import traceback_of
@@ -110,6 +110,20 @@ class FiringRecord(_Logged):
         return self.step.block.shown_values({**as_arrived(self.step, self.arrived), **added})
 
 
+class InnerRun(NamedTuple):
+    """What the nodes of a sub-flow did in one of its firings."""
+
+    number: int
+    records: Mapping[str, NodeRecord]
+
+
+class Blame(NamedTuple):
+    """The failed node that a note is about, and that note for any name of the node."""
+
+    node_id: str
+    note: Callable[[str], str]
+
+
 class NodeRecord(_Logged):
     # Class attributes are defaults: most nodes never set most of these.
     status: NodeStatus = "stale"
@@ -123,6 +137,10 @@ class NodeRecord(_Logged):
     progress: tuple[float | None, str] | None = None
     note = ""
     """Why it was skipped, what was left waiting, or that its code could not be stopped."""
+    blame: Blame | None = None
+    inner_run: InnerRun | None = None
+    """Of a sub-flow's first firing that failed, or else its latest. Keeping one bounds the memory at any depth."""
+    inner_run_failed = False
     suggests_static = False
     waiting: list[Any] | tuple[()] = ()
     failures: tuple[Failure, ...] = ()
@@ -151,6 +169,11 @@ class NodeRecord(_Logged):
     def all_notes(self) -> str:
         remarks = self.model_use.remarks if self.model_use else ()
         return " ".join(filter(None, [self.note, self.calls.note if self.calls else "", *remarks]))
+
+    def keep_inner_run(self, inner_run: InnerRun, *, has_failed: bool = False) -> None:
+        kept = self.inner_run if self.inner_run_failed else None
+        if kept is None or (has_failed and inner_run.number < kept.number):  # concurrent firings fail in any order
+            self.inner_run, self.inner_run_failed = inner_run, has_failed
 
     def add_failure(self, failure: Failure) -> None:
         self.failed += 1

@@ -214,6 +214,8 @@ class ActiveNode:
                         return
                     error = raised if isinstance(raised, BlockExecutionError) else as_execution_error(raised)
                 if reporter.has_yielded or retried >= step.data.options.retries or isinstance(error, BlockInputError):
+                    if reporter.inner_run is not None:
+                        record.keep_inner_run(reporter.inner_run, has_failed=True)
                     self._fail(firing, error)
                     break
                 await asyncio.sleep(min(FIRST_RETRY_SECONDS * 2 ** min(retried, 10), LONGEST_RETRY_SECONDS))
@@ -302,7 +304,7 @@ class ActiveNode:
 
     def _values_to_keep(self, pin: str) -> int | None:
         if self._run.parent:
-            return 1
+            return min(self._run.kept_values, MOST_FIRINGS_KEPT)  # only to be looked at: nothing runs from them again
         keeps_all = not self.step.block.auto_run or (self.step.output_name is not None and pin == "output")
         return None if keeps_all else self._run.kept_values
 

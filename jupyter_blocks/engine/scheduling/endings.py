@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
 from ...core.language import tr
 from ..planning.lineage import Match
 from ..planning.plan import Slot
-from ..results.records import NodeRecord
+from ..results.records import Blame, NodeRecord
 from .inbox import Inbox
 
 
@@ -17,7 +18,7 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
     step = record.step
     record.ended = perf_counter()
     record.progress = None
-    if record.files is not None and not step.starts_unasked:
+    if record.files is not None and not step.is_harmless:
         record.files.accept_changes()
     left = inbox.leftovers() if inbox and not inbox.blocked_by else None
     if left:
@@ -25,11 +26,15 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
     if record.fired:
         if left and failed_node and failed_node != step.id:
             pins = _labels([*left])
-            record.note = tr("Values on {pins} found no partner because {node} failed.", pins=pins, node=failed_node)
+            _blame(
+                record,
+                failed_node,
+                lambda name: tr("Values on {pins} found no partner because {node} failed.", pins=pins, node=name),
+            )
         elif left:
             _explain_leftovers(record, left)
     elif failed_node:
-        record.note = tr("Skipped because {node} failed.", node=failed_node)
+        _blame(record, failed_node, lambda name: tr("Skipped because {node} failed.", node=name))
     elif not step.is_note:
         silent = [slot for slot in step.slots if not (inbox and inbox.received[slot])]
         if silent:
@@ -41,6 +46,10 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
         record.status = "failed"
     else:
         record.status = "completed" if record.fired else "skipped"
+
+
+def _blame(record: NodeRecord, node_id: str, note: Callable[[str], str]) -> None:
+    record.blame, record.note = Blame(node_id, note), note(node_id)
 
 
 def pass_on_leftovers(inner: NodeRecord, outer: NodeRecord) -> None:

@@ -11,7 +11,9 @@ from ...core.language import tr
 from ...core.schemas.complaints import complaints_of
 
 FORMAT: Final = "jupyter_blocks.flow"
-VERSION: Final = 1
+VERSION: Final = 2
+NODE_KEYS_OF_VERSION_2 = frozenset({"auto_run"})
+"""A flow that uses none of these is written as version 1, which earlier releases open."""
 SUFFIX = ".flow.json"
 
 LARGEST_FILE = 50 * 2**20
@@ -67,6 +69,7 @@ class NodeEntry(_Entry):
     timeout: FiniteFloat | None = Field(default=None, gt=0)
     enable_filling: bool | None = Field(default=None, description="A language model supplies its missing inputs")
     local: bool | None = Field(default=None, description="It stays in the kernel when the flow runs on a cluster")
+    auto_run: bool | None = Field(default=None, description="False keeps an edit from starting it. From version 2 on.")
     from_code: list[str] = Field(default=[], description="The pins that still hold what flow.add last gave them")
     code_gave: dict[str, Any] = Field(default={}, description="What flow.add last gave the pins edited since")
 
@@ -96,7 +99,7 @@ class Document(FlowEntry):
 
     json_schema: str | None = Field(default=None, alias="$schema")
     format: Literal["jupyter_blocks.flow"]
-    version: Literal[1]
+    version: Literal[1, 2]
     blocks: dict[str, BlockEntry] = {}
     flows: dict[str, FlowEntry] = Field(default={}, description="The sub-flows, from every depth")
 

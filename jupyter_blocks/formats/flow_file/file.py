@@ -92,6 +92,10 @@ class FlowFile:
         """Why saving failed; or, when the flow is saved, what the file could not hold."""
         self.is_unconfirmed = False
         """Whether the flow came from a file and has not been run since."""
+        self.is_foreign = False
+        """Whether the flow came from another tool, and has not been saved as a flow file since."""
+        self.has_foreign_layout = False
+        """Whether its nodes still stand as far apart as that tool's larger cards need."""
         self.listeners: Listeners[[]] = Listeners()
         """Told, on any thread, when one of the above changes."""
         self.keeps_saving = False
@@ -167,6 +171,7 @@ class FlowFile:
                 reader.add_to(graph, earlier)
                 graph.name, graph.description, graph.folder = source.document.name, source.document.description, folder
                 self.is_unconfirmed = True
+                self.is_foreign = self.has_foreign_layout = source.is_foreign
         finally:
             self._is_loading = False
         self.on_replace.notify()
@@ -216,6 +221,7 @@ class FlowFile:
             raise
         if path != self.path:
             self._belong_to(path, keep_saving=self.keeps_saving)
+        self.is_foreign = False
         self._enter("saved", " ".join(map(str, omissions)))
         return omissions
 

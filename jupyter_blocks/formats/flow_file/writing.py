@@ -17,7 +17,7 @@ from ...graph.nesting import graphs_in, moving_with
 from ...graph.paths import moving, relocated
 from ...graph.pins import Pin
 from ...graph.widget_nodes import is_hidden
-from ..encoding.document import FORMAT, VERSION
+from ..encoding.document import FORMAT, NODE_KEYS_OF_VERSION_2
 from ..encoding.masking import masked, masking
 from ..encoding.notices import Omission, pin_types
 from ..encoding.storable import encode_all, storable
@@ -77,7 +77,9 @@ class Writer:
             flow = self._flow(graph, "", only)
         positions = flow.pop("positions", None)
         rest = _present(blocks=dict(sorted(self._blocks.items())), flows=self._flows, positions=positions)
-        return {"format": FORMAT, "version": VERSION, **flow, **rest}
+        nodes = (node for each in (flow, *self._flows.values()) for node in each["nodes"].values())
+        version = 2 if any(NODE_KEYS_OF_VERSION_2 & node.keys() for node in nodes) else 1
+        return {"format": FORMAT, "version": version, **flow, **rest}
 
     def _flow(self, graph: Graph, prefix: str, only: Collection[str] | None = None) -> dict[str, Any]:
         with graph.lock:

@@ -9,16 +9,18 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from ...core.block.base import Block
+from ...core.block.base import Block, spelled_out
 from ...core.block.kinds import BlockType
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...core.types.conversion import Misfit
 from ...graph.parts import LARGEST_INDEX, place
+from ...graph.titles import is_readable
 from ..encoding.document import DEEPEST_VALUE, BlockEntry
 from ..lookup import find_block
 from .autogpt_ids import DRIVE_INPUT_ID, NAMES, RENUMBERED, SUB_FLOW_ID
 from .common import LenientModel, Position, imported_values, refuse_duplicate_ids
+from .readability import numbered
 
 _SEPARATOR = re.compile(r"_([#$@])_")
 _TOOL_PIN = "tools_^_"
@@ -137,13 +139,30 @@ class _Importer:
                     tr("The link {link} is left out: a node of it is not in the file.", link=f"{source} -> {target}")
                 )
         placed = {node.id: node.metadata.position for node in graph.nodes if node.metadata}
+        nodes = {node.id: self._node(node, graph) for node in graph.nodes}
+        # In the order of the picture, so that the numbers count up from left to right.
+        untitled = sorted(
+            (node_id for node_id, node in nodes.items() if not node["title"] and not is_readable(node_id)),
+            key=lambda node_id: getattr(placed.get(node_id), "x", 0),
+        )
+        for node_id, title in numbered({id: self._name_of(nodes[id], blocks[id]) for id in untitled}).items():
+            nodes[node_id]["title"] = title
         return {
             "name": graph.name or "Flow",
             "description": graph.description or "",
-            "nodes": {node.id: self._node(node, graph) for node in graph.nodes},
+            "nodes": nodes,
             "links": links,
             "positions": {node_id: (position.x, position.y) for node_id, position in placed.items() if position},
         }
+
+    def _name_of(self, entry: Mapping[str, Any], block: Block | None) -> str:
+        if "flow" in entry:
+            return self._sub_graphs[entry["flow"]].name or "Flow"
+        if block is None:
+            name: str = self._blocks[entry["block"]]["name"]
+            return spelled_out(name) if entry["block"] in NAMES else name
+        is_named = block.block_type in (BlockType.INPUT, BlockType.OUTPUT)
+        return str((is_named and entry["values"].get("name")) or block.info().name)
 
     def _block(self, node: _Node) -> Block | None:
         return None if node.current_block_id == SUB_FLOW_ID else self._find(node.current_block_id)

@@ -22,6 +22,7 @@ def draw_wire(graph: Graph, source: End, target: End, static: bool | None = None
     _refuse_notes(graph, source.node_id, target.node_id)
     if (source.pin is None) != (target.pin is None):
         raise EditError(tr("An ordering wire joins two title bars. To pass a value, join two pins."))
+    check_link(graph, source, target, in_plain_words=True)
     connect(graph, source, target, static)
 
 
@@ -74,7 +75,9 @@ def attach(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> End:
     else:
         ends = next(chain(likely_links(graph, loose, node_id, is_source=is_source), entries), None)
     if ends is None:
-        raise EditError(tr("No pin of {node} fits {pin}.", node=node_id, pin=describe(graph, loose)))
+        raise EditError(
+            tr("No pin of {node} fits {pin}.", node=describe(graph, End(node_id)), pin=describe(graph, loose))
+        )
     connect(graph, *ends)
     return ends[1]
 

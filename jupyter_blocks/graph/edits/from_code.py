@@ -12,12 +12,12 @@ from ...core.schemas.fields import UNSET
 from ...core.types.values import same, snapshot
 from ..data import End, NodeData
 from ..graph import Graph
+from ..titles import id_stem
 from .links import end_of, links_into, unlink
 from .nodes import (
     by_pin_name,
     change_node,
     check_nesting,
-    id_stem,
     is_wire,
     set_inputs,
     store_values,

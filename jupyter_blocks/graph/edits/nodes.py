@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +13,7 @@ from ...core.types.values import is_plain, nesting_fault, same, snapshot
 from ..data import End, Link, NodeData, PartPath
 from ..graph import Graph
 from ..pins import Pin
+from ..titles import id_stem
 from ..widget_nodes import is_hidden, is_widget
 from .links import connect, end_of, links_into, unlink
 
@@ -25,10 +25,6 @@ def add_node(graph: Graph, block: Block, node_id: str | None = None, keywords: M
         graph.swap(None, NodeData(node_id, block))
         set_inputs(graph, node_id, keywords)
     return node_id
-
-
-def id_stem(block: Block) -> str:
-    return re.sub(r"\W+", "_", block.info("en").name.lower()).strip("_") or "node"
 
 
 def by_pin_name(block: Block, keywords: Mapping[str, Any]) -> dict[str, Any]:

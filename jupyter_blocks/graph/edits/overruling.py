@@ -10,6 +10,7 @@ from ...core.schemas.fields import UNSET
 from ...core.types.values import same
 from ..data import Link, NodeData
 from ..graph import Change, Graph
+from ..titles import short_name
 from ..widget_nodes import is_hidden
 from .undo import changed_values
 
@@ -75,7 +76,7 @@ def in_words(graph: Graph, changed: list[Difference]) -> list[str]:
         node = graph.nodes.get(node_id)
         if node is None:
             return node_id
-        return getattr(node.block, "label", node_id) if is_hidden(node) else node.title or node_id
+        return getattr(node.block, "label", node_id) if is_hidden(node) else short_name(node)
 
     whole = {each.place[1] for each in changed if each.place[0] in ("node", "block")}
     sentences = []

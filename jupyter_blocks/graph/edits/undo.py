@@ -105,7 +105,8 @@ def changed_values(before: NodeData, after: NodeData) -> list[str]:
 def _field_edited(graph: Graph, change: Change) -> object:
     match change.steps:
         case [(NodeData() as before, NodeData() as after)]:
-            names = changed_values(before, after)
+            options = zip(before.options._fields, before.options, after.options, strict=True)
+            names = [*changed_values(before, after), *(("option", name) for name, old, new in options if old != new)]
             return (graph, after.id, names[0]) if len(names) == 1 and not change.by_code else None
     return None
 

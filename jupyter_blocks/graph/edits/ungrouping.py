@@ -17,6 +17,7 @@ from ..data import End, Link, NodeData, Options, PartPath, input_default, input_
 from ..graph import Graph, SubFlowMaker
 from ..nesting import inner_graph
 from ..paths import is_same_folder, wired_paths
+from ..titles import short_name
 from ..widget_nodes import is_hidden
 from ..wiring import type_at
 from .copying import Copier, copy_id
@@ -75,7 +76,7 @@ class Ungrouping:
         names = Counter((each.block.block_type, each.values.get("name")) for each in borders)
         for each in borders:
             if names[each.block.block_type, each.values.get("name")] > 1 or not self._only_passes_on(each):
-                raise EditError(tr("{node} does more than pass its value on.", node=each.title or each.id))
+                raise EditError(tr("{node} does more than pass its value on.", node=short_name(each)))
 
     def _only_passes_on(self, border: NodeData) -> bool:
         inbound, outbound = self._inner.inbound(border.id), self._inner.outbound(border.id)

@@ -15,6 +15,7 @@ from ...core.schemas.fitting import can_fit, item_type
 from ...core.secrets.redaction import clip
 from ...core.types.annotations import NoneType, bare, class_of, members, type_name
 from ...core.types.conversion import MAPPINGS, SEQUENCES
+from ...core.types.wording import plain_type_name
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView
@@ -47,6 +48,9 @@ class _Types:
             self.fits.append("".join(_mark(annotation, target) for target in known))
             self._by_name[name].append(len(known) - 1)
             return len(known) - 1
+
+    def plain_names(self) -> list[str]:
+        return [plain_type_name(annotation) for annotation in self._annotations]
 
     def number_named(self, name: str) -> int:
         return next(iter(self._by_name.get(name, ())), -1)
@@ -142,4 +146,4 @@ def palette() -> list[PaletteEntry]:
 
 def catalogue_of(entries: list[PaletteEntry]) -> Catalogue:
     with _types.lock:
-        return Catalogue(palette=entries, types=list(_types.names), fits=_types.fits)
+        return Catalogue(palette=entries, types=_types.plain_names(), python_types=list(_types.names), fits=_types.fits)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...core.errors import EditError, FlowError, FlowFileWarning
@@ -13,6 +13,7 @@ from ...core.registry.registry import registry
 from ...core.secrets.redaction import clip
 from ...engine.runner import Runner
 from ...flow import Flow, workspace_of
+from ...formats.flow_file.disk import resolved
 from ...graph.data import End, Link
 from ...graph.edits.copying import move_clear_of
 from ...graph.edits.drawn_wires import attach, describe_input, draw_wire
@@ -20,10 +21,14 @@ from ...graph.edits.links import set_static
 from ...graph.edits.nodes import add_node, change_node, move_nodes, remove_all
 from ...graph.edits.replacing import replace_block
 from ...graph.graph import Graph
+from ...graph.titles import short_name, without_uuids
+from ...graph.wiring import describe
 from ...workspace import Workspace
 from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
 from . import filing
 from .drawing import end_of, link_view
+from .levels import level_of_graph, levels_down_to, locate, opened
+from .problems import place_of
 
 COPY_OFFSET = (40, 40)
 LONGEST_NOTICE = 1_000
@@ -35,20 +40,23 @@ class Commands:
     def __init__(self, flow: Flow) -> None:
         self.flow = flow
         self.root = workspace_of(flow)
-        self.trail = [self.root]
+        self.shown = self.root
+        self.scene = 0
+        """Counts the times that another level or another file took the canvas."""
         self.selected: list[str] = []
         self.sought: str | None = None
-        """The field of the selected node to bring into view."""
+        """The field of the selected node to bring into view, with its errors."""
+        self.is_new_node = False
+        """Whether the selected node was just added, so that its form is what people want next."""
         self._reply = Reply(view="")
+        self._is_fresh_import = False
         self.root.history()
-
-    @property
-    def shown(self) -> Workspace:
-        return self.trail[-1]
+        self.root.file.on_replace.add(self._file_replaced)
 
     @property
     def runner(self) -> Runner:
-        return self.shown.runner
+        """A sub-flow gets its inputs from the flow around it, so it is always the whole flow that runs."""
+        return self.root.runner
 
     @property
     def graph(self) -> Graph:
@@ -57,11 +65,22 @@ class Commands:
     def perform(self, command: Command, reply: Reply) -> None:
         self._reply = reply
         self.runner.catch_up()
+        self.leave_what_is_gone()
         arguments: dict[str, Any] = {**command}
         getattr(self, f"on_{arguments.pop('type')}")(**arguments)
 
     def _say(self, text: str, *offers: Offer, is_error: bool = False) -> None:
         self._reply["notice"] = Notice(text=text, is_error=is_error, offers=list(offers))
+
+    @contextlib.contextmanager
+    def _noting(self, *, is_news: bool = True) -> Iterator[None]:
+        """Warnings about a flow file would otherwise go to no cell."""
+        with warnings.catch_warnings(record=True, action="always", category=FlowFileWarning) as caught:
+            yield
+        notes = " ".join(str(each.message) for each in caught if each.category is FlowFileWarning)
+        notes = notes.removesuffix(self.root.file.message).strip()  # the banner says that
+        if is_news and notes:
+            self._say(without_uuids(clip(notes, LONGEST_NOTICE), self.root.graph), is_error=True)
 
     # Nodes
 
@@ -69,7 +88,10 @@ class Commands:
         self.selected = nodes
 
     def on_seek(self, node: str, text: str) -> None:
-        self.selected, self.sought = [node], text
+        """`node` is a path from the outermost flow."""
+        level, node_id = locate(self.root, node) or (self.shown, node)
+        self._show(level)
+        self.selected, self.sought = [node_id], text
 
     def on_add(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
         chosen = registry.get(block)
@@ -80,7 +102,7 @@ class Commands:
                 self.on_attach(wire, node_id)
                 if not wire["is_source"]:
                     describe_input(self.graph, node_id, end_of(wire["end"]))
-        self.selected = [node_id]
+        self.selected, self.is_new_node = [node_id], True
 
     def on_remove(self, nodes: list[str], links: list[LinkView]) -> None:
         remove_all(self.graph, nodes, [link for link in map(self._link, links) if link])
@@ -97,11 +119,13 @@ class Commands:
             change_node(self.graph, node, title=title)
 
     def on_replace(self, node: str, text: str) -> None:
-        with _noting():  # that the pins differ from the file's is no news here
+        with self._noting(is_news=False):  # that the pins differ from the file's is no news here
             dropped = replace_block(self.graph, node, registry.get(text))
         if dropped:
             names = ", ".join(
-                f"{link.source} → {link.target}" for link in dropped if link.source.node_id in self.graph.nodes
+                " → ".join(describe(self.graph, end) for end in link[:2])
+                for link in dropped
+                if all(end.node_id in self.graph.nodes for end in link[:2])
             )
             self._say(tr("Wires that no longer fit were removed: {wires}", wires=names), _offer_undo())
 
@@ -110,7 +134,7 @@ class Commands:
 
     def on_paste(self, text: str) -> None:
         graph = self.graph
-        with _noting(self._say), graph.edit():
+        with self._noting(), graph.edit():
             taken = {node.position for node in graph.nodes.values() if node.position}
             self.selected = self.shown.paste(text, COPY_OFFSET)
             move_clear_of(graph, self.selected, taken, COPY_OFFSET)
@@ -119,10 +143,13 @@ class Commands:
         self.selected = self.shown.duplicate(nodes, COPY_OFFSET)
 
     def on_undo(self) -> None:
-        self.shown.history().undo()
+        self._show_graph(self.root.history().undo())
 
     def on_redo(self) -> None:
-        self.shown.history().redo()
+        self._show_graph(self.root.history().redo())
+
+    def on_dismiss(self) -> None:
+        self.root.dismiss_notice()
 
     # Wires
 
@@ -147,7 +174,9 @@ class Commands:
         *earlier, _ = [link for link in self.graph.inbound(target.node_id) if link.target == target]
         if earlier and target.pin and not self.graph.node(target.node_id).block.input_pins[target.pin].reducer:
             command = Remove(type="remove", nodes=[], links=[link_view(link) for link in earlier])
-            text = tr("{pin} now takes values from {count} wires.", pin=target, count=len(earlier) + 1)
+            text = tr(
+                "{pin} now takes values from {count} wires.", pin=describe(self.graph, target), count=len(earlier) + 1
+            )
             self._say(text, Offer(label=tr("Keep only the new one"), command=command))
 
     # Sub-flows
@@ -155,15 +184,38 @@ class Commands:
     def on_group(self, nodes: list[str]) -> None:
         self.selected = [self.shown.group(nodes)]
 
+    def on_ungroup(self, nodes: list[str]) -> None:
+        self.selected = self.shown.ungroup(nodes[0])
+
     def on_enter(self, nodes: list[str]) -> None:
-        inner = self.shown.sub_flow(nodes[0])
+        inner = opened(self.shown, nodes[0])
         if inner is None:
-            raise EditError(tr("{node} is not a sub-flow.", node=nodes[0]))
-        inner.history()
-        self.trail, self.selected = [*self.trail, inner], []
+            raise EditError(tr("{node} is not a sub-flow.", node=short_name(self.graph.node(nodes[0]))))
+        self._show(inner)
 
     def on_leave(self, number: int) -> None:
-        self.trail, self.selected = self.trail[: max(1, number)], []
+        """Go back to the level with this number, counted from 1."""
+        left = levels_down_to(self.shown)[max(0, number - 1) :]
+        if left:
+            self._show(left[0].outer)
+            self.selected = [left[0].node_id]
+
+    def leave_what_is_gone(self) -> None:
+        """A cell, an undo or another editor may have taken the open sub-flow out of the flow."""
+        gone = next((level for level in levels_down_to(self.shown) if not level.is_still_there), None)
+        if gone is not None:
+            self._show(gone.outer)
+
+    def _show(self, level: Workspace) -> None:
+        if level.path_of("") != self.shown.path_of("") or level.graph is not self.graph:
+            self.shown, self.selected, self.scene = level, [], self.scene + 1
+
+    def _show_graph(self, graph: Graph | None) -> None:
+        """Nothing is undone out of sight."""
+        self.leave_what_is_gone()
+        if graph is not None:
+            on_the_way = [level for level in levels_down_to(self.shown) if level.graph is graph]
+            self._show(on_the_way[0] if on_the_way else level_of_graph(self.root, graph) or self.shown)
 
     # Running
 
@@ -173,12 +225,13 @@ class Commands:
             run = self.runner.start_or_join(**options)
         except FlowError as error:
             refused = {failure.node_id for failure in error.run.errors}
-            steps = (step for step in self.runner.plan().steps.values() if step.id in refused)
-            problem = next((each for step in steps for each in step.problems({})), None)
+            problem = next((each for each in self.flow.problems() if each.node_id in refused), None)
             if problem:
                 self.on_seek(problem.node_id, problem.field)
-            first, *reasons = str(error).split("\n")
-            self._say(" ".join([first, *reasons[:1]]), is_error=True)
+                reason = f"{place_of(self.root, problem)}: {problem.message}"
+                self._say(f"{tr('The flow cannot start.')} {reason}", is_error=True)
+            else:
+                self._say(" ".join(str(error).split("\n")[:2]), is_error=True)
         else:
             if run in under_way:
                 self._say(tr("This is waiting for a review.") if run.reviews else tr("This is already running."))
@@ -193,11 +246,12 @@ class Commands:
         self.on_run(everything=True)
 
     def on_run_upto(self, nodes: list[str]) -> None:
-        self.on_run(upto=nodes[0])
+        """A sub-flow runs only as a whole."""
+        levels = levels_down_to(self.shown)
+        self.on_run(upto=levels[0].node_id if levels else nodes[0])
 
     def on_stop(self) -> None:
-        for workspace in self.trail:
-            workspace.runner.stop()
+        self.runner.stop()
 
     def on_auto_run(self, number: int) -> None:
         self.runner.auto_run = bool(number)
@@ -212,38 +266,41 @@ class Commands:
     def on_list_files(self) -> None:
         self._reply["files"] = filing.flow_files()
 
-    def on_save(self, text: str) -> None:
+    def on_save(self, text: str, then_open: str = "") -> None:
         name = text.strip()
         if not name:
             raise EditError(tr("Type a name for the file."))
         path = filing.path_for(name, self.flow)
         self.root.file.attach(path)
+        if then_open:
+            self.on_open(then_open)
+            return
         self._say(
             tr("Saved. To have it back after a restart, make the flow with {code}", code=filing.code_to_open(path))
         )
 
-    def on_open(self, text: str) -> None:
-        with _noting(self._say):
-            self.root.file.replace_with(text.strip())
-        self.on_leave(1)
+    def on_open(self, text: str, discard: bool = False) -> None:
+        name, history = text.strip(), self.root.history()
+        if not name:
+            raise EditError(tr("Type a name for the file."))
+        is_untouched = self._is_fresh_import and not history.done
+        loss = None if discard or is_untouched else filing.loss_by_opening(name, self.flow)
+        if loss and resolved(name).is_file():  # else the error is the better answer
+            self._reply["unsaved"] = loss
+            return
+        with self._noting():
+            self.root.file.replace_with(name)
+
+    def _file_replaced(self) -> None:
+        self.shown, self.selected, self.scene = self.root, [], self.scene + 1
+        self._is_fresh_import = self.root.file.is_foreign
 
     def on_overwrite(self) -> None:
         self.root.file.overwrite()
 
     def on_reload(self) -> None:
-        with _noting(self._say):
+        with self._noting():
             self.root.file.reload()
-        self.on_leave(1)
-
-
-@contextlib.contextmanager
-def _noting(say: Callable[..., None] | None = None) -> Iterator[None]:
-    """Warnings about a flow file would otherwise go to no cell."""
-    with warnings.catch_warnings(record=True, action="always", category=FlowFileWarning) as caught:
-        yield
-    notes = [str(each.message) for each in caught if each.category is FlowFileWarning]
-    if say and notes:
-        say(clip(" ".join(notes), LONGEST_NOTICE), is_error=True)
 
 
 def _offer_undo() -> Offer:

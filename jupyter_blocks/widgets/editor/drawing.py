@@ -12,13 +12,16 @@ from ...core.secrets.redaction import MASK, clip
 from ...core.types.values import brief
 from ...engine.results.records import NodeRecord, NodeStatus
 from ...graph.data import End, Link, NodeData
-from ...graph.problems import Problem
+from ...graph.graph import Graph
+from ...graph.titles import is_readable, own_title
 from ...workspace import Workspace
-from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView
+from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView, ProblemKind
+from ..outputs.explanations import failure_text, note_text
 from ..outputs.status import detail_of
 from ..outputs.viewers.texts import plain_text
 from .catalogue import block_view
 from .glimpses import LONGEST_TEXT, glimpse_of
+from .problems import Problems
 
 LONGEST_VALUE = 40
 LONGEST_NOTE = 2_000
@@ -52,15 +55,15 @@ def _value_text(value: Any) -> str:
 class Drawing:
     """Remembers what it drew, so that a large flow costs little more than what changed in it."""
 
-    def __init__(self, workspace: Workspace, *, is_sub_flow: bool = False) -> None:
-        self.workspace, self._is_sub_flow = workspace, is_sub_flow
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.problems = Problems(workspace)
         self._blocks: dict[Block, BlockView] = {}
         self._block_count = 0
         self._nodes: dict[NodeData, NodeView] = {}
         self._glimpses: dict[str, tuple[object, Glimpse]] = {}
-        self._problems: tuple[object, list[Problem]] = (None, [])
 
-    def graph(self, trail: list[str]) -> GraphView:
+    def graph(self, trail: list[str], scene: int) -> GraphView:
         order, graph = self.workspace.runner.plan().steps, self.workspace.graph
         with graph.lock:
             nodes = [graph.nodes[id] for id in {**order, **graph.nodes} if id in graph.nodes]
@@ -68,7 +71,14 @@ class Drawing:
         self._blocks = {block: self._block(block) for block in dict.fromkeys(node.block for node in nodes)}
         self._nodes = {node: self._nodes.get(node) or self._node(node) for node in nodes}
         blocks = {view["key"]: view for view in self._blocks.values()}
-        return GraphView(trail=trail, blocks=blocks, nodes=list(self._nodes.values()), links=links)
+        return GraphView(
+            scene=scene,
+            is_import=self.workspace.outermost.file.is_foreign,
+            trail=trail,
+            blocks=blocks,
+            nodes=list(self._nodes.values()),
+            links=links,
+        )
 
     def _block(self, block: Block) -> BlockView:
         self._block_count += block not in self._blocks
@@ -87,24 +97,18 @@ class Drawing:
             for name, value in given.items()
             if value is not None and name in pins
         }
-        is_named = node.block.block_type in (BlockType.INPUT, BlockType.OUTPUT)
-        title = clip(node.title, LONGEST_MESSAGE) if node.title else values.get("name") if is_named else None
-        return NodeView(
+        title = clip(own_title(node) or "", LONGEST_MESSAGE) or None
+        view = NodeView(
             id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values
         )
-
-    def problems(self) -> list[Problem]:
-        plan = self.workspace.runner.plan()
-        if plan is not self._problems[0]:
-            given = {step.input_name or "": None for step in plan.input_steps if self._is_sub_flow}  # by the outer flow
-            self._problems = (plan, [problem for step in plan.steps.values() for problem in step.problems(given)])
-        return self._problems[1]
+        if not is_readable(node.id):
+            view["hides_id"] = True
+        return view
 
     def states(self) -> dict[str, NodeState]:
-        troubled = {problem.node_id for problem in self.problems()}
-        records = self.workspace.records
+        kinds, records, graph = self.problems.kinds(), self.workspace.records, self.workspace.graph
         statuses = self.workspace.statuses(list(self.workspace.graph.nodes))
-        return {id: _state(records.get(id), status, id in troubled) for id, status in statuses.items()}
+        return {id: _state(records.get(id), status, kinds.get(id), graph) for id, status in statuses.items()}
 
     def glimpses(self) -> dict[str, Glimpse]:
         drawn: dict[str, tuple[object, Glimpse]] = {}
@@ -122,10 +126,10 @@ class Drawing:
         return {node_id: glimpse for node_id, (_, glimpse) in drawn.items() if glimpse}
 
 
-def _state(record: NodeRecord | None, status: NodeStatus, has_problem: bool) -> NodeState:
+def _state(record: NodeRecord | None, status: NodeStatus, problem: ProblemKind | None, graph: Graph) -> NodeState:
     state = NodeState(status=status)
-    if has_problem:
-        state["has_problem"] = True
+    if problem:
+        state["problem"] = problem
     if record is None or status == "stale":
         return state
     state["detail"] = detail_of(record)
@@ -134,8 +138,10 @@ def _state(record: NodeRecord | None, status: NodeStatus, has_problem: bool) -> 
         state["counts"] = counts
     if status == "running" and record.progress and record.progress[0] is not None:
         state["progress"] = round(record.progress[0], 2)
-    note = record.note if status == "running" else record.all_notes  # which would hide a reply as it arrives
-    message = record.failures[0].message if status == "failed" and record.failures else note
+    note = note_text(record, graph)
+    if status != "running" and record.model_use:  # its remarks would hide a reply as it arrives
+        note = " ".join([note, *record.model_use.remarks]).strip()
+    message = failure_text(record, record.failures[0]) if status == "failed" and record.failures else note
     if message:
         state["message"] = clip(message, LONGEST_MESSAGE)
     return state

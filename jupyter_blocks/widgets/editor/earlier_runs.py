@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from ...core.language import tr, translate
 from ...flow import Flow, workspace_of
+from ...graph.titles import short_name
 from ...store.history import RecordedNode, RecordedRun
 from ..markup import join, tag
 from ..outputs.status import STATUS_NAMES, duration_text
@@ -55,7 +56,13 @@ class EarlierRuns(Panel):
             "pick", run.id, is_open, f"{run.started:%Y-%m-%d %H:%M:%S}", _status(run.status, run.duration)
         )
         nodes = list(run.nodes.items())[: MOST_NODES_SHOWN if is_open else 0]
-        return tag("div", line, *(_node(node_id, node) for node_id, node in nodes), class_="jb-history-run")
+        return tag(
+            "div", line, *(_node(self._name_of(node_id), node) for node_id, node in nodes), class_="jb-history-run"
+        )
+
+    def _name_of(self, node_id: str) -> str:
+        node = workspace_of(self._flow).graph.nodes.get(node_id)
+        return short_name(node) if node else node_id
 
 
 def _status(status: str, duration: float | None) -> Markup:
@@ -63,10 +70,10 @@ def _status(status: str, duration: float | None) -> Markup:
     return tag("span", " · ".join(words), class_="jb-status jb-help", data_state=status)
 
 
-def _node(node_id: str, node: RecordedNode) -> Markup:
+def _node(name: str, node: RecordedNode) -> Markup:
     return tag(
         "div",
-        tag("div", tag("b", node_id), _status(node.status, node.duration), class_="jb-status-line"),
+        tag("div", tag("b", name), _status(node.status, node.duration), class_="jb-status-line"),
         node.error and tag("div", node.error, class_="jb-error"),
         *(tag("div", f"{pin}: {preview}", class_="jb-arrived") for pin, preview in node.previews.items()),
         class_="jb-nested",

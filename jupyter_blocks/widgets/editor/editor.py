@@ -8,10 +8,13 @@ from typing import Any
 import ipywidgets
 
 from ...core.errors import BlocksError
+from ...core.language import tr
 from ...core.secrets.redaction import clip
 from ...flow import Flow, workspace_of
+from ...formats.imports.readability import draw_closer
+from ...graph.nesting import graphs_in
 from ..live import Follower
-from ..messages import Command, Notice, ProblemView, Reply, Request, Selection, Toolbar
+from ..messages import Command, Notice, Offer, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
 from ..parts import Stack, set_class, shared
 from . import filing
@@ -20,7 +23,9 @@ from .commands import LONGEST_NOTICE, Commands
 from .drawing import LONGEST_MESSAGE, Drawing
 from .earlier_runs import EarlierRuns
 from .inspector import NodeInspector
+from .levels import levels_down_to
 from .overview import Overview
+from .problems import Problems, place_of
 
 MOST_PROBLEMS = 100
 
@@ -42,10 +47,11 @@ class FlowEditor(Stack):
         self._inspected: object = None
         self._serials = itertools.count()
         self._asking_view = ""
-        self._follower = Follower(
-            workspace_of(flow), self._draw, lambda: any(each.runner.active for each in self._commands.trail)
-        )
-        workspace_of(flow).file.listeners.add(self._follower.draw_soon)
+        self._root = workspace_of(flow)
+        self._problems = Problems(self._root)
+        self._follower = Follower(self._root, self._draw)
+        self._root.file.listeners.add(self._follower.draw_soon)
+        self._root.on_notice.add(self._follower.draw_soon)
         self._canvas.on_msg(self._received)
         self._follower.draw_now()
 
@@ -67,10 +73,13 @@ class FlowEditor(Stack):
 
     def _draw(self) -> None:
         commands, canvas = self._commands, self._canvas
+        commands.leave_what_is_gone()
+        self._adopt_layout()
         if self._drawing.workspace is not commands.shown:
-            self._drawing = Drawing(commands.shown, is_sub_flow=len(commands.trail) > 1)
+            self._drawing = Drawing(commands.shown)
             self._follower.follow(commands.shown)
-        graph = self._drawing.graph([each.graph.name for each in commands.trail])
+        trail = [self._root.graph.name, *(level.title for level in levels_down_to(commands.shown))]
+        graph = self._drawing.graph(trail, commands.scene)
         shared(Assets).refresh()
         selected = [node_id for node_id in commands.selected if node_id in commands.graph.nodes]
         with canvas.hold_sync():
@@ -78,28 +87,45 @@ class FlowEditor(Stack):
             canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
-        set_class(self, "jb-unrun", commands.shown.runner.last_run is None)
+        set_class(self, "jb-unrun", self._root.runner.last_run is None or self._root.file.is_unconfirmed)
         self._inspect(selected[0] if len(selected) == 1 else None)
 
+    def _adopt_layout(self) -> None:
+        if self._root.file.has_foreign_layout:
+            self._root.file.has_foreign_layout = False
+            for graph in graphs_in(self._root.graph):
+                draw_closer(graph)
+
     def _toolbar(self) -> Toolbar:
-        workspace, history, path = self._commands.shown, self._commands.shown.history(), self._flow.path
+        root, history, path = self._root, self._root.history(), self._flow.path
+        undo = [Offer(label=tr("Undo"), command={"type": "undo"})] if root.notice_can_be_undone else []
         return Toolbar(
-            is_running=any(each.runner.active for each in self._commands.trail),
-            auto_run=workspace.runner.auto_run,
+            is_running=bool(root.runner.active),
+            auto_run=root.runner.auto_run,
             can_undo=bool(history.done),
             can_redo=bool(history.undone),
-            file=path.name if path and workspace_of(self._flow).file.keeps_saving else None,
+            file=path.name if path and root.file.keeps_saving else None,
+            name_to_save=filing.name_to_save(self._flow),
+            firings_shown=" · ".join(
+                filter(None, (each.firing_shown for each in levels_down_to(self._commands.shown)))
+            ),
             problems=[
-                ProblemView(node=node_id, field=field, message=clip(message, LONGEST_MESSAGE))
-                for node_id, field, message in self._drawing.problems()[:MOST_PROBLEMS]
+                ProblemView(
+                    node=each.node_id,
+                    field=each.field,
+                    label=place_of(root, each),
+                    message=clip(each.message, LONGEST_MESSAGE),
+                )
+                for each in self._problems.all()[:MOST_PROBLEMS]
             ],
             banner=filing.banner_of(self._flow),
+            news=Notice(text=clip(root.notice, LONGEST_NOTICE), is_error=False, offers=undo) if root.notice else None,
         )
 
     def _inspect(self, node_id: str | None) -> None:
         commands, workspace = self._commands, self._commands.shown
         node = workspace.graph.nodes.get(node_id or "")
-        wanted = (workspace, node and (node.id, node.block.block_type))
+        wanted = (workspace, node and (node.id, node.block.block_type, hasattr(node.block, "graph")))
         if wanted != self._inspected:
             self._inspected = wanted
             footers = [EarlierRuns(self._flow)] if node is None and workspace is workspace_of(self._flow) else []
@@ -109,8 +135,11 @@ class FlowEditor(Stack):
         shown = self._side.children[0]
         shown.draw()
         field, commands.sought = commands.sought, None
+        is_new, commands.is_new_node = commands.is_new_node, False
         if field is not None and isinstance(shown, NodeInspector) and shown.fields is not None:
             shown.fields.seek(field)
+        elif is_new and isinstance(shown, NodeInspector):
+            shown.focus_first_to_fill()
 
     def close(self) -> None:
         if self.comm is not None and hasattr(self, "_follower"):

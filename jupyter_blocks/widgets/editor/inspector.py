@@ -7,6 +7,8 @@ from typing import Any
 
 from ...core.block.kinds import BlockType
 from ...core.language import tr
+from ...formats.placeholder import MissingBlock
+from ...graph.titles import is_readable
 from ...graph.widget_nodes import WidgetBlock
 from ...workspace import Workspace
 from ..forms.description import DescriptionFiller
@@ -17,6 +19,7 @@ from ..outputs.node_outputs import NodeOutputs
 from ..outputs.viewers.rich import WidgetViewer
 from ..page import Panel
 from ..parts import Stack, button
+from .node_options import NodeOptions
 
 
 class NodeInspector(Stack):
@@ -24,6 +27,7 @@ class NodeInspector(Stack):
         self._workspace, self._node_id = workspace, node_id
         self._title = Panel("jb-title")
         self.fields: NodeFields | None = None
+        self._options: NodeOptions | None = None
         block = workspace.graph.node(node_id).block
         parts: list[Any] = [self._title]
         outputs = []
@@ -36,28 +40,46 @@ class NodeInspector(Stack):
             self.fields = NodeFields(workspace, node_id)
             parts.append(self.fields)
         if self.fields is not None and block.block_type is not BlockType.NOTE:
+            self._options = NodeOptions(workspace, node_id)
             run = button(
-                tr("Run up to here"), lambda: perform(OnNodes(type="run_upto", nodes=[node_id])), "jb-icon-run"
+                tr("Run up to here") if workspace is workspace.outermost else tr("Run this sub-flow"),
+                lambda: perform(OnNodes(type="run_upto", nodes=[node_id])),
+                "jb-icon-run",
             )
             actions = [run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
+                actions.append(button(tr("Ungroup"), lambda: perform(OnNodes(type="ungroup", nodes=[node_id]))))
             filler = DescriptionFiller(workspace, node_id, self.fields)
-            parts += [Stack([*actions, filler.button], "jb-actions"), filler]
+            parts += [self._options, Stack([*actions, filler.button], "jb-actions"), filler]
             not_yet = Panel(
                 "jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help")
             )
             outputs = [NodeOutputs(workspace, node_id), not_yet]
         super().__init__([Stack(parts, "jb-form", "jb-side"), Stack(outputs, "jb-bottom")], "jb-panes")
 
+    def focus_first_to_fill(self) -> None:
+        """The first required field that has neither value nor wire; else the first that has no wire."""
+        if self.fields is None:
+            return
+        fields, unset = self.fields.fields, self.fields.unset()
+        free = [name for name in fields.rows if name not in fields.wired]
+        empty = [name for name in free if name in unset and fields.specs[name].required]
+        if free:
+            fields.rows[(empty or free)[0]].seek()
+
     def draw(self) -> None:
         node = self._workspace.graph.nodes.get(self._node_id)
         if node is None:
             return
+        if self._options is not None:
+            self._options.draw()
         if isinstance(node.block, WidgetBlock):
             name, description, code = node.block.label, tr("A widget, wired in a cell."), None
         else:
-            (name, description), code = node.block.info(), tag("code", node.id)
+            (name, description), code = node.block.info(), tag("code", node.id) if is_readable(node.id) else None
+        if isinstance(node.block, MissingBlock):
+            description += " " + tr("Or right-click its card, and replace it by another block.")
         self._title.value = join(
             tag("div", node.title or name, code, class_="jb-name"),
             description and tag("div", description, class_="jb-help"),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.language import tr
+from ...graph.titles import short_name
 from ...graph.widget_nodes import is_hidden
 from ...workspace import Workspace
 from ..forms.node_fields import NodeFields
@@ -13,6 +14,7 @@ from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
 from ..page import Panel
 from ..parts import Stack
+from .levels import OpenedSubFlow
 
 MOST_SHOWN = 20
 MOST_LAST_NODES = 3  # these stand in when no node is meant for the user
@@ -32,10 +34,11 @@ class Overview(Stack):
     def draw(self) -> None:
         workspace, planned = self._workspace, self._workspace.runner.plan().steps
         steps = [planned[node_id] for node_id in list(workspace.graph.nodes) if node_id in planned]
-        inputs = [step.id for step in steps if step.input_name is not None][:MOST_SHOWN]
-        in_review = {
-            (review.node_id or "").split("/")[0] for run in list(workspace.runner.active) for review in run.reviews
-        }
+        is_sub_flow = isinstance(workspace, OpenedSubFlow)  # whose inputs are set from outside
+        inputs = [step.id for step in steps if step.input_name is not None and not is_sub_flow][:MOST_SHOWN]
+        prefix, runs = workspace.path_of(""), list(workspace.outermost.runner.active)
+        paths = [review.node_id or "" for run in runs for review in run.reviews]
+        in_review = {path.removeprefix(prefix).split("/")[0] for path in paths if path.startswith(prefix)}
         shown = [step for step in steps if step.id in in_review]
         last = [step for step in steps if not step.outbound and not step.is_note and not is_hidden(step.data)]
         for_user = [step for step in steps if step.block.to_user] or last[:MOST_LAST_NODES]
@@ -49,7 +52,8 @@ class Overview(Stack):
         self._inputs.replace([part(_input, node_id) for node_id in inputs])
         self._results.replace([part(_result, step.id, step.output_name is not None) for step in shown[:MOST_SHOWN]])
         hint = tr("Select a node to see its form and its outputs.") if steps else ""
-        self._title.value = join(tag("div", workspace.graph.name, class_="jb-name"), tag("div", hint, class_="jb-help"))
+        name = workspace.title if isinstance(workspace, OpenedSubFlow) else workspace.graph.name
+        self._title.value = join(tag("div", name, class_="jb-name"), tag("div", hint, class_="jb-help"))
         for footer in self._footers:
             footer.draw()
 
@@ -62,5 +66,5 @@ def _result(workspace: Workspace, node_id: str, is_output_node: bool) -> Stack:
     if is_output_node:
         return NodeOutputs(workspace, node_id, shows_status=False, only=["output"])
     node = workspace.graph.nodes.get(node_id)
-    title = Panel("jb-section", value=tag("span", (node and node.title) or node_id))
+    title = Panel("jb-section", value=tag("span", short_name(node) if node else node_id))
     return Stack([title, NodeOutputs(workspace, node_id, shows_status=False)])

@@ -25,6 +25,7 @@ class NodeOutputs(RecordView):
         super().__init__(shows_status=shows_status, shows_firings=shows_status and form is None, only=only)
         self._workspace, self._node_id, self._form = workspace, node_id, form
         self._repeat = lambda: workspace.runner.start_or_join(from_node=node_id, repeats=True)
+        self.graph = workspace.graph
         self._follower = Follower(workspace, self._follow)
         self._follower.draw_now()
 
@@ -34,15 +35,16 @@ class NodeOutputs(RecordView):
         if record is None:
             self.draw(None, "idle", (), self._code)
             return
-        reviews = [
-            each for run in list(workspace.runner.active) for each in run.reviews if _is_of(each.node_id, node_id)
-        ]
+        runs, path = list(workspace.outermost.runner.active), workspace.path_of(node_id)
+        reviews = [each for run in runs for each in run.reviews if _is_of(each.node_id, path)]
         self.draw(record, workspace.statuses([node_id])[node_id], reviews, self._code)
 
     def _code(self, pin: str) -> tuple[str, str]:
         if self._form is not None:
             form = variable_of(lambda value: value is self._form, "form")
             return lines_for(f"{form}.last_run", form, pin)
+        if self._workspace.outermost is not self._workspace:
+            return "", ""  # no code reaches into the run of a sub-flow
         flow = flow_variable(self._workspace)
         return lines_for(f"{flow}.last_run", node_code(flow, self._node_id), pin)
 

@@ -73,7 +73,8 @@ class PinOutput(Stack):
         code = self._code[self._count > 1 and self._first == 1]
         copy = tr("Copy the Python that gets this")
         tools = (
-            tag(
+            code
+            and tag(
                 "button",
                 copy,
                 type="button",

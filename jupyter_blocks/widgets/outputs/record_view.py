@@ -10,9 +10,11 @@ from ...core.firing.review import Review
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...engine.results.records import NodeRecord, NodeStatus
+from ...graph.graph import Graph
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
+from .explanations import note_text
 from .firings import Firings
 from .model_use import model_html
 from .pin_output import PinOutput
@@ -23,6 +25,9 @@ CodeFor = Callable[[str], tuple[str, str]]
 
 
 class RecordView(Stack):
+    graph: Graph | None = None
+    """With it, a note calls other nodes by their titles."""
+
     def __init__(self, *, shows_status: bool = True, shows_firings: bool = True, only: Sequence[str] = ()) -> None:
         super().__init__([], "jb-outputs", "jb-invisible")
         self._shows_status, self._shows_firings, self._only = shows_status, shows_firings, only
@@ -61,8 +66,9 @@ class RecordView(Stack):
         for card in self._review.children:
             card.draw()
         self._draw_skipped(record)
-        if self._is_new("failures", record, record.failed, record.fired, record.note):
-            self._failures.value = failures_html(record)
+        note = note_text(record, self.graph)
+        if self._is_new("failures", record, record.failed, record.fired, note):
+            self._failures.value = failures_html(record, note)
         self._model.value = model_html(record.model_use)
         if self._is_new("log", record, record.logged):
             self._log.value = log_html(record)

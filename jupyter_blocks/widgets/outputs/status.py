@@ -12,6 +12,7 @@ from ...core.language import later, tr, translate
 from ...core.secrets.redaction import clip
 from ...engine.results.records import NodeRecord, NodeStatus
 from ..markup import LONGEST_PREVIEW, join, tag
+from .explanations import failure_text
 from .model_use import tokens_text, total_text
 
 MOST_FAILURES_SHOWN = 5
@@ -64,8 +65,8 @@ def status_html(record: NodeRecord, status: NodeStatus) -> Markup:
     return tag("div", name, tag("span", detail), bar, doing and tag("span", clip(doing, 200)), class_="jb-status-line")
 
 
-def failures_html(record: NodeRecord) -> Markup:
-    return join(*_failures(record), record.note and tag("div", record.note, class_="jb-remark"))
+def failures_html(record: NodeRecord, note: str) -> Markup:
+    return join(*_failures(record), note and tag("div", note, class_="jb-remark"))
 
 
 def _failures(record: NodeRecord) -> Iterator[Markup]:
@@ -75,7 +76,7 @@ def _failures(record: NodeRecord) -> Iterator[Markup]:
         traceback = clip(failure.traceback, LONGEST_PREVIEW // MOST_FAILURES_SHOWN, keep_end=True)
         yield tag(
             "div",
-            tag("div", clip(failure.message, LONGEST_MESSAGE), role=None if is_handled else "alert"),
+            tag("div", clip(failure_text(record, failure), LONGEST_MESSAGE), role=None if is_handled else "alert"),
             traceback and tag("details", tag("summary", tr("Traceback")), tag("pre", traceback)),
             class_="jb-remark" if is_handled else "jb-failure",
         )

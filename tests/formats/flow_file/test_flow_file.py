@@ -147,7 +147,7 @@ BAD_FILES = {
     "nested too deep": b"[" * 100_000,
     "too many digits": b"9" * 5_000,
     "not a flow file": {"cells": [], "nbformat": 4},
-    "version is 2, which is newer": {**document(), "version": 2, "novelty": True},
+    "version is 3, which is newer": {**document(), "version": 3, "novelty": True},
     "version: ": {**document(), "version": "one"},
     "nodes.a.valeus: ": document({"a": {**EMPTY, "valeus": {}}}),
     "nodes.a.retries: ": document({"a": {**EMPTY, "retries": -1}}),

@@ -1,0 +1,105 @@
+"""How a node fires, as fields of its form: what `Node.configure` sets in code."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from ...core.language import later, tr, translate
+from ...core.schemas.fields import UNSET, SchemaField, specs_of
+from ...core.schemas.schema import check_values
+from ...graph.data import NodeData, Options
+from ...graph.edits.nodes import change_node
+from ...workspace import Workspace
+from ..forms.control import Scope
+from ..forms.fields import Fields
+from ..parts import Stack, button, set_class
+
+_DEFAULTS = Options()._asdict()
+
+
+def _field(default: Any, title: str, description: str, **options: Any) -> Any:
+    return SchemaField(default, title=title, description=description, advanced=False, **options)
+
+
+class _Shown(BaseModel):
+    retries: int = _field(0, later("Retries"), later("How often a failed firing is tried again"), ge=0)
+    timeout: float | None = _field(
+        None,
+        later("Timeout"),
+        later("The seconds that one attempt may take"),
+        placeholder=later("No limit"),
+        gt=0,
+        allow_inf_nan=False,
+    )
+    concurrency: int | None = _field(
+        None,
+        later("Concurrency"),
+        later("How many items it works on at once"),
+        placeholder=later("As its block says"),
+        ge=1,
+    )
+    auto_run: bool = _field(True, later("Run after edits"), later("While the flow's Auto-run is on"))
+
+
+def _chosen(node: NodeData) -> dict[str, Any]:
+    """The options that are not at their defaults."""
+    values = {name: getattr(node.options, name) for name in _Shown.model_fields}
+    return {name: value for name, value in values.items() if value not in (_DEFAULTS[name], float("inf"))}
+
+
+class NodeOptions(Stack):
+    """Its fields are built when it is first unfolded. It starts unfolded if an option is set."""
+
+    def __init__(self, workspace: Workspace, node_id: str) -> None:
+        self._workspace, self._graph, self._node_id = workspace, workspace.graph, node_id
+        self._fields: Fields | None = None
+        self._shown = _chosen(self._graph.node(node_id))
+        self._is_open = False
+        self._toggle = button(tr("Run options"), self._fold_or_unfold, "jb-toggle", "jb-disclosure")
+        self._section = Stack([], "jb-fields", "jb-advanced", "jb-invisible")
+        super().__init__([self._toggle, self._section], "jb-fields")
+        if self._shown:
+            self._fold_or_unfold()
+
+    def _fold_or_unfold(self) -> None:
+        self._is_open = not self._is_open
+        if self._fields is None:
+            self._fields = Fields(specs_of(_Shown), Scope(translate), self._edited, self._shown)
+            self._section.replace([self._fields])
+            self.draw()
+        set_class(self._toggle, "jb-open", self._is_open)
+        set_class(self._section, "jb-invisible", not self._is_open)
+
+    def _edited(self, name: str, value: Any) -> None:
+        """What is no valid option stays in its field, with the reason, and is not stored."""
+        node = self._graph.nodes.get(self._node_id)
+        if self._complain() & {name} or node is None:
+            return
+        value = _DEFAULTS[name] if value is UNSET else getattr(_Shown.model_validate({name: value}), name)
+        if value != getattr(node.options, name):
+            changed = {name: value}
+            self._shown = {key: each for key, each in (self._shown | changed).items() if each != _DEFAULTS[key]}
+            change_node(self._graph, self._node_id, options=node.options._replace(**changed))
+
+    def _complain(self) -> set[object]:
+        assert self._fields is not None
+        complaints = check_values(_Shown, self._fields.given)
+        self._fields.complain(complaints, reveal=True)
+        return {complaint.place[0] for complaint in complaints}
+
+    def draw(self) -> None:
+        step = self._workspace.runner.plan().steps.get(self._node_id)
+        if step is None:
+            return
+        chosen = _chosen(step.data)
+        is_changed, self._shown = chosen != self._shown, chosen
+        if self._fields is None:
+            return
+        if is_changed:  # by undo, a cell or another editor
+            self._fields.show(chosen)
+            self._complain()
+        row = self._fields.row("auto_run")
+        row.set_blocked("" if step.is_harmless else tr("An edit never starts this block."))
+        row.show(step.starts_unasked)
