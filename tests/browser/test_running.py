@@ -84,7 +84,7 @@ def test_failures_and_problems_name_their_place(notebook):
 
     book.execute("plot.set(x=...)")
     editor.button("Problems (1)").click()
-    editor.root.get_by_role("option", name="Plot (plot) › X").click()
+    editor.root.get_by_role("option", name="Plot › X").click()
     expect(editor.inspector.get_by_label("X", exact=True)).to_be_focused()
     expect(editor.inspector.locator(".jb-side").get_by_role("alert")).to_have_text("This field is required.")
 
