@@ -24,7 +24,8 @@ class NodeOutputs(RecordView):
         """`form` is the form that stands for the node, if that belongs to no flow of the user's."""
         super().__init__(shows_status=shows_status, shows_firings=shows_status and form is None, only=only)
         self._workspace, self._node_id, self._form = workspace, node_id, form
-        self._repeat = lambda: workspace.runner.start_or_join(from_node=node_id, repeats=True)
+        if workspace is workspace.outermost:  # a sub-flow is repeated as a whole, from its own node
+            self._repeat = lambda: workspace.runner.start_or_join(from_node=node_id, repeats=True)
         self.graph = workspace.graph
         self._follower = Follower(workspace, self._follow)
         self._follower.draw_now()
