@@ -1,0 +1,1 @@
+"""Blocks that speak SQL: queries, formulas and databases."""

@@ -1,0 +1,227 @@
+"""A DuckDB that sees only the tables and files that it is given."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ..._authoring import BlockExecutionError, tr
+from ..._shared.memory import free_memory
+from ._arrow import Log, as_plain_numbers, gather, to_arrow, to_frame
+from ._stopping import Interrupter
+
+_SETTINGS: dict[str, Any] = {
+    "python_enable_replacements": False,  # or a query could name the kernel's variables
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "allow_persistent_secrets": False,
+    "temp_directory": "",
+    "errors_as_json": True,  # which tells where in the query a fault is
+}
+_ROWS_AT_ONCE = 1_000_000
+_EXPLAIN = "EXPLAIN (FORMAT json) "
+# Arrow would get these as their inner bytes, or without their zone or their highest bit.
+_SENT_AS_TEXT = {"BIT", "BIGNUM", "UHUGEINT", "TIME WITH TIME ZONE", "VARIANT"}
+
+
+@dataclass
+class SqlFault(Exception):
+    """What DuckDB found wrong. `span` is the start and the end in the query, in characters."""
+
+    reason: str
+    kind: str = ""
+    name: str = ""
+    span: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, details: Mapping[str, Any], query: str, skipped: int = 0) -> SqlFault:
+        reason = str(details.get("exception_message") or details.get("error_message"))
+        reason = " ".join(reason.partition("\n\tCandidate functions")[0].partition("\n\nLINE")[0].split())
+        span = None
+        if "location" in details:
+            start, length = json.loads(details["location"])
+            span = span_in(query, start - skipped, length)
+        kind = details.get("error_subtype") or details.get("exception_type", "")
+        return cls(reason, kind, details.get("name", ""), span)
+
+
+def span_in(query: str, start: int, length: int) -> tuple[int, int] | None:
+    """DuckDB counts bytes."""
+    data = query.encode()
+    if not 0 <= start <= len(data):
+        return None
+    return len(data[:start].decode(errors="ignore")), len(data[: start + length].decode(errors="ignore"))
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def folded(name: str) -> bytes:
+    """A name as DuckDB and SQLite compare it: only ASCII letters have a case."""
+    return name.encode().lower()
+
+
+def alike(names: list[str]) -> BlockExecutionError:
+    message = tr("SQL cannot tell {names} apart, as it ignores case: rename one.", names=", ".join(map(repr, names)))
+    return BlockExecutionError(message)
+
+
+@contextlib.contextmanager
+def faults_in(query: str = "", skipped: int = 0) -> Iterator[None]:
+    """Raise DuckDB's errors as `SqlFault`. `skipped` bytes were sent before the query."""
+    import duckdb
+
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:  # Arrow passes on a late failure as an OSError
+        text = str(error)
+        try:
+            details = json.JSONDecoder().raw_decode(text, text.index('{"exception_type"'))[0]
+        except ValueError:
+            details = {"exception_message": text, "exception_type": type(error).__name__.removesuffix("Exception")}
+        raise SqlFault.of(details, query, skipped) from None
+
+
+@contextlib.contextmanager
+def open_sandbox(interrupter: Interrupter, log: Log) -> Iterator[Sandbox]:
+    import duckdb
+
+    # DuckDB's own limit is most of the machine's memory, however much of that is in use.
+    settings = {"memory_limit": f"{int(free_memory() * 0.8)}B", **_SETTINGS}
+    with duckdb.connect(config=settings) as connection, interrupter.cancelling_by(connection.interrupt):
+        yield Sandbox(connection, log)
+
+
+class Sandbox:
+    """Give it tables, then `run` one query."""
+
+    def __init__(self, connection: Any, log: Log) -> None:
+        self._connection = connection
+        self._log = log
+        self._zones: dict[str, set[str]] = defaultdict(set)
+        self._has_decimals = False
+        self._real_names: dict[str, str] = {}
+        self._clashes: dict[bytes, list[str]] = {}
+        self._made = 0
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        """`table` has a distinct text for the name of each column."""
+        if not table.shape[1]:
+            raise BlockExecutionError(tr("The table {name} has no columns.", name=repr(name)))
+        columns = [to_arrow(column, self._log) for _, column in table.items()]
+        sql_names = self._sql_names(list(table.columns))
+        for label, cells in zip(table.columns, columns, strict=True):
+            self._has_decimals |= pa.types.is_decimal(cells.type)
+            if pa.types.is_timestamp(cells.type) and cells.type.tz:
+                self._zones[label].add(cells.type.tz)
+        selected = [
+            f"{self._typed(f'c{position}', table.iloc[:, position])} AS {quoted(sql_name)}"
+            for position, sql_name in enumerate(sql_names)
+        ]
+        source = self._register(pa.table(columns, [f"c{position}" for position in range(len(columns))]))
+        with faults_in():
+            self._connection.execute(f"CREATE VIEW {quoted(name)} AS SELECT {', '.join(selected)} FROM {source}")
+
+    def _register(self, table: pa.Table) -> str:
+        self._made += 1
+        name = f"jupyter_blocks_{self._made}"
+        with faults_in():
+            self._connection.register(name, table)
+        return name
+
+    def _typed(self, source: str, column: pd.Series[Any]) -> str:
+        """Categories of text become an ENUM, which sorts in their order."""
+        if not isinstance(column.dtype, pd.CategoricalDtype) or column.cat.categories.inferred_type != "string":
+            return source
+        name = self._register(pa.table({"label": pa.array(column.cat.categories)}))
+        with faults_in():
+            self._connection.execute(f"CREATE TYPE {name}_enum AS ENUM (FROM {name})")
+        return f"CAST({source} AS {name}_enum)"
+
+    def _sql_names(self, names: list[str]) -> list[str]:
+        """Names that differ only in case get stand-ins, so that `*` gives them all and naming one fails."""
+        groups = defaultdict(list)
+        for name in names:
+            groups[folded(name)].append(name)
+        self._clashes |= {key: group for key, group in groups.items() if len(group) > 1}
+        sql_names = []
+        for position, name in enumerate(names):
+            is_usable = name and "\0" not in name and len(groups[folded(name)]) == 1
+            sql_name = name if is_usable else f"jupyter_blocks_{self._made}_{position}"
+            self._real_names[sql_name] = name
+            sql_names.append(sql_name)
+        return sql_names
+
+    def syntax_tree(self, query: str) -> dict[str, Any]:
+        with faults_in():
+            [[text]] = self._connection.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
+        tree: dict[str, Any] = json.loads(text)
+        if tree["error"]:
+            raise SqlFault.of(tree, query)
+        return tree
+
+    def run(self, query: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
+        with faults_in():
+            self._seal()
+        with faults_in(query):
+            statements = self._connection.extract_statements(query)
+        kinds = [each.type.name for each in statements]
+        if kinds not in (["SELECT"], ["MULTI"]):  # a PIVOT is several inside
+            raise BlockExecutionError(tr("The query must be one SELECT statement."))
+        for name in statements[0].named_parameters - parameters.keys():
+            raise BlockExecutionError(tr("The query uses ${name}: add it to 'Parameters' under Advanced.", name=name))
+        used = {name: parameters[name] for name in statements[0].named_parameters}
+        try:
+            if kinds == ["SELECT"]:
+                with faults_in(query, len(_EXPLAIN)):  # `sql` does not tell where an unknown name stands
+                    self._connection.execute(_EXPLAIN + query, used).fetchall()
+            with faults_in(query):
+                return self._fetch(self._connection.sql(query, params=used))
+        except SqlFault as fault:
+            for name in [fault.name, *re.findall(r'[Cc]olumn (?:named )?"(.+?)"', fault.reason)]:
+                if folded(name) in self._clashes:
+                    raise alike(self._clashes[folded(name)]) from None
+            raise
+
+    def _seal(self) -> None:
+        zones = set().union(*self._zones.values())
+        if len(zones) > 1:
+            self._log(tr("The columns are in several time zones, so days and hours are counted in UTC."))
+        # Left alone, both would follow the machine.
+        self._connection.execute("SET TimeZone = ?", [_zone_for_sql(zones.pop()) if len(zones) == 1 else "UTC"])
+        self._connection.execute("SET Calendar = 'gregorian'")
+        self._connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+
+    def _fetch(self, relation: Any) -> pd.DataFrame:
+        names = [self._real_names.get(name, name) for name in relation.columns]
+        kinds = [str(kind) for kind in relation.types]
+        if _SENT_AS_TEXT.intersection(kinds):
+            casts = ("::VARCHAR" if kind in _SENT_AS_TEXT else "" for kind in kinds)
+            relation = relation.project(", ".join(f"#{number}{cast}" for number, cast in enumerate(casts, 1)))
+        result = gather(relation.to_arrow_reader(_ROWS_AT_ONCE))
+        return to_frame(pa.table(list(map(self._restored, names, kinds, result.columns)), names))
+
+    def _restored(self, name: str, kind: str, cells: Any) -> Any:
+        if pa.types.is_decimal(cells.type) and (kind == "HUGEINT" or not self._has_decimals):
+            return as_plain_numbers(cells)  # they come of a sum of integers, or of a literal such as 1.5
+        if pa.types.is_timestamp(cells.type) and cells.type.tz:
+            zones = self._zones.get(name) or set().union(*self._zones.values())
+            return cells.cast(pa.timestamp(cells.type.unit, next(iter(zones)) if len(zones) == 1 else "UTC"))
+        return cells
+
+
+def _zone_for_sql(zone: str) -> str:
+    """DuckDB knows a fixed offset as GMT+05:30. It would cut UTC+05:30 to whole hours."""
+    if zone[0] not in "+-":
+        return zone
+    return f"GMT{zone}" if datetime.datetime.strptime(zone, "%z").utcoffset() else "UTC"
