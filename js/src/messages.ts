@@ -15,6 +15,10 @@ export interface Echo {
   echo: string;
 }
 
+export interface Focus {
+  focus: string;
+}
+
 export interface SecretTyped {
   view: string;
   text: string;

@@ -17,6 +17,15 @@ def tr(text: str, /, **values: object) -> str:
     return translate(text).format(**values)
 
 
+def tr_in(context: str, text: str, /) -> str:
+    """For a word that English uses in two senses. `context` is the entry's `msgctxt`."""
+    return catalogue(LOCALES, base_language()).get(_key(text, context), text)
+
+
+def _key(text: object, context: object) -> str:
+    return f"{context}\x04{text}" if context else str(text)  # as gettext joins them
+
+
 def later(text: str) -> str:
     """Mark `text` for the catalogues; it is translated when it is shown."""
     return text
@@ -40,4 +49,4 @@ def catalogue(folder: Path, language: str) -> Mapping[str, str]:
     from babel.messages.pofile import read_po
 
     with path.open("rb") as file:
-        return {str(message.id): str(message.string) for message in read_po(file) if message.id and message.string}
+        return {_key(each.id, each.context): str(each.string) for each in read_po(file) if each.id and each.string}

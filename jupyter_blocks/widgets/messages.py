@@ -32,6 +32,12 @@ class Echo(TypedDict):
     echo: str
 
 
+class Focus(TypedDict):
+    """Asks the page to go to the element with this class."""
+
+    focus: str
+
+
 class SecretTyped(TypedDict):
     view: str
     text: str

@@ -9,7 +9,7 @@ from pathlib import Path
 from babel.messages.pofile import read_po
 
 import jupyter_blocks as jb
-from tests.widgets.helpers import alerts_in, labelled, press
+from tests.widgets.helpers import alerts_in, form_of, labelled, press
 
 PACKAGE = Path(jb.__file__).parent
 
@@ -20,11 +20,13 @@ def marked_texts():
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("tr", "later"):
                 assert isinstance(node.args[0], ast.Constant), f"{file}:{node.lineno}: the text must be a literal"
                 yield node.args[0].value
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tr_in":
+                yield "|".join(argument.value for argument in node.args)
 
 
 def chinese():
     with (PACKAGE / "core/locales/zh.po").open("rb") as file:
-        return {message.id: message.string for message in read_po(file) if message.id}
+        return {"|".join(filter(None, [each.context, each.id])): each.string for each in read_po(file) if each.id}
 
 
 def fields_of(text):
@@ -49,6 +51,15 @@ def test_a_form_speaks_the_chosen_language(monkeypatch):
     assert alerts_in(form) == [chinese()["This field is required."]]
     assert (greet.info().name, greet.info("en").name) == ("问候", "Greet")
     form.close()
+
+
+def test_a_word_with_two_senses_has_two_translations(monkeypatch):
+    monkeypatch.setattr(jb.settings, "language", "zh")
+    form, calculator = form_of(names=(list[str], ...)), jb.BlockForm(jb.blocks.CalculatorBlock)
+    assert labelled(form, "添加")
+    assert calculator.controls["operation"]._options_labels[0] == "加"
+    form.close()
+    calculator.close()
 
 
 def test_the_environment_chooses_the_language(monkeypatch):

@@ -68,6 +68,13 @@ export class Desk {
     this.reported = JSON.stringify(this.selectedIds);
     model.on("change:graph", () => this.redraw());
     model.on("change:selection", () => this.takeSelection());
+    let problems = JSON.stringify(model.get("toolbar").problems);
+    model.on("change:toolbar", () => {
+      // A refusal is out of date once the flow's problems are others, as after typing in a form.
+      const now = JSON.stringify(model.get("toolbar").problems);
+      if (now !== problems && this.state.notice?.is_error) this.set({ notice: null });
+      problems = now;
+    });
     model.on("msg:custom", (reply: Reply) => this.receive(reply));
   }
 

@@ -5,10 +5,13 @@ import { rootOf } from "../dom";
 import { keepHearing, watchKernel } from "../lifeline";
 import { holdClicks, TypingBarrier } from "../typing";
 import { type SupportModel, type SupportTraits, sendActions } from "./actions";
+import { openCalendars } from "./calendars";
 import { keepPlace } from "./continuity";
+import { followFocus } from "./focus";
 import { guardKeys } from "./keys";
 import { keepLabelled } from "./labelling";
 import { ignoreRepeats } from "./repeats";
+import { sendUploads } from "./uploads";
 
 function sayWhenLost(model: SupportModel, el: HTMLElement, root: HTMLElement, signal: AbortSignal) {
   void watchKernel(model, signal, (isLost) => {
@@ -27,6 +30,9 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
     guardKeys(root, signal);
     holdClicks(new TypingBarrier(model, root, signal), root, signal);
     sendActions(model, root, signal);
+    sendUploads(model, root, signal);
+    openCalendars(root, signal);
+    followFocus(model, root, signal);
     keepPlace(root, signal);
     keepLabelled(root, signal);
     sayWhenLost(model, el, root, signal);

@@ -1,5 +1,5 @@
 // ipywidgets lets the kernel set classes but no ARIA attributes, so those are worked out here from the classes.
-import { focusFirstControl, freshId } from "../dom";
+import { freshId } from "../dom";
 
 function set(element: Element, name: string, value: string | false) {
   if (value === false) element.removeAttribute(name);
@@ -43,13 +43,9 @@ function label(root: Element) {
 
 export function keepLabelled(root: HTMLElement, signal: AbortSignal): void {
   let isDue = false;
-  let sought: Element | null = null;
   const sweep = () => {
     isDue = false;
     label(root);
-    const field = [...root.querySelectorAll(".jb-sought")].at(-1) ?? null;
-    if (field && field !== sought) focusFirstControl(field);
-    sought = field?.querySelector("input, textarea, select, button") ? field : null;
   };
   const observer = new MutationObserver((records) => {
     if (isDue || records.every(({ target }) => (target as Element).closest?.(".jb-canvas-host"))) return;

@@ -15,7 +15,9 @@ from ..secrets.redaction import redact
 REQUIRED = later("This field is required.")
 _WHOLE_NUMBER = later("Enter a whole number.")
 _NUMBER = later("Enter a number.")
-_DATE = later("Enter a date as year-month-day, such as 2026-01-31.")
+DATE = later("Enter a date as year-month-day, such as 2026-01-31.")
+DATE_AND_TIME = later("Enter a date and time, such as 2026-01-31 14:30.")
+TIME = later("Enter a time, such as 14:30.")
 _URL = later("Enter a full address, such as https://example.com.")
 _CHOICE = later("Choose one of {expected}.")
 
@@ -48,12 +50,12 @@ _SENTENCES = {
     "datetime_past": later("Must be in the past."),
     "date_future": later("Must be in the future."),
     "datetime_future": later("Must be in the future."),
-    "date": _DATE,
-    "datetime": later("Enter a date and time, such as 2026-01-31 14:30."),
+    "date": DATE,
+    "datetime": DATE_AND_TIME,
     "time_delta": later("Enter a duration, such as 01:30:00 or 2 days, 06:00:00."),
     "timezone_aware": later("Choose a time zone."),
     "timezone_naive": later("Must have no time zone."),
-    "time": later("Enter a time, such as 14:30."),
+    "time": TIME,
     "uuid_version": later("Must be a version {expected_version} UUID."),
     "uuid": later("Enter a UUID, such as 123e4567-e89b-12d3-a456-426614174000."),
     "url_scheme": later("The address must start with {expected_schemes}."),
@@ -64,7 +66,7 @@ _SENTENCES = {
     "dict": later("Must be a dictionary."),
     "is_instance_of": later("Must be of type {class}."),
 }
-_HAS_COMMA = re.compile(r"\s*[-+]?[\d.]*,[\d.,]+\s*")
+_HAS_COMMA = re.compile(r"\s*[-+]?[\d.]*[,，][\d.,，]+\s*")
 
 
 class Complaint(NamedTuple):

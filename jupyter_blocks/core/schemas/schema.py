@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Collection, Mapping
+from collections.abc import AsyncGenerator, Callable, Collection, Mapping
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -13,7 +13,8 @@ from ..errors import BlockDefinitionError, suggest
 from ..secrets.redaction import redact
 from ..types.annotations import class_of, members
 from .complaints import Complaint, complaints_of, joined
-from .fields import FieldSpec, SchemaField, read_specs, specs_of, title_of
+from .drafts import draft_complaints
+from .fields import UNSET, FieldSpec, SchemaField, read_specs, specs_of, title_of
 from .secret_values import secrets_in
 
 BlockInput: TypeAlias = dict[str, Any]
@@ -113,11 +114,22 @@ def explain(record: type, values: Mapping[str, Any], error: Exception) -> list[C
 
 def check_values(schema: type[BaseModel], values: Mapping[str, Any], wired: Collection[str] = ()) -> list[Complaint]:
     """What is wrong with `values`, given that the `wired` fields get theirs later."""
-    known = {name: value for name, value in values.items() if name not in wired}
+    return check_record(schema, schema.__pydantic_validator__.validate_python, values, wired)[1]
+
+
+def check_record(
+    record: type, validate: Callable[..., Any], values: Mapping[str, Any], wired: Collection[str] = ()
+) -> tuple[Any, list[Complaint]]:
+    """What `validate` makes of `values`, or UNSET, and what is wrong with them. No validator sees a draft."""
+    drafts = draft_complaints({name: value for name, value in values.items() if name not in wired})
+    unknown = {*wired, *(each.place[0] for each in drafts)}
+    known = {name: value for name, value in values.items() if name not in unknown}
     try:
-        schema.__pydantic_validator__.validate_python(known, by_name=True)
+        validated = validate(known, by_name=True)
     except Exception as error:
-        complaints = explain(schema, known, error)
-        # A rule about the whole record cannot be judged until the wired fields have arrived.
-        return [each for each in complaints if (each.place[0] not in wired if each.place else not wired)]
-    return []
+        # A rule about the whole record cannot be judged until all its fields are known.
+        complaints = explain(record, known, error)
+        return UNSET, drafts + [
+            each for each in complaints if (each.place[0] not in unknown if each.place else not unknown)
+        ]
+    return UNSET if drafts else validated, drafts

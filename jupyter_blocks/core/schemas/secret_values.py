@@ -7,6 +7,7 @@ from typing import Any
 
 from ..secrets.redaction import SECRET_TYPES
 from ..types.annotations import is_record
+from .drafts import Draft
 from .fields import FieldSpec, specs_of
 
 
@@ -15,6 +16,8 @@ def secrets_in(value: Any, spec: FieldSpec | None = None, *, whole: bool = False
     whole = whole or (spec is not None and spec.secret)
     if isinstance(value, SECRET_TYPES):
         yield from secrets_in(value.get_secret_value(), whole=True)
+    elif isinstance(value, Draft):
+        yield from secrets_in(value.shown, spec, whole=whole)
     elif is_record(type(value)):
         for inner in specs_of(type(value)).values():
             yield from secrets_in(getattr(value, inner.attribute, None), inner, whole=whole)

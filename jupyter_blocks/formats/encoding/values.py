@@ -25,7 +25,8 @@ from pydantic import BaseModel, RootModel
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.language import tr
 from ...core.registry.registry import registry
-from ...core.schemas.fields import FieldSpec, specs_of
+from ...core.schemas.drafts import Draft
+from ...core.schemas.fields import UNSET, FieldSpec, specs_of
 from ...core.schemas.model_pins import TOOLS_FORMAT
 from ...core.secrets.redaction import MASK, SECRET_TYPES, SecretText
 from ...core.types.annotations import adapter_for, is_instance, is_literal, is_record, members, mentions
@@ -193,6 +194,9 @@ class Encoder:
         name = registry.name_of(value) if self._lists_tools else None
         if name:
             return name
+        if isinstance(value, Draft):
+            parts = [value.reason, value.choice] + ([] if value.shown is UNSET else [value.shown])
+            return {"$draft": [self.encode(part, depth) for part in parts]}
         if isinstance(value, Pin):
             return {"$pin": [value.end.node_id, value.end.pin, *value.end.path]}
         if is_instance(value, "numpy", "number") or is_instance(value, "numpy", "bool_"):
@@ -236,7 +240,7 @@ def _as_text(value: Any) -> str:
 
 
 CLASS_TAGS = ("$enum", "$record", "$object")
-_TAGS = frozenset({*TEXT_CODECS, *_COLLECTIONS, *CLASS_TAGS, "$dict", "$pin"})
+_TAGS = frozenset({*TEXT_CODECS, *_COLLECTIONS, *CLASS_TAGS, "$dict", "$draft", "$pin"})
 
 
 def tag_of(encoded: Any) -> str | None:
@@ -292,6 +296,11 @@ class Decoder:
             return _COLLECTIONS[tag](self.decode(item, depth) for item in content)
         if tag == "$dict":
             return {self.decode(key, depth): self.decode(item, depth) for key, item in encoded[tag]}
+        if tag == "$draft":
+            reason, choice, *shown = encoded[tag]
+            if not isinstance(reason, str) or not isinstance(choice, int | None) or len(shown) > 1:
+                raise ValueError
+            return Draft(self.decode(shown[0], depth) if shown else UNSET, reason, choice)
         if tag == "$pin":
             if self._flow_identity is None:
                 raise ValueError

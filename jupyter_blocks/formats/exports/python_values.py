@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 
 from ...core.block.base import LOOSE_MODULE_PREFIX
 from ...core.credential_reference import CredentialsMetaInput
+from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import FieldSpec, specs_of
 from ..encoding.values import CLASS_TAGS, TEXT_CODECS, class_named, classes_of, tag_of
 
@@ -124,6 +125,9 @@ class ExpressionWriter:
         if tag in CLASS_TAGS:
             return self._instance(tag, class_named(self._classes, encoded[tag]), encoded["value"])
         items = [self.spell(item) for item in encoded[tag]]
+        if tag == "$draft":  # the script is refused as the flow is
+            reason, choice, *shown = items
+            return wrapped(f"{self._names.of(Draft)}(", [*shown, f"reason={reason}", f"choice={choice}"], ")")
         if tag == "$tuple":
             return wrapped("(", items, ",)" if len(items) == 1 else ")")
         members = wrapped("{", items, "}") if items else ""

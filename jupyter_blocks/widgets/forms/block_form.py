@@ -11,13 +11,14 @@ import traitlets
 from ...core.block.examples import examples_of
 from ...core.errors import BlocksError, EditError, NotFoundError, suggest
 from ...core.firing.host import Approver
+from ...core.kernel import after_cell
 from ...core.language import tr
 from ...core.schemas.fields import UNSET
 from ...core.types.values import same
 from ...engine.run import Run
 from ...flow import Flow, workspace_of
-from ...graph.edits.nodes import store_values
-from ...graph.widget_nodes import WidgetSourceBlock
+from ...graph.edits.nodes import change_node, set_inputs, store_values
+from ...graph.widget_nodes import WidgetSourceBlock, is_widget
 from ...node import Node
 from ..live import Follower
 from ..markup import join, tag
@@ -25,7 +26,9 @@ from ..outputs.node_outputs import NodeOutputs
 from ..page import PageSupport, Panel
 from ..parts import Exact, Stack, button, shared, unshare_looks
 from .description import DescriptionFiller
+from .focus import focus
 from .node_fields import NodeFields
+from .reruns import predecessor_of
 
 
 class _Controls(Mapping[str, Any]):
@@ -64,13 +67,21 @@ class BlockForm(Stack):
         node = block.set(**inputs) if isinstance(block, Node) else Flow().add(block, **inputs)
         super().__init__([], "jb-root", "jb-form", layout=ipywidgets.Layout())
         self._is_standalone = node is not block
+        self._joined: Flow | None = None
+        self._predecessor: BlockForm | None = None
         self._bind(node)
+        if self._is_standalone:
+            self._predecessor = predecessor_of(self, node.block.id)
+        if self._predecessor is not None:
+            after_cell.add(self._take_over)
 
     def _bind(self, node: Node) -> None:
         self._node, self._workspace = node, workspace_of(node)
         self._workspace.runner.catch_up()
         if self._follower is not None:
             self._follower.stop()
+        self._refused_in: object = None
+        """The state of the flow that the refusal is about."""
         self._title, self._refusal = Panel("jb-title"), Panel("jb-note")
         self._inputs = NodeFields(self._workspace, node.id, self._publish)
         self._run_button = button(tr("Run"), self._start, "jb-primary", "jb-icon-run")
@@ -90,6 +101,8 @@ class BlockForm(Stack):
         node = self._workspace.graph.nodes.get(self._node.id)
         self._stop_button.disabled = not self._workspace.runner.active
         self._run_button.disabled = node is None
+        if self._refused_in != self._flow_state():
+            self._refusal.value = ""
         if node is not None:
             name, description = node.block.info()
             self._title.value = join(
@@ -141,14 +154,20 @@ class BlockForm(Stack):
         self._inputs.reveal = True
         self._inputs.sync()
 
+    def _flow_state(self) -> object:
+        return self._workspace.graph.version, self.last_run, len(self._workspace.runner.active)
+
     def _start(self) -> None:
         self._reveal()
         if self.errors:
+            self._inputs.seek()
             return
         try:
             self._workspace.runner.start_or_join(from_node=self._node.id)
         except BlocksError as error:
+            self._refused_in = self._flow_state()
             self._refusal.value = tag("div", error, class_="jb-error", role="alert")
+            focus(self._refusal)
 
     def run(self, *, check: bool = True, approve: Approver = None) -> Run:
         """Do what the Run button does, and wait: run this node, the stale ones above it, and those below it.
@@ -180,15 +199,45 @@ class BlockForm(Stack):
         node, graph = self._node, self._workspace.graph
         if graph is workspace_of(flow).graph and node.id in graph.nodes and node_id in (None, node.id):
             return flow.add(node.block, node.id, **{**graph.nodes[node.id].passed, **inputs})
+        own, earlier = self._own_inputs(), self._predecessor
+        if node_id is None and earlier is not None and earlier._joined is flow and earlier._is_in_its_flow:
+            node_id = earlier._node.id
+        return self._show_node_of(flow, flow.add(node.block, node_id, **{**own, **inputs}))
+
+    def _take_over(self) -> None:
+        """The cell ran again, and the form that it made before is a node with wires. This one is now that node."""
+        after_cell.remove(self._take_over)
+        earlier, self._predecessor = self._predecessor, None
+        flow = earlier._joined if earlier is not None and earlier._is_in_its_flow else None
+        if earlier is not None and flow is not None and self._is_standalone and self.comm is not None:
+            block, graph, node_id = self._node.block, earlier._workspace.graph, earlier._node.id
+            wired = {link.target.pin for link in graph.inbound(node_id)}
+            inputs = dict.fromkeys(block.input_pins, UNSET) | self._own_inputs()
+            with graph.edit():
+                if graph.nodes[node_id].block is not block:
+                    change_node(graph, node_id, block=block)
+                set_inputs(
+                    graph, node_id, {pin: each for pin, each in inputs.items() if pin not in wired or is_widget(each)}
+                )
+            self._show_node_of(flow, flow[node_id])
+
+    def _show_node_of(self, flow: Flow, node: Node) -> Node:
+        self._is_standalone, self._joined = False, flow
+        self._bind(node)
+        return node
+
+    @property
+    def _is_in_its_flow(self) -> bool:
+        return self._node.id in self._workspace.graph.nodes
+
+    def _own_inputs(self) -> dict[str, Any]:
+        node, graph = self._node, self._workspace.graph
         own = {name: value for name, value in node.values.items() if name in node.block.input_pins}
         for link in graph.inbound(node.id):
             source = graph.nodes[link.source.node_id].block
             if isinstance(source, WidgetSourceBlock) and not link.target.path:
                 own[link.target.pin or ""] = source.widget
-        joined = flow.add(node.block, node_id, **{**own, **inputs})
-        self._is_standalone = False
-        self._bind(joined)
-        return joined
+        return own
 
     def close(self) -> None:
         if self._follower is not None and self.comm is not None:

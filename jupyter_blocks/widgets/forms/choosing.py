@@ -49,7 +49,7 @@ _BY_CLASS: list[tuple[Any, Builder]] = [
     (str, text_boxes.text_control),
     ((int, float, Decimal), text_boxes.number_control),
     (_DATETIMES, dates.DateTime),
-    (_DATES, dates.date_control),
+    (_DATES, dates.Date),
     (datetime.time, dates.time_control),
     (PurePath, PathControl),
     (_PARSED_FROM_TEXT, text_boxes.parsed_control),

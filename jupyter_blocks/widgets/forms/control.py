@@ -1,7 +1,8 @@
 """What all controls share.
 
-A control is any widget with a `value` trait. It holds the Python value, or the text as typed when that is no value
-of the type: validation then says what is wrong, and nothing that was typed is lost.
+A control is any widget with a `value` trait, which is stored in the node as it is and validated once, by the run.
+A control that shows something which must not run holds a `Draft` with the reason. That is its only way to say so.
+Text that it merely cannot read, such as "25%" for a number, it holds as text: a block's own validator may read it.
 """
 
 from __future__ import annotations
@@ -10,24 +11,16 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Final, TypeAlias
+from typing import Any, TypeAlias
 
 import traitlets
 
+from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import UNSET, FieldSpec
 from ...core.types.annotations import NoneType, bare, members
 from ..markup import tag
 from ..page import Panel
 from ..parts import Exact, Stack
-
-
-class _Incomplete:
-    def __repr__(self) -> str:
-        return "<not filled in>"
-
-
-INCOMPLETE: Final = _Incomplete()
-"""Holds the place of an item that is not filled in yet. No type accepts it, so the form cannot run."""
 
 Chooser: TypeAlias = Callable[["Request"], tuple[Any, str]]
 """Gives a field's control, and a remark if the one meant for it could not be made."""
@@ -70,6 +63,11 @@ class Request:
         return len(self.options) < len(members(self.spec.annotation))
 
     @property
+    def starts_empty(self) -> bool:
+        """Whether a collection with no items is the value, and not the lack of one. A gathering pin awaits wires."""
+        return self.spec.required and not self.spec.reducer
+
+    @property
     def placeholder(self) -> str:
         return self.scope.in_language(self.spec.placeholder) if self.spec.placeholder else ""
 
@@ -91,8 +89,8 @@ class Control(Stack):
     disabled = traitlets.Bool(False)
     has_fields = False
     """Whether it holds rows, which show their own messages."""
-    complaint = ""
-    """Said in place of the validation message, when the control knows better what is wrong."""
+    is_patient = False
+    """Whether its drafts are steps on the way to a value, which count as errors only once Run was pressed."""
 
     def __init__(self, children: Iterable[Any] = (), *classes: str) -> None:
         super().__init__(children, "jb-control", *classes)
@@ -119,11 +117,11 @@ class Control(Stack):
             self._is_busy = before
 
     @traitlets.observe("value")
-    def _value_changed(self, change: Any) -> None:
+    def redraw(self, _: Any = None) -> None:
+        """Show the value and nothing else: `draw` forgets what was typed, chosen or opened before."""
         if not self._is_busy:
             with self._busy():
-                self.complaint = ""
-                self.draw(change.new)
+                self.draw(self.value)
             if self.disabled:
                 self._disabled_changed()
 
@@ -141,6 +139,16 @@ def set_disabled(widget: Any, disabled: bool) -> None:
     else:
         for child in getattr(widget, "children", ()):
             set_disabled(child, disabled)
+
+
+def as_item(given: Any) -> Any:
+    """An item that is not filled in still holds its place."""
+    return Draft() if given is UNSET else given
+
+
+def as_given(item: Any) -> Any:
+    is_blank = isinstance(item, Draft) and item.shown is UNSET and not item.reason and item.choice is None
+    return UNSET if is_blank else item
 
 
 def heading(label: str) -> Panel:

@@ -25,6 +25,7 @@ from ..markup import join, tag
 from ..outputs.model_use import short_text, tokens_text
 from ..page import Panel
 from ..parts import Stack, button, make, set_class
+from .focus import focus
 from .node_fields import NodeFields
 from .wires import columns_of, latest_on
 
@@ -61,12 +62,14 @@ class DescriptionFiller(Stack):
         self.replace([self._text, self._list, self._note, Stack(actions, "jb-actions")])
         self._say(tr("The description and the form's values, secrets aside, go to the language model."))
         self.remove_class("jb-invisible")
+        focus(self._text)
 
     def _put_away(self) -> None:
         self._stop_asking()
         self._proposed = {}
         self.add_class("jb-invisible")
         self.replace([])
+        focus(self.button)
 
     def _stop_asking(self) -> None:
         asking, self._asking = self._asking, None

@@ -9,7 +9,7 @@ from typing import Any
 from ...core.language import tr
 from ...core.schemas.complaints import Complaint
 from ...core.schemas.fields import UNSET, FieldSpec
-from ..parts import Stack, button, set_class
+from ..parts import Stack, button, set_class, walk
 from .control import Chooser, Request, Scope
 from .row import Row
 
@@ -117,6 +117,13 @@ class FieldRows(Stack):
                 row.set_blocked(self._why_blocked(self.specs[name]))
             shown |= row.complain(placed.get(name, []), reveal or name in across)
         return shown
+
+    def first_error(self) -> Row | None:
+        """The first row that shows an error, at any depth, with the sections around it unfolded."""
+        for fields in walk(self):
+            if isinstance(fields, FieldRows) and fields._errors_inside:
+                fields.unfold(True)
+        return next((row for row in walk(self) if isinstance(row, Row) and row.message), None)
 
     def _why_blocked(self, spec: FieldSpec) -> str:
         missing = [self.title(name) for name in spec.depends_on if name in self.specs and not self._is_set(name)]

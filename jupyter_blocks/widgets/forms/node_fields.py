@@ -10,6 +10,7 @@ from typing import Any
 from ...core.block.base import Block
 from ...core.language import tr
 from ...core.schemas.complaints import Complaint
+from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import UNSET, FieldSpec, title_of
 from ...core.types.values import same, snapshot
 from ...graph.data import End, NodeData
@@ -20,10 +21,12 @@ from ...workspace import Workspace
 from ..live import Follower
 from ..markup import join, tag
 from ..page import Panel
-from ..parts import Stack
+from ..parts import Stack, walk
 from .control import Scope
 from .fields import Fields
-from .row import message_of
+from .focus import focus
+from .row import Row, is_empty_collection, message_of
+from .typed_fields import public_value
 from .wires import Wire, columns_of, latest_on
 
 
@@ -123,7 +126,7 @@ class NodeFields(Stack):
         for name, row in self.fields.rows.items():
             own = [link for link in links if link.target.pin == name]
             for link in own:
-                wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._workspace, link)
+                wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._workspace, link, row.control)
             row.set_wires([wires[link[:2]] for link in own], whole=name in self._whole)
         self._wires = wires
         self._draw_arrivals()
@@ -160,30 +163,34 @@ class NodeFields(Stack):
             )
         )
 
-    def seek(self, name: str) -> None:
-        """Show every error, and have the page focus this field."""
+    def seek(self, name: str = "") -> None:
+        """Show every error, and have the page go to the first, in this field if one is named."""
         self.reveal = True
         if name in self.fields.visible and self.fields.specs[name].advanced:
             self.fields.unfold(True)
         self.sync()
-        row = self.fields.rows.get(name)
-        if row:
-            row.seek()
+        first, named = self.fields.first_error(), self.fields.rows.get(name)
+        if named is not None:
+            first = next((row for row in walk(named) if isinstance(row, Row) and row.message), named)
+        if first is not None or self.errors:
+            focus(first or self._unplaced)
 
     def unset(self) -> set[str]:
         """The fields that have no wire, and no value from a person or from code."""
         node = self._graph.nodes.get(self._node_id)
         stored = node.values.items() if node else ()
         given = {name for name, value in stored if not same(self._implied.get(name, UNSET), value)}
-        return {*self.fields.visible} - given - {*self.fields.wired}
+        empty = {name for name, value in stored if is_empty_collection(value) and self._defaults.get(name) is UNSET}
+        return {*self.fields.visible} - (given - empty) - {*self.fields.wired}
 
     def values(self) -> dict[str, Any]:
         """Each unwired field's value or default."""
         node = self._graph.nodes.get(self._node_id)
         if node is None:
             return {}
-        values = {name: node.values.get(name, default) for name, default in self._defaults.items()}
-        known = {name: value for name, value in values.items() if value is not UNSET and name not in self._whole}
+        values = {name: public_value(node.values.get(name, default)) for name, default in self._defaults.items()}
+        blank = {name for name, value in values.items() if value is UNSET or isinstance(value, Draft)}
+        known = {name: value for name, value in values.items() if name not in blank and name not in self._whole}
         return node.block.shown_values(snapshot(known))
 
     def close(self) -> None:

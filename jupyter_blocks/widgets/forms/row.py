@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,14 +11,16 @@ from pydantic import ValidationError
 
 from ...core.language import tr
 from ...core.schemas.complaints import Complaint, complaints_of
+from ...core.schemas.drafts import Draft, draft_complaints
 from ...core.schemas.fields import UNSET
 from ...core.schemas.secret_values import secrets_in
+from ...core.secrets.redaction import redact
 from ...core.types.annotations import bare
 from ...core.types.values import same, snapshot
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
-from .control import Control, Request, set_disabled
+from .control import Control, Request, as_item, set_disabled
 from .controls.text_boxes import parsing_note
 
 
@@ -28,14 +31,17 @@ class Row(Stack):
         self.given: Any = given
         """What was typed or assigned. While it is UNSET the control shows the default."""
         self.is_touched = self.is_filled_later = False
-        self._message = self._blocked_because = ""
+        self.message = self._blocked_because = ""
         self._is_disabled = self._is_wired = self._is_writing = False
         self.control, self._failure = request.choose(request)
         self._blank = self.control.value
-        self.show(given, afresh=True)
+        self._take(given)
         html = self._note_html()
         self._notes = [Panel("jb-note", value=html)] if html else []
-        is_required = request.spec.required and not request.is_item and not request.is_optional
+        may_be_empty = request.is_optional or (
+            is_empty_collection(self._blank) and not request.spec.limit("min_length")
+        )
+        is_required = request.spec.required and not request.is_item and not may_be_empty
         super().__init__([self.control, *self._notes], "jb-field", *["jb-required"] * is_required)
         self.control.observe(self._edited, "value")
 
@@ -67,25 +73,35 @@ class Row(Stack):
             self.given = self._read()
             self._on_edit(self)
 
+    def _take(self, given: Any) -> None:
+        self.given, self.is_touched = given, False
+        self._write(self.default if given is UNSET else given)
+        if self.default is UNSET and given is UNSET:
+            self.given = self._read()  # a checkbox, say, always shows some value, and what is shown is what runs
+
     def show(self, given: Any, *, afresh: bool = False) -> None:
         """Take a value from elsewhere. Text that already spells it stays as it was typed."""
         if afresh or not same(given, self.given):
-            self.given, self.is_touched = given, False
-            self._write(self.default if given is UNSET else given)
-            if self.default is UNSET and given is UNSET:
-                self.given = self._read()  # a checkbox, say, always shows some value, and what is shown is what runs
+            before = self.control.value
+            self._take(given)
+            if isinstance(self.control, Control) and same(before, self.control.value):
+                self.control.redraw()
+
+    def complaints(self) -> list[Complaint]:
+        """What is wrong with an item, which has no model around it to say so."""
+        spec, drafts = self.request.spec, draft_complaints(as_item(self.given))
+        if drafts:
+            return drafts
+        try:
+            spec.adapter.validate_python(self.given, by_name=True)
+        except ValidationError as error:
+            return complaints_of(error, list(secrets_in(self.given, spec)))
+        except Exception as error:  # a user's validator
+            return [Complaint((), redact(f"{type(error).__name__}: {error}", list(secrets_in(self.given, spec))))]
+        return []
 
     def check(self, reveal: bool) -> bool:
-        """Validate an item, which has no model around it to do so."""
-        if self.given is UNSET:
-            return self.complain([Complaint((), tr("This field is required."), True)], reveal)
-        try:
-            self.request.spec.adapter.validate_python(self.given, by_name=True)
-        except ValidationError as error:
-            return self.complain(complaints_of(error, list(secrets_in(self.given, self.request.spec))), reveal)
-        except Exception:  # a user's validator; the model around this reports it
-            pass
-        return self.complain([], reveal)
+        return self.complain(self.complaints(), reveal)
 
     def complain(self, complaints: Sequence[Complaint], reveal: bool) -> bool:
         """Show what is wrong, unless the field is untouched and not yet to be `reveal`ed. Says whether it shows."""
@@ -94,20 +110,17 @@ class Row(Stack):
         shown_inside = is_nested and control.check(reveal)
         if is_nested and not reveal:  # the fields inside decide for themselves whether they were touched
             complaints = [each for each in complaints if not (each.place and control.has_fields)]
-        is_due = reveal or self.is_touched or (self.given is not UNSET and self.given is not None)
+        is_under_way = is_nested and control.is_patient and isinstance(self.given, Draft)
+        is_given = self.is_touched or (self.given is not UNSET and self.given is not None)
+        is_due = reveal or (is_given and not is_under_way)
         message = ""
         if complaints and is_due and not shown_inside and not self._blocked_because:
-            message = getattr(control, "complaint", "") or message_of(complaints)
-        if message != self._message:
-            self._message = message
+            message = message_of(complaints)
+        if message != self.message:
+            self.message = message
             set_class(self, "jb-invalid", message)
         self._draw_note()
         return bool(message or shown_inside)
-
-    def seek(self) -> None:
-        """The page focuses a row when it gains this class."""
-        self.remove_class("jb-sought")
-        self.add_class("jb-sought")
 
     def set_disabled(self, disabled: bool) -> None:
         self._is_disabled = disabled
@@ -145,9 +158,13 @@ class Row(Stack):
             self._failure,
         )
         return join(
-            self._message and tag("div", self._message, class_="jb-error", role="alert"),
+            self.message and tag("div", self.message, class_="jb-error", role="alert"),
             *(tag("div", text, class_="jb-help") for text in helps if text),
         )
+
+
+def is_empty_collection(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | frozenset | dict | deque) and not value
 
 
 def message_of(complaints: Sequence[Complaint]) -> str:

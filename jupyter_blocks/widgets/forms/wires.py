@@ -17,6 +17,7 @@ from ...workspace import Workspace
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, button
+from .focus import focus
 
 LONGEST_GLIMPSE = 120
 MOST_COLUMNS = 2_000
@@ -38,8 +39,8 @@ def latest_on(workspace: Workspace, link: Link) -> Any:
 class Wire(Stack):
     """Says where a field's value comes from and what last arrived, and can unwire it."""
 
-    def __init__(self, workspace: Workspace, link: Link) -> None:
-        self._workspace, self._link = workspace, link
+    def __init__(self, workspace: Workspace, link: Link, control: Any) -> None:
+        self._workspace, self._link, self._control = workspace, link, control
         self._text = Panel("jb-wire-text", "jb-icon-wire")
         super().__init__([self._text, button(tr("Unwire"), self._unwire, "jb-quiet")], "jb-wire")
 
@@ -58,6 +59,7 @@ class Wire(Stack):
             link = graph.links.get((self._link.source, self._link.target))
             if link:
                 unlink(graph, [link])
+        focus(self._control)
 
 
 def columns_of(values: list[Any]) -> list[str]:

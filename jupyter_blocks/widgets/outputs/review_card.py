@@ -18,6 +18,7 @@ from ...core.secrets.redaction import MASK, clip
 from ...core.types.values import brief
 from ..forms.control import Scope
 from ..forms.fields import Fields
+from ..forms.focus import focus
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, button, set_class
@@ -113,6 +114,8 @@ class ReviewCard(Stack):
     def _approve_as_shown(self) -> None:
         if self._is_valid:
             self.review.approve(**self._changes)
+        else:
+            focus(self._fields.first_error() or self._fields)
 
     def _decide(self, decide: Callable[[], object]) -> None:
         if not self.review.pending:

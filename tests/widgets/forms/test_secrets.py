@@ -225,3 +225,24 @@ def test_an_input_becomes_a_secret_when_its_field_is_redefined_as_one():
         return 1
 
     assert key.values["secret"]
+
+
+def test_a_credential_that_is_not_kept_yet_says_so():
+    form = jb.BlockForm(SignInBlock)
+    pick(form, "Credentials", "Enter a new one…")
+    labelled(form, "Secret")[0]._handle_custom_msg({"view": "test", "text": MARKER}, [])
+    assert alerts_in(form) == []
+    press(form, "Run")
+    assert "press Keep" in alerts_in(form)[0]
+
+
+def test_a_variable_is_named_as_in_a_shell_and_other_text_is_not_stored():
+    flow = jb.Flow()
+    form = jb.BlockForm(flow.add(SignInBlock))
+    pick(form, "Credentials", "From an environment variable…")
+    for text in ("$WORK_KEY", "${WORK_KEY}", "%WORK_KEY%", " $env:WORK_KEY"):
+        type_into(form, "Name of the variable", text)
+        assert form.value == {"credentials": jb.credentials.env("WORK_KEY")}
+    type_into(form, "Name of the variable", MARKER)
+    assert "only letters, digits" in form.errors["credentials"]
+    assert "canary" not in flow.to_python()

@@ -62,6 +62,8 @@ class MultiSelect(Control):
             self._boxes = []
             super().__init__([make(ipywidgets.SelectMultiple, "jb-input", description=request.label, options=labels)])
             self.children[0].observe(self._picked, "index")
+        if request.starts_empty:
+            self.edited(self._collection())
 
     def _indexes(self, value: Any) -> list[int]:
         items = value if isinstance(value, list | tuple | set | frozenset) else ()

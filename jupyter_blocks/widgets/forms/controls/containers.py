@@ -6,13 +6,15 @@ import collections.abc as abc
 from collections import deque
 from typing import Any, get_args
 
-from ....core.language import tr
+from ....core.language import tr, tr_in
+from ....core.schemas.drafts import Draft
 from ....core.schemas.fields import UNSET
 from ....core.types.annotations import bare, class_of
 from ...markup import tag
 from ...page import Panel
 from ...parts import Stack, button, icon_button
-from ..control import INCOMPLETE, Control, Request, heading
+from ..control import Control, Request, as_given, as_item, heading
+from ..focus import focus
 from ..row import Row
 
 PAGE = 50  # items that get controls at a time; the rest are kept as they are
@@ -26,13 +28,12 @@ class _Entry(Stack):
             owner.edit(number, [row.given for row in self.rows])
 
         self.rows = [Row(each, edited, value) for each, value in zip(owner.requests(number), values, strict=True)]
-        tools = [icon_button("remove", tr("Remove"), lambda: owner.remove(number))]
+        self.tools = {}
         if owner.is_ordered:
-            tools[:0] = [
-                icon_button("up", tr("Move up"), lambda: owner.move(number, number - 1)),
-                icon_button("down", tr("Move down"), lambda: owner.move(number, number + 1)),
-            ]
-        super().__init__([*self.rows, Stack(tools, "jb-tools")], "jb-entry")
+            self.tools["up"] = icon_button("up", tr("Move up"), lambda: owner.move(number, number - 1))
+            self.tools["down"] = icon_button("down", tr("Move down"), lambda: owner.move(number, number + 1))
+        self.tools["remove"] = icon_button("remove", tr("Remove"), lambda: owner.remove(number))
+        super().__init__([*self.rows, Stack(self.tools.values(), "jb-tools")], "jb-entry")
 
 
 class _Entries(Control):
@@ -48,9 +49,9 @@ class _Entries(Control):
         self._list = Stack([], "jb-entry-list")
         self._more = Panel("jb-note", more=self._show_more)
         title = [heading(request.label)] if request.label else []
-        add = button(tr("Add"), self._add, "jb-icon-add", "jb-quiet", "jb-repeats")
-        super().__init__([*title, self._list, self._more, add], "jb-group")
-        if request.is_item:
+        self._adder = button(tr_in("list", "Add"), self._add, "jb-icon-add", "jb-quiet", "jb-repeats")
+        super().__init__([*title, self._list, self._more, self._adder], "jb-group")
+        if request.starts_empty:
             self.edited(self.assemble([]))
 
     def requests(self, number: int) -> list[Request]:
@@ -63,15 +64,15 @@ class _Entries(Control):
         raise NotImplementedError
 
     def draw(self, value: Any) -> None:
-        self._items = [[UNSET if part is INCOMPLETE else part for part in item] for item in self.take_apart(value)]
-        self._lay_out()
+        self._items = [[as_given(part) for part in item] for item in self.take_apart(value)]
+        self._lay_out(afresh=True)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, *, afresh: bool = False) -> None:
         shown = self._items[: self._shown]
         entries = list(self._list.children[: len(shown)])
         for entry, item in zip(entries, shown, strict=False):
             for row, value in zip(entry.rows, item, strict=True):
-                row.show(value)
+                row.show(value, afresh=afresh)
         entries += [_Entry(self, number, shown[number]) for number in range(len(entries), len(shown))]
         self._items[: len(shown)] = [[row.given for row in entry.rows] for entry in entries]
         self._list.replace(entries)
@@ -84,7 +85,7 @@ class _Entries(Control):
         self._lay_out()
 
     def _report(self) -> None:
-        self.edited(self.assemble([[INCOMPLETE if part is UNSET else part for part in item] for item in self._items]))
+        self.edited(self.assemble([[as_item(part) for part in item] for item in self._items]))
 
     def edit(self, number: int, values: list[Any]) -> None:
         self._items[number] = values
@@ -96,18 +97,22 @@ class _Entries(Control):
         self._shown = max(self._shown, position + 1)
         self._lay_out()
         self._report()
-        self._list.children[position].rows[0].seek()
+        focus(self._list.children[position].rows[0])
 
     def remove(self, number: int) -> None:
         del self._items[number : number + 1]
         self._lay_out()
         self._report()
+        if number >= len(self._items):  # the button is gone
+            focus(self._adder)
 
     def move(self, number: int, to: int) -> None:
         if 0 <= to < len(self._items):
             self._items.insert(to, self._items.pop(number))
+            self._shown = max(self._shown, to + 1)
             self._lay_out()
             self._report()
+            focus(self._list.children[to].tools["up" if to < number else "down"])
 
     def check(self, reveal: bool) -> bool:
         return any([row.check(reveal) for entry in self._list.children for row in entry.rows])  # noqa: C419  (all run)
@@ -136,7 +141,8 @@ class ListControl(_Entries):
     def take_apart(self, value: Any) -> list[list[Any]]:
         if isinstance(value, abc.Set):
             value = sorted(value, key=lambda item: (0, item, "") if type(item) in (int, float) else (1, 0, str(item)))
-        return [[item] for item in value] if isinstance(value, list | tuple | deque | range) else []
+        has_items = isinstance(value, abc.Collection) and not isinstance(value, str | bytes | abc.Mapping)
+        return [[item] for item in value] if has_items else []
 
 
 class DictControl(_Entries):
@@ -152,23 +158,17 @@ class DictControl(_Entries):
         ]
 
     def assemble(self, items: list[list[Any]]) -> Any:
-        """A dict; or, since that would drop one of two entries with the same key, the pairs, which are invalid."""
-        self.complaint = ""
+        pairs = [tuple(item) for item in items]
         try:
             entries = {key: value for key, value in items}  # noqa: C416
         except TypeError:
-            self.complaint = tr("A key cannot be a list or a dictionary.")
-        else:
-            if len(entries) == len(items):
-                return entries
-            self.complaint = tr("Two entries have the same key.")
-        return [tuple(item) for item in items]
+            return Draft(pairs, tr("A key cannot be a list or a dictionary."))
+        return entries if len(entries) == len(items) else Draft(pairs, tr("Two entries have the same key."))
 
     def take_apart(self, value: Any) -> list[list[Any]]:
+        value = value.shown if isinstance(value, Draft) else value
         if isinstance(value, list) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in value):
-            pairs = [list(pair) for pair in value]
-            self.assemble(pairs)  # for its complaint
-            return pairs
+            return [list(pair) for pair in value]
         return [list(pair) for pair in value.items()] if isinstance(value, abc.Mapping) else []
 
 
@@ -188,12 +188,12 @@ class TupleControl(Control):
             self.edited(self._read())
 
     def _read(self) -> tuple[Any, ...]:
-        return tuple(INCOMPLETE if row.given is UNSET else row.given for row in self._rows)
+        return tuple(as_item(row.given) for row in self._rows)
 
     def draw(self, value: Any) -> None:
         items = list(value) if isinstance(value, list | tuple) else []
         for row, item in zip(self._rows, items + [UNSET] * len(self._rows), strict=False):
-            row.show(UNSET if item is INCOMPLETE else item)
+            row.show(as_given(item), afresh=True)
 
     def check(self, reveal: bool) -> bool:
         return any([row.check(reveal) for row in self._rows])  # noqa: C419  (all run)

@@ -11,19 +11,25 @@ from ....core.credential_reference import CredentialsMetaInput
 from ....core.errors import BlocksError
 from ....core.kernel import after_cell
 from ....core.language import tr
+from ....core.schemas.drafts import Draft
 from ....core.secrets.credentials import credentials, no_keyring
 from ...markup import tag
 from ...page import Panel
 from ...parts import Stack, button, make
 from ..control import Control, Request
+from ..focus import focus
 from .secret import SecretInput
+from .text_codecs import half_width
 
 _ENVIRONMENT, _NEW = ("environment",), ("new",)  # tuples, so that no credential's name can be one
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_WAYS = [_ENVIRONMENT, _NEW]
+_VARIABLE = re.compile(r"\$?(?:env:)?([a-z_]\w*)|\$\{([a-z_]\w*)\}|%([a-z_]\w*)%", re.ASCII | re.IGNORECASE)
 
 
 class CredentialPicker(Control):
     """Pick a stored credential, name an environment variable, or enter a new secret."""
+
+    is_patient = True
 
     def __init__(self, request: Request) -> None:
         self._picker = make(ipywidgets.Dropdown, "jb-input", description=request.label)
@@ -47,6 +53,9 @@ class CredentialPicker(Control):
         if isinstance(value, CredentialsMetaInput) and value.source == "environment":
             self._picker.value = _ENVIRONMENT
             self._detail.replace([self._variable_box(value.name)])
+        elif isinstance(value, Draft) and value.choice in (0, 1):
+            self._picker.value = _WAYS[value.choice]
+            self._detail.replace(self._details())
         else:
             self._picker.value = None
             self._offer(getattr(value, "name", None))
@@ -56,19 +65,22 @@ class CredentialPicker(Control):
         if self._is_busy:
             return
         picked = change.new
-        self._detail.replace(
-            [self._variable_box("")] if picked == _ENVIRONMENT else self._entry() if picked == _NEW else []
-        )
-        self.edited(CredentialsMetaInput(name=picked) if isinstance(picked, str) else None)
+        self._detail.replace(self._details())
+        if picked == _NEW:
+            reason = tr("Give it a name and a secret, then press Keep.")
+            self.edited(Draft(reason=reason, choice=_WAYS.index(_NEW)))
+        elif picked == _ENVIRONMENT:
+            self.edited(_reference_to(""))
+        else:
+            self.edited(picked and CredentialsMetaInput(name=picked))
+
+    def _details(self) -> list[Any]:
+        picked = self._picker.value
+        return [self._variable_box("")] if picked == _ENVIRONMENT else self._entry() if picked == _NEW else []
 
     def _variable_box(self, name: str) -> Any:
         box = make(ipywidgets.Text, "jb-input", "jb-minor", description=tr("Name of the variable"), value=name)
-
-        def typed(change: Any) -> None:
-            variable = change.new.strip()
-            self.edited(credentials.env(variable) if _VARIABLE_NAME.fullmatch(variable) else None)
-
-        box.observe(typed, "value")
+        box.observe(lambda change: self.edited(_reference_to(change.new)), "value")
         return box
 
     def _entry(self) -> list[Any]:
@@ -88,5 +100,15 @@ class CredentialPicker(Control):
                 self._offer(reference.name)
                 self._detail.replace([])
                 self.edited(reference)
+                focus(self._picker)
 
         return [name, secret, place, note, button(tr("Keep"), keep)]
+
+
+def _reference_to(text: str) -> Any:
+    """A variable's name, bare or as a shell spells it. Other text is not stored: it may be the secret itself."""
+    variable = _VARIABLE.fullmatch(half_width(text).strip())
+    if variable:
+        return credentials.env(next(filter(None, variable.groups())))
+    reason = tr("Enter the variable's name, such as MY_KEY: only letters, digits and _.")
+    return Draft(reason=reason, choice=_WAYS.index(_ENVIRONMENT))

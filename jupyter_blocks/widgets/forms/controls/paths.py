@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ....core.language import tr
+from ....core.schemas.drafts import Draft
 from ....graph.paths import shortened
 from ...markup import join, tag
 from ...page import Panel
-from ...parts import button, set_class
+from ...parts import button
 from ..control import Request
+from ..focus import focus
 from .text_boxes import TextWithPicker, parsed_control
 
 MOST_ENTRIES = 500
@@ -22,8 +24,12 @@ LARGEST_UPLOAD = 2**30
 
 
 class PathControl(TextWithPicker):
+    is_patient = True
+
     def __init__(self, request: Request) -> None:
         self._scope = request.scope
+        self._before_upload: list[Any] = []
+        """The value to go back to, while an upload is under way."""
         super().__init__(parsed_control(request), button(tr("Browse"), self._toggle, "jb-toggle"), "jb-with-button")
 
     @property
@@ -31,20 +37,59 @@ class PathControl(TextWithPicker):
         return self._scope.folder() or Path.cwd()
 
     def _toggle(self) -> None:
-        is_opening = len(self.children) == 2
+        if len(self.children) > 2:
+            self._upload_ended()
+            self._close_browser()
+            return
         start = self._home / (self.value.parent if isinstance(self.value, Path) else "")
-        self.replace([self.box, self.companion, *([FileBrowser(start, self._chosen)] if is_opening else [])])
-        set_class(self.companion, "jb-open", is_opening)
+        self.replace(
+            [self.box, self.companion, FileBrowser(start, self._chosen, self._upload_began, self._upload_ended)]
+        )
+        self.companion.add_class("jb-open")
+
+    def _close_browser(self) -> None:
+        """That also discards an upload."""
+        self._before_upload = []
+        self.companion.description = tr("Browse")
+        self.companion.remove_class("jb-open")
+        self.replace([self.box, self.companion])
 
     def _chosen(self, path: Path) -> None:
+        self._close_browser()
         self.fill(str(shortened(path, self._home)))
-        self._toggle()
+        focus(self.box)
+
+    def _upload_began(self, name: str) -> None:
+        before = self.value
+        self.box.value = Draft(name, tr("The upload has not finished. Wait for it, or choose the file again."))
+        self._before_upload = [before]
+        self.companion.description = tr("Cancel")
+        focus(self.companion)
+
+    def _upload_ended(self) -> None:
+        self.companion.description = tr("Browse")
+        if self._before_upload:
+            self.box.value = self._before_upload.pop()
+
+    def follow(self, value: Any) -> None:
+        if self._before_upload:  # another path was typed meanwhile
+            self._close_browser()
+
+    def draw(self, value: Any) -> None:
+        self._close_browser()
+        super().draw(value)
 
 
 class FileBrowser(Panel):
-    def __init__(self, start: Path, on_choose: Callable[[Path], None]) -> None:
-        super().__init__("jb-browser", enter=self._enter, choose=self._choose, upload=self._upload)
-        self._on_choose = on_choose
+    def __init__(
+        self,
+        start: Path,
+        on_choose: Callable[[Path], None],
+        on_upload: Callable[[str], None],
+        on_failure: Callable[[], None],
+    ) -> None:
+        super().__init__("jb-browser", enter=self._enter, choose=self._choose, upload=self._upload, fail=self._fail)
+        self._on_choose, self._on_upload, self._on_failure = on_choose, on_upload, on_failure
         self._folder = (start if os.path.isdir(start) else Path()).resolve()  # noqa: PTH112  (never raises)
         self._upload_part: Path | None = None
         self._draw()
@@ -96,24 +141,35 @@ class FileBrowser(Panel):
             problem and tag("div", problem, class_="jb-error", role="alert"),
         )
 
-    def _upload(self, argument: str, piece: Any = b"") -> None:
-        """Take one piece of a file. Pieces are small because Jupyter's server drops a message of over 10 MB."""
-        name, offset, size = json.loads(argument)
+    def _upload(self, argument: str, piece: Any = None) -> None:
+        """Begin a file, or take a piece of it. Pieces are small: Jupyter's server drops a message of over 10 MB."""
+        name, size = json.loads(argument)
         try:
-            if offset == 0:
+            if piece is None:
                 self._upload_part = self._folder / f".upload-{self.target}.part"
                 self._upload_part.write_bytes(b"")
+                self._on_upload(name)
             part = self._upload_part
             if part is None:
                 return
             with part.open("ab") as file:
-                file.write(piece)
-            if part.stat().st_size >= size:
-                self._upload_part = None
+                file.write(piece or b"")
+            received = part.stat().st_size
+            if received < size:
+                self._draw_progress(name, 100 * received // size)
+            else:
                 self._on_choose(part.rename(_unused_name(part.with_name(Path(name).name))))
         except OSError as error:
-            self._discard_upload()
-            self._draw(tr("The file could not be saved here: {reason}", reason=error.strerror))
+            self._fail(error.strerror or "")
+
+    def _draw_progress(self, name: str, percent: int) -> None:
+        text = tr("Uploading {name}: {percent}%", name=name, percent=percent)
+        self.value = tag("label", text, tag("progress", value=str(percent), max="100"), class_="jb-uploading")
+
+    def _fail(self, reason: str) -> None:
+        self._discard_upload()
+        self._on_failure()
+        self._draw(tr("The file could not be saved here: {reason}", reason=reason))
 
     def _discard_upload(self) -> None:
         part, self._upload_part = self._upload_part, None

@@ -8,7 +8,8 @@ from typing import Any
 import ipywidgets
 from traitlets import TraitError
 
-from ....core.language import tr
+from ....core.language import tr, translate
+from ....core.schemas.drafts import Draft
 from ....core.schemas.fields import UNSET
 from ....core.secrets.redaction import redact
 from ....core.types.annotations import bare, class_of, type_name
@@ -42,7 +43,8 @@ class _ParsingBox:
         self.codec = codec
         default = request.spec.default()
         falls_back = codec.blank != "" and not request.is_optional and default is not UNSET and default is not None
-        placeholder = request.placeholder or (redact(codec.write(default)) if falls_back else "\u200b")
+        pattern = translate(codec.pattern) if codec.pattern else "\u200b"
+        placeholder = request.placeholder or (self._written(default) if falls_back else pattern)
         keywords = {**labelled(request.label), "placeholder": placeholder, "value": codec.blank}
         super().__init__(**looks(type(self), "jb-input"), **keywords, **traits)
 
@@ -51,8 +53,11 @@ class _ParsingBox:
         return self.codec.blank if is_blank else self.codec.read(text)
 
     def text_for(self, value: Any) -> str:
-        if same(self.read(self.typed), value):
-            return self.typed
+        return self.typed if same(self.read(self.typed), value) else self._written(value)
+
+    def _written(self, value: Any) -> str:
+        if isinstance(value, Draft):
+            return self._written(value.shown)
         return "" if value is UNSET or value is self.codec.blank else redact(self.codec.write(value))
 
 
@@ -128,9 +133,12 @@ class TextWithPicker(Control):
         box.observe(self._typed, "value")
 
     def _typed(self, change: Any) -> None:
-        self.edited(change.new)
+        self.edited(self.read())
         with self._busy():
             self.follow(change.new)
+
+    def read(self) -> Any:
+        return self.box.value
 
     def draw(self, value: Any) -> None:
         self.box.value = value

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,17 +22,26 @@ from ....core.types.values import brief, nesting_fault, same
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(w|d|h|ms|m|s)[a-z]*[\s,]*", re.IGNORECASE)
 _DURATION_UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds", "ms": "milliseconds"}
 _DURATION_WORDS = re.compile(r"w(eeks?)?|d(ays?)?|h(ours?|rs?)?|ms|m(in(ute)?s?)?|s(ec(ond)?s?)?", re.IGNORECASE)
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("。"): ord("."), ord("−"): ord("-")}
+_NUMERIC = (int, float, Decimal, Fraction, complex)
 
 
 class TextCodec(NamedTuple):
     read: Callable[[str], Any]
-    """Gives the text itself back if it spells no value."""
+    """Gives the value, a `Draft` if the text must not run, or the text itself for validation to judge."""
     write: Callable[[Any], str]
     blank: Any = None
     """The value of an empty box."""
+    pattern: str = ""
+    """Shown in an empty box."""
 
 
-def _write_plainly(value: Any) -> str:
+def half_width(text: str) -> str:
+    """For the digits and signs of a Chinese keyboard. Unicode's own normal form would also make 102 of 10²."""
+    return text.translate(_HALF_WIDTH)
+
+
+def write_plainly(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, bytes):
@@ -64,7 +74,7 @@ ANY = TextCodec(_read_any, _write_any, UNSET)
 
 
 def text_codec(blank: Any) -> TextCodec:
-    return TextCodec(lambda text: text, _write_plainly, blank)
+    return TextCodec(lambda text: text, write_plainly, blank)
 
 
 @cache
@@ -76,21 +86,22 @@ def codec_for(annotation: Any) -> TextCodec:
     """For a type that pydantic reads from text. Constraints are left to validation."""
     kind = class_of(annotation)
     if issubclass(kind, datetime.timedelta):
-        return TextCodec(_read_duration, _write_plainly)
+        return TextCodec(_read_duration, write_plainly)
 
     def read(text: str) -> Any:
+        typed = half_width(text) if issubclass(kind, _NUMERIC) else text
         try:
-            value = _adapter(bare(annotation)).validate_python(text if issubclass(kind, bytes) else text.strip())
+            value = _adapter(bare(annotation)).validate_python(typed if issubclass(kind, bytes) else typed.strip())
         except ValueError:
             return text
         return value.expanduser() if isinstance(value, Path) and value.parts[:1] == ("~",) else value
 
-    return TextCodec(read, _write_plainly)
+    return TextCodec(read, write_plainly)
 
 
 def _read_duration(text: str) -> Any:
     """`1h 30m`, `90 s`, `2 days, 6:00:00` or ISO 8601."""
-    typed = text.strip()
+    typed = half_width(text).strip()
     try:
         words = re.findall(r"[a-zA-Z]+", typed)
         if words and not _DURATION_PART.sub("", typed) and all(map(_DURATION_WORDS.fullmatch, words)):

@@ -22,6 +22,7 @@ from ...markup import join, tag
 from ...page import Panel
 from ...parts import make
 from ..control import Control, Request, heading
+from ..focus import focus
 
 LONGEST_DESCRIPTION = 160
 
@@ -78,6 +79,8 @@ class ToolPicker(Control):
     def _remove(self, index: str) -> None:
         if not self.disabled:
             self._change([item for number, item in enumerate(self._items) if number != int(index)])
+            if not self._items:
+                focus(self._adder)
 
     def _change(self, items: list[Any]) -> None:
         self.edited(items or UNSET)
