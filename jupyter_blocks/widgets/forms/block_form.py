@@ -13,6 +13,7 @@ from ...core.errors import BlocksError, EditError, NotFoundError, suggest
 from ...core.firing.host import Approver
 from ...core.kernel import after_cell
 from ...core.language import tr
+from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import UNSET
 from ...core.types.values import same
 from ...engine.run import Run
@@ -131,12 +132,13 @@ class BlockForm(Stack):
         return self._inputs.values()
 
     def _store(self, values: Mapping[str, Any]) -> None:
-        block, current = self._node.block, self._inputs.values()
+        block, stored, current = self._node.block, self._node.values, self._inputs.values()
         block.refuse_unknown_inputs(values)
         changes = {}
         for name, spec in block.input_pins.items():
             value = values.get(name, values.get(spec.info.alias or name, UNSET))
-            if not same(value, current.get(name, UNSET)):
+            is_left_out = value is UNSET and isinstance(stored.get(name), Draft)  # a blank one is not in `current`
+            if is_left_out or not same(value, current.get(name, UNSET)):
                 changes[name] = value
         store_values(self._workspace.graph, self._node.id, changes)
 

@@ -212,6 +212,14 @@ def test_reset_forgets_every_kind_of_a_union():
     assert (text_in(form, "Its value"), form.value) == ("", {"size": ""})
 
 
+def test_an_assignment_that_leaves_a_field_out_clears_its_draft():
+    form = form_of(size=(float | str, "auto"))
+    pick(form, "Size", "Number")
+    assert (form.value, is_refused(form)) == ({}, True)
+    form.value = {}
+    assert received(form) == {"size": "auto"}
+
+
 def test_a_required_list_may_be_empty_unless_it_says_otherwise():
     assert received(form_of(names=(list[str], ...), prices=(dict[str, int], ...))) == {"names": [], "prices": {}}
     assert "at least 1" in form_of(names=(list[str], Field(min_length=1))).errors["names"]
