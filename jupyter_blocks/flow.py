@@ -13,9 +13,10 @@ from .core.firing.host import Approver
 from .core.registry.registry import registry
 from .core.services import Filler, Services
 from .engine.dask_client import checked_executor
+from .engine.planning.plan import problems_of
 from .engine.progress import ProgressBar
 from .engine.run import Run
-from .engine.sub_flow import problems_of, refuse_to_contain_itself
+from .engine.sub_flow import refuse_to_contain_itself
 from .formats.exports.python_code import to_python
 from .formats.exports.svg import to_svg
 from .formats.flow_file.disk import resolved
@@ -171,7 +172,7 @@ class Flow:
 
     def problems(self, inputs: Mapping[str, Any] | None = None) -> list[Problem]:
         """What keeps the flow from running with these inputs, each with `node_id`, `field` and `message`."""
-        return problems_of(self._runner.plan(), inputs or {})
+        return problems_of(self._runner.plan().steps.values(), inputs or {})
 
     # Files
 

@@ -16,6 +16,7 @@ from ..core.firing.capture import route_prints
 from ..core.firing.model_use import Tokens
 from ..core.firing.review import Review
 from ..core.kernel import is_cell_waiting
+from ..core.schemas.schema import ERROR_PIN
 from ..core.secrets.redaction import Values
 from ..graph.parts import select
 from ..graph.pins import Pin
@@ -91,6 +92,10 @@ class Run:
             if name is not None and kept:
                 outputs.setdefault(name, []).extend(kept.values())
                 secret += [name] if record.step.stored.get("secret") else []
+            elif record.step.id == self._state.output_node:
+                pins = {pin: spec for pin, spec in record.step.block.output_pins.items() if pin != ERROR_PIN}
+                outputs.update({pin: record.kept[pin].values() for pin in pins if pin in record.kept})
+                secret += [pin for pin, spec in pins.items() if spec.secret]
         return Values(outputs, secret)
 
     @property

@@ -20,7 +20,7 @@ from ..graph.graph import Change, Graph
 from ..graph.problems import Problem
 from .dask_client import checked_executor, cluster_for, refuse_to_wait_on_its_loop
 from .firing.run_state import RunState
-from .planning.plan import Plan, Step
+from .planning.plan import Plan, Step, problems_of
 from .planning.reach import with_all_above, with_all_below
 from .progress import ProgressBar
 from .results.latest import LatestResults
@@ -47,6 +47,8 @@ class Runner:
         self.active: list[Run] = []
         self.auto_run = False
         self.executor: Any = None
+        self.output_node: str | None = None
+        """A sub-flow node whose outputs are those of each run, as in the form of a flow."""
         self.on_start: Listeners[[Run]] = Listeners()
         """Told of each run just before it starts."""
         self.on_activity: Listeners[[]] = Listeners()
@@ -196,7 +198,7 @@ class Runner:
         steps = list(plan.steps.values())
         if len(to_run) < len(steps):
             steps = [step for step in steps if step.id in to_run]
-        problems = [problem for step in steps if not step.is_sound for problem in step.problems(inputs)]
+        problems = problems_of(steps, inputs)
         names = [step.input_name for step in plan.input_steps]
         lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]
         if not can_review and any(block.may_need_review for block in {step.block for step in steps}):
@@ -215,6 +217,7 @@ class Runner:
     ) -> Run:
         records = self.results.begin_run(plan, stale, to_run, inputs)
         state = RunState(plan, records, inputs, self._services, approver=approve, cluster=cluster_for(executor))
+        state.output_node = self.output_node
         run = self.last_run = Run(Scheduler(state, to_run))
         run._scheduler.before_end = lambda: self._ending(run)
         self.active.append(run)

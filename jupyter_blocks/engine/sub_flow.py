@@ -19,11 +19,10 @@ from ..core.services import Services
 from ..graph.data import input_default
 from ..graph.edits.renaming import Renames, pin_names, renamed, swap_block
 from ..graph.graph import Graph
-from ..graph.problems import Problem
 from .firing.reporter import Reporter
 from .firing.run_state import RunState
 from .planning.conditions import FiringConditions
-from .planning.plan import Plan, Step
+from .planning.plan import Plan, Step, problems_of
 from .results.records import NodeRecord
 from .scheduling.active_node import BACKLOG
 from .scheduling.endings import pass_on_leftovers
@@ -108,7 +107,7 @@ class SubFlowBlock(BuiltInBlock):
         outer = host if isinstance(host, Reporter) else None
         prefix = f"{outer.path}/" if outer else ""
         steps = self.plan.steps
-        problems = [problem for step in steps.values() for problem in step.problems(inputs)]
+        problems = problems_of(steps.values(), inputs)
         if problems:
             raise BlockInputError(" ".join(f"{prefix}{problem}" for problem in problems))
         records = {node_id: NodeRecord(step) for node_id, step in steps.items()}
@@ -184,18 +183,3 @@ def _paths_to(graph: Graph, block: Block) -> Iterator[tuple[Graph, ...]]:
         yield (inner,)
     for further in list(inner.sub_flows):
         yield from ((inner, *path) for path in _paths_to(graph, further))
-
-
-def problems_of(plan: Plan, inputs: Mapping[str, Any]) -> list[Problem]:
-    """What keeps a flow from running. A sub-flow's are named `node/inner`, under the first node that uses it."""
-    seen: set[Graph] = set()
-
-    def visit(plan: Plan, inputs: Mapping[str, Any], prefix: str) -> Iterator[Problem]:
-        for step in plan.steps.values():
-            yield from (each._replace(node_id=prefix + each.node_id) for each in step.problems(inputs))
-            block = step.block
-            if isinstance(block, SubFlowBlock) and block.graph not in seen:
-                seen.add(block.graph)
-                yield from visit(block.plan, block.input_pins, f"{prefix}{step.id}/")
-
-    return list(visit(plan, inputs, ""))

@@ -171,3 +171,32 @@ def test_prints_and_leftovers_inside_belong_to_the_outer_node(flow):
     run = flow.run()
     assert (run.logs, run.waiting) == ({"outer": "hello 2\nhello 3\n"}, {"outer": [1, 1, 2]})
     assert run.notes["outer"].startswith("pair: Values on a found no partner")
+
+
+def test_a_problem_at_any_depth_is_listed_and_keeps_the_flow_from_starting(flow, tmp_path):
+    inner = wrapping(plus, "Inner", y="many")
+    flow.add(blocks.WriteFileBlock, "write", content="new", path=tmp_path / "out.txt")
+    flow.add(wrapping(inner.as_block(), "Middle").as_block(), "outer", x=add(flow, same, x=1))
+    assert [problem[:2] for problem in flow.problems()] == [("outer/core/core", "y")]
+    for start in (flow.run, flow.update, flow.start):
+        with pytest.raises(jb.FlowError, match=r"cannot start.\s+outer/core/core\.y: "):
+            start()
+    assert not (tmp_path / "out.txt").exists()
+
+    flow.auto_run = True
+    flow["write"].set(content="newer")
+    assert (flow.last_run.wait().status, "outer" in flow.last_run.fired) == ("completed", False)
+    inner["core"].set(y=2)
+    assert flow.problems() == []
+    assert flow.update()[flow["outer"].outputs.result] == 3
+
+
+def test_a_flows_form_gives_all_the_flows_outputs_and_hides_the_secret_ones():
+    jb.settings.kept_values = 2
+    inner = jb.Flow()
+    n = add(inner, blocks.AgentInputBlock, name="n", value=4)
+    inner.add(blocks.AgentOutputBlock, name="each", value=add(inner, count, n=n))
+    inner.add(blocks.AgentOutputBlock, name="pin", value=add(inner, plus, x=n, y=7770), secret=True)
+    outputs = jb.BlockForm(inner).run().outputs
+    assert outputs == inner.run().outputs == {"each": [0, 1, 2, 3], "pin": [7774]}
+    assert "7774" not in repr(outputs)

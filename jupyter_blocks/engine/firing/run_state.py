@@ -47,6 +47,8 @@ class RunState:
         self.secret_inputs = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
         self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, self.secret_inputs))
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
+        self.output_node: str | None = None
+        """A sub-flow node whose outputs are the run's."""
         self.reviews: list[Review] = []
         self.is_stopping = False
         self.on_stop: set[Callable[[], None]] = set()

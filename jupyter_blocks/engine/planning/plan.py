@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,7 @@ class Step:
         "id",
         "in_loop",
         "inbound",
+        "inner",
         "input_name",
         "is_note",
         "is_sound",
@@ -114,16 +115,19 @@ class Step:
         self.numbers_firings = False
         self.structural_problems: Sequence[Problem] = ()
         self.is_sound = False
-        """Known to have no problems, whatever the run's inputs."""
+        """Known to have no problems of its own, whatever the run's inputs."""
         self.needs_inbox = False
         """False where each arrival simply is a firing."""
         self.is_note = False
         self.input_name: str | None = None
         self.output_name: str | None = None
+        self.inner: Plan | None = None
+        """The flow behind a sub-flow node."""
         block = data.block
         if block.block_type is not _STANDARD:
             self.is_note = block.block_type is BlockType.NOTE
             self.input_name = input_name(data)
+            self.inner = getattr(block, "plan", None) if block.block_type is BlockType.AGENT else None
             if block.block_type is BlockType.OUTPUT:
                 self.output_name = str(data.values.get("name", data.id))
 
@@ -164,7 +168,11 @@ class Step:
         return self.lineage.with_inner((self.id, pin)) if self.block.streams else self.lineage
 
     def problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
-        """What keeps this node from running. Values that passed once are not checked again."""
+        """What keeps this node from running, with what is inside it."""
+        return problems_of([self], run_inputs)
+
+    def own_problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
+        """Values that passed once are not checked again."""
         if self.is_note or self.is_sound:
             return []
         complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots}, self.folder)
@@ -174,6 +182,23 @@ class Step:
         elif self.input_name not in run_inputs:
             found.append(Problem(self.id, "value", tr("The input {name} has no value.", name=repr(self.input_name))))
         return found
+
+
+def problems_of(steps: Iterable[Step], run_inputs: Mapping[str, Any]) -> list[Problem]:
+    """What keeps the nodes from running. A sub-flow's are named `node/inner`, under the first node that uses it."""
+    found: list[Problem] = []
+    seen: set[object] = set()
+
+    def visit(steps: Iterable[Step], inputs: Mapping[str, Any], prefix: str) -> None:
+        for step in steps:
+            if not step.is_sound:
+                found.extend(each._replace(node_id=prefix + each.node_id) for each in step.own_problems(inputs))
+            if step.inner is not None and step.inner.flow_identity not in seen:
+                seen.add(step.inner.flow_identity)
+                visit(step.inner.steps.values(), step.block.input_pins, f"{prefix}{step.id}/")
+
+    visit(steps, run_inputs, "")
+    return found
 
 
 class Plan:

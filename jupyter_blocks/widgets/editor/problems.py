@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...engine.sub_flow import problems_of
+from ...engine.planning.plan import problems_of
 from ...formats.placeholder import MissingBlock
 from ...graph.data import NodeData
 from ...graph.problems import Problem
@@ -27,7 +27,8 @@ class Problems:
         level, plan = self._level, self._level.runner.plan()
         if plan is not self._plan:
             from_outside = [step.input_name or "" for step in plan.input_steps if level is not level.outermost]
-            self._plan, self._found, self._kinds = plan, problems_of(plan, dict.fromkeys(from_outside)), {}
+            self._found = problems_of(plan.steps.values(), dict.fromkeys(from_outside))
+            self._plan, self._kinds = plan, {}
             for problem in self._found:
                 self._mark(problem)
         return self._found

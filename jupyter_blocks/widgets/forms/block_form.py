@@ -9,6 +9,7 @@ import ipywidgets
 import traitlets
 
 from ...core.block.examples import examples_of
+from ...core.block.kinds import BlockType
 from ...core.errors import BlocksError, EditError, NotFoundError, suggest
 from ...core.firing.host import Approver
 from ...core.kernel import after_cell
@@ -68,6 +69,8 @@ class BlockForm(Stack):
         node = block.set(**inputs) if isinstance(block, Node) else Flow().add(block, **inputs)
         super().__init__([], "jb-root", "jb-form", layout=ipywidgets.Layout())
         self._is_standalone = node is not block
+        if self._is_standalone and node.block.block_type is BlockType.AGENT:
+            workspace_of(node).runner.output_node = node.id
         self._joined: Flow | None = None
         self._predecessor: BlockForm | None = None
         self._bind(node)
