@@ -41,7 +41,8 @@ def add_from_code(graph: Graph, block: Block, node_id: str | None, keywords: Map
         if node.block is not block:
             change_node(graph, node_id, block=block)
         fresh = {name: value for name, value in keywords.items() if not _was_passed(node, name, value)}
-        taken_out = node.passed.keys() - keywords.keys()
+        is_swap = not keywords and node.block.id != block.id  # such a call only gives the node another block
+        taken_out = set() if is_swap else node.passed.keys() - keywords.keys()
         for name in taken_out:
             _take_back(graph, node_id, name, node.passed[name])
         set_inputs(graph, node_id, fresh)

@@ -71,7 +71,7 @@ def _news_of(graph: Graph, node: NodeData, block: Block, renames: Renames) -> It
             field = f"{node.title or node.id}.{pin}"
             if pin in used and pin in names:
                 yield tr("{field} is now called {name}, and keeps what it had.", field=field, name=names[pin])
-            elif pin in used and pin not in after:
+            elif pin in node.values and used is inputs and pin not in after:  # a wire to it stops the run anyway
                 yield tr(
                     "{field}: {block} no longer has this pin. What it had is kept, but not used.",
                     field=field,
