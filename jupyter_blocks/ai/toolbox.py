@@ -17,7 +17,7 @@ from ..core.firing.review import Place, Review
 from ..core.language import tr
 from ..core.schemas.secret_values import secrets_in
 from ..core.secrets.redaction import MASK
-from ..core.types.values import isolate
+from ..core.types.isolation import isolate
 from .arguments import wrong_names
 from .describing import MOST_ITEMS, describe, redacted
 from .replies import MOST_COMPLAINTS, ReplyError, extract_json

@@ -26,6 +26,7 @@ from .progress import ProgressBar
 from .results.latest import LatestResults
 from .results.records import Failure, NodeRecord
 from .results.staleness import nodes_to_run
+from .results.watches import CodeWatch, ToolWatch
 from .run import Run
 from .scheduling.scheduler import Scheduler
 from .sub_flow import refresh_sub_flows
@@ -215,11 +216,12 @@ class Runner:
     def _prepare(
         self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver, executor: Any
     ) -> Run:
-        records = self.results.begin_run(plan, stale, to_run, inputs)
+        records, watches = self.results.begin_run(plan, stale, to_run, inputs)
         state = RunState(plan, records, inputs, self._services, approver=approve, cluster=cluster_for(executor))
+        state.watches_text = any(isinstance(each, CodeWatch) and each.reads.evaluates_text for each in watches)
         state.output_node = self.output_node
         run = self.last_run = Run(Scheduler(state, to_run))
-        run._scheduler.before_end = lambda: self._ending(run)
+        run._scheduler.before_end = lambda: self._ending(run, watches)
         self.active.append(run)
         return run
 
@@ -238,10 +240,10 @@ class Runner:
         self.on_activity.notify()
         return run
 
-    def _ending(self, run: Run) -> None:
+    def _ending(self, run: Run, watches: list[CodeWatch | ToolWatch]) -> None:
         with self.graph.lock:
             self.active.remove(run)
-            self.results.end_run()
+            self.results.end_run(watches)
             self._automatic = None if run is self._automatic else self._automatic
             is_due = self._edited_since and not run._state.is_stopping
         if is_due:

@@ -115,6 +115,7 @@ class SubFlowBlock(BuiltInBlock):
             outer.note_inner_run(records)
         cluster = outer.run.cluster if outer and not outer.firing.step.data.options.local else None
         state = RunState(self.plan, records, inputs, self.owner.services, cluster=cluster, parent=host)
+        state.watches_text = outer is not None and outer.run.watches_text
         tap = Tap(BACKLOG)
         scheduler = Scheduler(state, records.keys(), tap)
         scheduler.ended.add_done_callback(lambda _: tap.close())

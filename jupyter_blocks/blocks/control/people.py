@@ -8,7 +8,7 @@ from typing import Any
 from ...core.errors import BlockInputError, RejectedError
 from ...core.firing.host import Host
 from ...core.firing.review import Review
-from ...core.types.values import isolate
+from ...core.types.isolation import isolate
 from .._authoring import Block, BlockCategory, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 
 

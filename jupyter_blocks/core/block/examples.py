@@ -14,7 +14,8 @@ from ..firing.direct import DirectHost
 from ..firing.loop import wait_for
 from ..schemas.schema import ERROR_PIN
 from ..secrets.redaction import redact
-from ..types.values import equal, isolate
+from ..types.isolation import isolate
+from ..types.values import equal
 from .base import Block, given
 from .instances import as_block
 

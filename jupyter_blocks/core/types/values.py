@@ -20,7 +20,7 @@ from .annotations import is_instance
 DEEPEST = 200  # walking a value takes up to three of Python's 1,000 frames for each level
 _CONTAINERS = (list, tuple, dict)
 SCALARS = frozenset({int, float, str, bool, bytes, complex, type(None)})
-_COMPARED_BY_VALUE: tuple[Any, ...] = (
+COMPARED_BY_VALUE: tuple[Any, ...] = (
     *SCALARS,
     *SECRET_TYPES,
     *(datetime.date, datetime.time, datetime.timedelta, decimal.Decimal, enum.Enum, uuid.UUID, PurePath, AnyUrl),
@@ -30,44 +30,6 @@ _COMPARED_BY_VALUE: tuple[Any, ...] = (
 
 def is_table(value: object) -> bool:
     return is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series")
-
-
-def isolate(value: Any, copies: dict[int, Any] | None = None) -> Any:
-    """A version of `value` that can be edited without changing the original, as far as that is cheap.
-
-    Lists, dicts and sets are copied at every depth, tables are copied on write, arrays become read-only, and other
-    objects are shared.
-    """
-    kind = type(value)
-    if kind in SCALARS:
-        return value
-    copies = {} if copies is None else copies
-    if id(value) in copies:  # a list that holds itself, or is held twice
-        return copies[id(value)]
-    if kind is list:
-        items: list[Any] = []
-        copies[id(value)] = items
-        items.extend([item if type(item) in SCALARS else isolate(item, copies) for item in value])
-        return items
-    if isinstance(value, dict):
-        entries = copies[id(value)] = value.copy()
-        for key, item in value.items():
-            if type(item) not in SCALARS:
-                entries[key] = isolate(item, copies)
-        return entries
-    if kind is tuple:
-        return tuple([isolate(item, copies) for item in value])
-    if isinstance(value, tuple) and hasattr(value, "_make"):
-        return value._make([isolate(item, copies) for item in value])
-    if kind is set or kind is bytearray:
-        return value.copy()
-    if is_table(value):
-        return value.copy(deep=False)
-    if is_instance(value, "numpy", "ndarray"):
-        view = value.view()
-        view.flags.writeable = False
-        return view
-    return value
 
 
 def nesting_fault(value: Any) -> str | None:
@@ -124,14 +86,14 @@ def _same(one: Any, other: Any) -> bool:
         return False
     if isinstance(one, decimal.Decimal | float):
         return str(one) == str(other)
-    return isinstance(one, _COMPARED_BY_VALUE) and bool(one == other)
+    return isinstance(one, COMPARED_BY_VALUE) and bool(one == other)
 
 
 def is_plain(value: Any) -> bool:
     """Whether `same` would notice every change to a snapshot of `value`."""
     if isinstance(value, list | tuple | dict):
         return all(map(is_plain, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, _COMPARED_BY_VALUE)
+    return isinstance(value, COMPARED_BY_VALUE)
 
 
 def equal(one: Any, other: Any) -> bool:

@@ -31,7 +31,7 @@ from ...core.firing.review import Review
 from ...core.firing.workers import GRACE_SECONDS
 from ...core.language import tr
 from ...core.settings import settings
-from ...core.types.values import isolate
+from ...core.types.isolation import isolate
 from ...graph.paths import anchored
 from .messages import Abandoned, Entry, Failed, Order, Output, Printed, Progress, Report
 from .parcels import Parcel, for_kernel

@@ -12,7 +12,7 @@ from ...core.block.base import Block
 from ...core.errors import BlockInputError
 from ...core.language import tr
 from ..planning.plan import Slot, Step
-from ..results.watches import GlobalsWatch
+from ..results.code_reads import CodeReads
 from .connection import Connection
 from .parcels import Parcel, for_worker, send_loose_files_whole
 from .refusals import cannot_send
@@ -77,7 +77,7 @@ class Packer:
         try:
             data = self._pickle(block, tr("The block"))
         except BlockInputError:
-            for name, value in GlobalsWatch(block).values():
+            for name, value in CodeReads(block).variables():
                 self._pickle(value, tr("The variable {name}, which the block uses,", name=name))
             raise
         return f"{id(block)}-{hashlib.sha256(data).hexdigest()}", Shipment(data)

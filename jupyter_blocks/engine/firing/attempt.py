@@ -8,11 +8,13 @@ from typing import Any
 from ...core.firing.capture import current_host
 from ...core.firing.executors import Executor
 from ...core.firing.lifecycle import fire
-from ...core.types.values import SCALARS, isolate
+from ...core.types.isolation import isolate
+from ...core.types.values import SCALARS
 from ...graph.paths import anchored
 from ..planning.inputs import assemble
 from .deadline import Deadline
 from .filling import filled_inputs
+from .isolation import ArrayCopies, seal_sources
 from .reporter import Reporter
 
 
@@ -44,11 +46,26 @@ def _start(reporter: Reporter, executor: Executor) -> Awaitable[None]:
         values.update(firing.overrides)
     if step.folder is not None:
         values = anchored(block, values, step.folder)
-    if block.edits_inputs and executor.runs_here:
-        for name, value in values.items():
-            if type(value) not in SCALARS:
-                values[name] = isolate(value)
+    if reporter.run.watches_text:
+        reporter.watch_text(values.values())
+    for value in values.values():
+        if type(value) not in SCALARS:
+            if step.may_edit_inputs and executor.runs_here:
+                _isolate_inputs(reporter, values)
+            break
     return fire(block, values, reporter, executor)
+
+
+def _isolate_inputs(reporter: Reporter, values: dict[str, Any]) -> None:
+    step, run = reporter.firing.step, reporter.run
+    if run.parent is None:  # the results inside a sub-flow are never reused
+        seal_sources(step, run.records)
+    if step.block.edits_inputs:
+        arrays = ArrayCopies()
+        for name, value in values.items():
+            values[name] = isolate(value, None, arrays.make)
+        if arrays.originals:
+            reporter.array_copies = arrays
 
 
 async def _fill_and_start(reporter: Reporter, executor: Executor, values: Mapping[str, Any]) -> None:

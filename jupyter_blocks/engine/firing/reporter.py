@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from pathlib import PurePath
 from typing import Any, Protocol
@@ -15,9 +15,10 @@ from ...core.firing.model_use import ModelUse
 from ...core.firing.review import Place, Review
 from ...core.language import tr
 from ...graph.graph import Graph
+from ..results.file_watch import paths_in
 from ..results.records import FiringRecord, InnerRun, NodeRecord
-from ..results.watches import paths_in
 from .deadline import Deadline
+from .isolation import ArrayCopies
 from .run_state import RunState
 
 
@@ -45,6 +46,7 @@ class Reporter(Host):
     has_yielded = False
     deadline: Deadline | None = None
     inner_run: InnerRun | None = None
+    array_copies: ArrayCopies | None = None
 
     def __init__(self, run: RunState, node: FiringNode, firing: FiringRecord) -> None:
         self.run, self.node, self.firing = run, node, firing
@@ -86,6 +88,8 @@ class Reporter(Host):
             self._raise_if_stopped()
             if self.deadline.time_left < 0:  # the block held up the loop
                 raise self.timed_out()
+        if self.array_copies is not None:
+            value = self.array_copies.taken_out_of(value)
         self.has_yielded = True
         if self.approved_outputs is not None:
             self.approved_outputs.append((pin, value))
@@ -173,6 +177,12 @@ class Reporter(Host):
             self.run.parent.watch_path(path)
         elif self.node.record.files is not None:
             self.node.record.files.add(path)
+
+    def watch_text(self, values: Collection[Any]) -> None:
+        if isinstance(self.run.parent, Reporter):
+            self.run.parent.watch_text(values)
+        elif self.node.record.code is not None:
+            self.node.record.code.add_inputs(values)
 
     def watch_tool(self, block: Any) -> None:
         if self.run.parent:

@@ -49,6 +49,8 @@ class RunState:
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
         self.output_node: str | None = None
         """A sub-flow node whose outputs are the run's."""
+        self.watches_text: bool = False
+        """Some block evaluates text, so its inputs may name variables."""
         self.reviews: list[Review] = []
         self.is_stopping = False
         self.on_stop: set[Callable[[], None]] = set()

@@ -15,7 +15,8 @@ from ...core.schemas.fitting import item_type
 from ...core.secrets.redaction import MASK
 from ...core.types.annotations import class_of, members, type_name
 from ...core.types.conversion import MAPPINGS, Misfit
-from ...core.types.values import SCALARS, brief, isolate
+from ...core.types.isolation import isolate
+from ...core.types.values import SCALARS, brief
 from ...graph.parts import place
 from .plan import Slot, Step
 

@@ -150,6 +150,10 @@ class Step:
         return self.block.auto_run and not self.block.may_need_review and not self.to_fill
 
     @property
+    def may_edit_inputs(self) -> bool:
+        return self.block.edits_inputs or self.inner is not None
+
+    @property
     def may_leave_kernel(self) -> bool:
         return not (self.block.needs_kernel or self.block.block_type is not _STANDARD or self.data.options.local)
 

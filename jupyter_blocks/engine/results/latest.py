@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from time import perf_counter
 from typing import Any
 
 from ...core.block.base import Block
-from ...core.block.kinds import BlockType
 from ...core.schemas.fields import UNSET
+from ...core.types.isolation import shared_objects
 from ...graph.graph import Change, Graph
-from ..planning.plan import Plan
+from ..planning.plan import Plan, Step
 from ..planning.privacy import open_inputs
 from ..planning.reach import with_all_below
+from .file_watch import FileWatch
 from .records import NodeRecord
-from .staleness import changed_nodes
-from .watches import FileWatch, GlobalsWatch, ToolWatch
+from .staleness import changed_nodes, edited_sources
+from .watches import CodeWatch, OwnEdits, ToolWatch
 
+SLOW_LOOK = 0.02  # seconds; after a longer look at the watches, views get its answer for a while
 _stamps = itertools.count(1)
 
 
@@ -31,7 +34,10 @@ class LatestResults:
         """Those of the latest run."""
         self.held_back: set[str] = set()
         """The stale nodes that the last automatic update was not allowed to start."""
-        self._watches: set[FileWatch | GlobalsWatch | ToolWatch] | None = None
+        self._watches: set[FileWatch | CodeWatch | ToolWatch] | None = None
+        self._moved: set[object] = set()
+        self._next_look = 0.0
+        self._own_edits = OwnEdits()
         self._changed: tuple[object, set[str]] | None = None
         graph.on_change.add(self._forget_removed)
 
@@ -39,29 +45,45 @@ class LatestResults:
         """The nodes for which something changed since their latest record."""
         with self._graph.lock:
             inputs = self.inputs if inputs is None else inputs
-            if self._watches is None:
-                self._watches = {w for r in self.records.values() for w in (r.files, r.globals, r.tools) if w}
-            moved = {watch for watch in self._watches if watch.changed()}
+            moved = self._moved_watches()
             if inputs is not self.inputs:
                 return changed_nodes(plan, self.records, inputs, moved)
             if self._changed is None or self._changed[0] != (plan, moved):  # views ask ten times a second
                 self._changed = ((plan, moved), changed_nodes(plan, self.records, inputs, moved))
             return self._changed[1]
 
+    def _moved_watches(self) -> set[object]:
+        began = perf_counter()
+        if self._watches is None:
+            self._watches = {w for r in self.records.values() for w in (r.files, r.code, r.tools) if w}
+        elif began < self._next_look:
+            return self._moved
+        self._moved = {watch for watch in self._watches if watch.changed()}
+        spent = perf_counter() - began
+        self._next_look = began + 10 * spent if spent > SLOW_LOOK else 0
+        return self._moved
+
     def stale(self, plan: Plan, inputs: Mapping[str, Any], forced: str | None = None) -> set[str]:
-        """The nodes that changed or did not finish, the `forced` one, and all below them."""
+        """The nodes that changed or did not finish, the `forced` one, those they cannot reuse, and all below them."""
+        self._next_look = 0
         changed = self.changed(plan, inputs if inputs or self.inputs else None)
-        return with_all_below(
+        stale = with_all_below(
             plan, lambda step: step.id in changed or step.id == forced or not self.records[step.id].is_finished
         )
+        while edited := edited_sources(plan, self.records, stale):
+            stale |= with_all_below(plan, lambda step: step.id in edited)
+        return stale
 
     def begin_run(
         self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any]
-    ) -> dict[str, NodeRecord]:
-        """The records of a run: an empty one for each node `to_run`, and those of the nodes that it reuses."""
+    ) -> tuple[dict[str, NodeRecord], list[CodeWatch | ToolWatch]]:
+        """A run's records, an empty one for each node `to_run` and those that it reuses; and watches for `end_run`."""
         records: dict[str, NodeRecord] = {}
+        watches: list[CodeWatch | ToolWatch] = []
         stamp = next(_stamps)
-        per_block: dict[Block, tuple[GlobalsWatch | None, bool]] = {}
+        per_block: dict[Block, CodeWatch] = {}
+        if len(to_run) == len(plan.steps):
+            self._own_edits = OwnEdits()
         for node_id, step in plan.steps.items():
             if node_id not in to_run:
                 if node_id not in stale:
@@ -69,13 +91,19 @@ class LatestResults:
                 continue
             record = records[node_id] = NodeRecord(step, stamp if node_id in stale else self.records[node_id].stamp)
             block = step.block
-            if block not in per_block:
-                reads_files = bool(block.path_pins) or block.block_type is BlockType.AGENT
-                per_block[block] = GlobalsWatch(block) or None, reads_files
-            record.globals, reads_files = per_block[block]
+            objects = _objects_given(step, inputs) if step.stored or step.inner else None
+            if objects:
+                record.code = CodeWatch(block, objects)
+                watches.append(record.code)
+            elif block in per_block:
+                record.code = per_block[block]
+            elif not block.is_built_in or step.inner:
+                record.code = per_block[block] = CodeWatch(block)
+                watches.append(record.code)
             if block.may_call_tools:
                 record.tools = ToolWatch()
-            if reads_files:
+                watches.append(record.tools)
+            if block.path_pins or step.inner:
                 record.files = FileWatch()
             if step.input_name is not None:
                 record.run_input = inputs.get(step.input_name, UNSET)
@@ -83,10 +111,13 @@ class LatestResults:
                 record.run_input = open_inputs(plan, inputs)
         self.records = self.records | records  # a new dict, as views may be reading the old one
         self.inputs, self._watches, self._changed = inputs, None, None
-        return records
+        return records, watches
 
-    def end_run(self) -> None:
-        self._changed = None  # it depends on which nodes failed
+    def end_run(self, watches: Iterable[CodeWatch | ToolWatch]) -> None:
+        for watch in _code_in(watches):
+            watch.end_run(self._own_edits)
+        self._own_edits.keep_only(_code_in(w for r in self.records.values() for w in (r.code, r.tools) if w))
+        self._changed, self._next_look = None, 0  # it depends on which nodes failed
 
     def _forget_removed(self, change: Change) -> None:
         with self._graph.lock:
@@ -94,3 +125,19 @@ class LatestResults:
                 if node_id not in self._graph.nodes:
                     self.records.pop(node_id, None)
                     self.held_back.discard(node_id)
+
+
+def _objects_given(step: Step, inputs: Mapping[str, Any]) -> list[Any]:
+    """The functions and other objects among a node's stored values and its run input, also inside a sub-flow."""
+    values, steps, seen = [inputs.get(step.input_name or "")], [step], set()
+    for each in steps:
+        values += each.stored.values()
+        if each.inner is not None and each.inner not in seen:
+            seen.add(each.inner)
+            steps += each.inner.steps.values()
+    return shared_objects(values)
+
+
+def _code_in(watches: Iterable[CodeWatch | ToolWatch]) -> Iterator[CodeWatch]:
+    for watch in watches:
+        yield from watch.code if isinstance(watch, ToolWatch) else [watch]

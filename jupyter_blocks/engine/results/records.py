@@ -15,7 +15,9 @@ from ...core.secrets.redaction import redact
 from ..planning.inputs import as_arrived
 from ..planning.lineage import Tags
 from ..planning.plan import Slot, Step
-from .watches import FileWatch, GlobalsWatch, ToolWatch
+from .file_watch import FileWatch
+from .seals import Seal
+from .watches import CodeWatch, ToolWatch
 
 NodeStatus: TypeAlias = Literal["idle", "stale", "running", "review", "completed", "failed", "skipped", "cancelled"]
 
@@ -51,16 +53,27 @@ class Failure:
 class Kept:
     """A pin's latest values, and how many there were."""
 
-    __slots__ = ("count", "entries")
+    __slots__ = ("count", "entries", "seal")
 
     def __init__(self, first: tuple[Any, Tags]) -> None:
         self.entries: list[tuple[Any, Tags]] | deque[tuple[Any, Tags]] = [first]
         """A deque from the second value on. Most pins have one, and a deque takes 600 bytes."""
         self.count = 1
+        self.seal: Seal | None = None
 
     @property
     def is_whole(self) -> bool:
         return self.count == len(self.entries)
+
+    def seal_new_values(self) -> bool:
+        """Note the state of the objects in the values so far. Returns whether there may be any."""
+        if not self.is_whole:  # it is never reused
+            self.seal = None
+            return True
+        seal = self.seal = self.seal or Seal()
+        if seal.count < self.count:
+            seal.add([self.entries[index][0] for index in range(seal.count - self.count, 0)])
+        return seal.holds_objects
 
     def values(self) -> list[Any]:
         return [value for value, _ in self.entries.copy()]  # copied in one step, as the engine may be adding
@@ -145,7 +158,7 @@ class NodeRecord(_Logged):
     waiting: list[Any] | tuple[()] = ()
     failures: tuple[Failure, ...] = ()
     files: FileWatch | None = None
-    globals: GlobalsWatch | None = None
+    code: CodeWatch | None = None
     tools: ToolWatch | None = None
     model_use: ModelUse | None = None
     calls: NodeCalls | None = None

@@ -22,7 +22,7 @@ def changed_nodes(plan: Plan, records: Records, inputs: Mapping[str, Any], moved
 
     def changed(step: Step) -> bool:
         record = records.get(step.id)
-        if record is None or record.files in moved or record.globals in moved or record.tools in moved:
+        if record is None or record.files in moved or record.code in moved or record.tools in moved:
             return True
         if step.input_name is not None and not same(record.run_input, inputs.get(step.input_name, UNSET)):
             return True
@@ -55,6 +55,18 @@ def _was_dropped(route: Route, records: Records) -> bool:
     record = records.get(route.source.id)
     kept = record.kept.get(route.link.source.pin or "") if record else None
     return kept is not None and not kept.is_whole
+
+
+def edited_sources(plan: Plan, records: Records, stale: set[str]) -> set[str]:
+    """The nodes whose values the `stale` ones would reuse, though a block has edited an object in them since."""
+    needing = with_all_above((plan.steps[node_id] for node_id in stale), lambda route: _was_dropped(route, records))
+    routes = (route for node_id in needing for route in plan.steps[node_id].inbound if route.source.id not in stale)
+    edited = set()
+    for node_id, pin in {(route.source.id, route.link.source.pin or "") for route in routes}:
+        kept = records[node_id].kept.get(pin)
+        if kept is not None and kept.seal is not None and kept.seal.is_broken():
+            edited.add(node_id)
+    return edited
 
 
 def _origins(slot: Slot) -> set[str]:

@@ -1,120 +1,88 @@
-"""What a node's results depend on outside the flow: files, and the globals that its code names."""
+"""Whether the variables, objects and tools that a node's code read are still as they were."""
 
 from __future__ import annotations
 
-import dis
-import inspect
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from pathlib import Path, PurePath
-from types import CodeType
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...core.block.base import Block
 from ...core.registry.registry import registry
-from ...core.schemas.fields import UNSET
-from ...core.types.annotations import is_record
-from ...core.types.values import SCALARS
+from .code_reads import CodeReads
+from .readings import Reading
 
 
-def paths_in(value: Any) -> Iterator[PurePath]:
-    if isinstance(value, PurePath):
-        yield value
-    elif isinstance(value, list | tuple | set | frozenset):
-        for item in value:
-            yield from paths_in(item)
-    elif isinstance(value, Mapping):
-        yield from paths_in(list(value.values()))
-    elif is_record(type(value)):
-        yield from paths_in(getattr(value, "__dict__", {}))
+class OwnEdits:
+    """The places that a flow's runs write to: counters, logs and caches. They must not keep its nodes stale."""
 
-
-def _state_of(path: PurePath) -> tuple[int, int] | None:
-    try:
-        status = Path(path).stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_size, status.st_mtime_ns
-
-
-class FileWatch:
     def __init__(self) -> None:
-        self._states: dict[PurePath, tuple[int, int] | None] = {}
+        self._keys: dict[int, tuple[Any, set[Any]]] = {}
 
-    def add(self, path: PurePath) -> None:
-        self._states.setdefault(path, _state_of(path))
+    def add(self, reading: Reading, keys: Collection[Any]) -> None:
+        if keys:
+            self._keys.setdefault(id(reading.holder), (reading.holder, set()))[1].update(keys)
 
-    def accept_changes(self) -> None:
-        """Take the files as they are now, for a block that writes them."""
-        self._states = {path: _state_of(path) for path in self._states}
+    def explain(self, reading: Reading, keys: Collection[Any]) -> bool:
+        return id(reading.holder) in self._keys and self._keys[id(reading.holder)][1].issuperset(keys)
 
-    def changed(self) -> bool:
-        return any(_state_of(path) != state for path, state in self._states.copy().items())
-
-
-@lru_cache(maxsize=4096)
-def _globals_read(code: CodeType) -> frozenset[str]:
-    """The globals that code reads and does not itself assign: a counter must not keep its node stale."""
-    read, assigned = set(), set()
-    codes = [code]
-    for each in codes:
-        codes += [constant for constant in each.co_consts if isinstance(constant, CodeType)]
-        for instruction in dis.get_instructions(each):
-            if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                read.add(instruction.argval)
-            elif instruction.opname == "STORE_GLOBAL":
-                assigned.add(instruction.argval)
-    return frozenset(read - assigned)
+    def keep_only(self, watches: Iterable[CodeWatch]) -> None:
+        if self._keys:
+            holders = {id(reading.holder) for watch in watches for reading in watch.reads.readings}
+            self._keys = {holder: keys for holder, keys in self._keys.items() if holder in holders}
 
 
-class GlobalsWatch:
-    """The bindings of the globals that a block names, and that the helpers beside it name."""
+class CodeWatch:
+    def __init__(self, block: Block, values: Iterable[Any] = ()) -> None:
+        self.reads = CodeReads(block, values)
+        self._own_edits: OwnEdits | None = None
+        """None until the run has ended, as only then is it known what the run itself writes to."""
 
-    def __init__(self, block: Block) -> None:
-        self._bindings: list[tuple[dict[str, Any], str, Any]] = []
-        functions = list(block.author_functions())
-        seen: set[int] = set()
-        for candidate in functions:
-            function = inspect.unwrap(candidate) if callable(candidate) else None
-            if not inspect.isfunction(function) or id(function) in seen:
-                continue
-            seen.add(id(function))
-            namespace = function.__globals__
-            for name in _globals_read(function.__code__):
-                value = namespace.get(name, UNSET)
-                self._bindings.append((namespace, name, value))
-                if isinstance(value, Block):
-                    functions += value.author_functions()
-                elif callable(value) and getattr(value, "__module__", None) == function.__module__:
-                    functions += vars(value).values() if isinstance(value, type) else [value]
+    def add_inputs(self, values: Iterable[Any]) -> None:
+        for value in values if self.reads.evaluates_text else ():
+            parts = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
+            for part in parts:
+                if type(part) is str:
+                    self.reads.add_text(part)
 
-    def values(self) -> list[tuple[str, Any]]:
-        return [(name, value) for _, name, value in self._bindings]
+    def end_run(self, own_edits: OwnEdits) -> None:
+        self.reads.follow()
+        for reading in self.reads.readings:
+            if self._may_be_own_edit(reading):
+                own_edits.add(reading, reading.changed_keys())
+        self._own_edits = own_edits
 
-    def __bool__(self) -> bool:
-        return bool(self._bindings)
+    def _may_be_own_edit(self, reading: Reading) -> bool:
+        return not reading.is_variable or self.reads.assigned.issuperset(reading.entries)
 
     def changed(self) -> bool:
-        for namespace, name, before in self._bindings:
-            now = namespace.get(name, UNSET)
-            if now is not before and not (type(now) is type(before) and type(now) in SCALARS and now == before):
-                return True
+        own_edits = self._own_edits
+        for reading in self.reads.readings.copy():
+            if not self._may_be_own_edit(reading):
+                if reading.changed_keys():
+                    return True
+            elif own_edits is not None:
+                keys = reading.changed_keys()
+                if keys and not own_edits.explain(reading, keys):
+                    return True
         return False
 
 
 class ToolWatch:
-    """The blocks and flows that a node could call: their definitions, and the globals that they name."""
+    """The blocks and flows that a node could call: their definitions, and what their code reads."""
 
     def __init__(self) -> None:
-        self._tools: dict[Block, tuple[object, GlobalsWatch]] = {}
+        self._tools: dict[Block, tuple[object, CodeWatch]] = {}
 
     def add(self, block: Block) -> None:
         if block not in self._tools:
-            self._tools[block] = _version_of(block), GlobalsWatch(block)
+            self._tools[block] = _version_of(block), CodeWatch(block)
+
+    @property
+    def code(self) -> list[CodeWatch]:
+        return [watch for _, watch in self._tools.copy().values()]
 
     def changed(self) -> bool:
         watched = self._tools.copy().items()
-        return any(_version_of(block) != version or names.changed() for block, (version, names) in watched)
+        return any(_version_of(block) != version or code.changed() for block, (version, code) in watched)
 
 
 def _version_of(block: Block) -> object:

@@ -142,12 +142,84 @@ def test_a_static_value_is_fresh_for_each_firing(flow):
     assert flow.run().values(longer) == [[0], [1]]
 
 
-def test_arrays_arrive_read_only_and_other_objects_are_shared(flow):
-    array, thing = np.zeros(3), object()
-    both = add(flow, pair, a=array, b=thing)
-    arrived, shared = flow.run()[both]
-    assert (arrived.flags.writeable, array.flags.writeable, shared) == (False, True, thing)
-    assert np.shares_memory(arrived, array)
+ARRAYS = {
+    "small": lambda: np.arange(6.0),
+    "large": lambda: np.arange(60_000.0),
+    "read-only": lambda: np.frombuffer(np.arange(60_000.0).tobytes()),
+    "strided": lambda: np.arange(60_000.0).reshape(300, 200).T[::2],
+    "masked": lambda: np.ma.masked_less(np.arange(60_000.0), 0),
+}
+
+
+@pytest.mark.parametrize("name", ARRAYS)
+def test_a_block_may_write_to_its_array_and_nobody_else_sees_it(flow, name):
+    @jb.block
+    def spoil(x: Any) -> Any:
+        x["image"][-1] = -1
+        return x["image"]
+
+    array = ARRAYS[name]()
+    source = add(flow, same, x={"image": array})
+    spoiled = add(flow, spoil, x=source)
+    run = flow.run()
+    assert (type(run[spoiled]), run[spoiled].min()) == (type(array), -1)
+    assert run[source]["image"].min() == array.min() == 0
+
+
+def test_results_do_not_keep_a_copy_of_a_large_array_for_each_item(flow):
+    @jb.block
+    def row(matrix: np.ndarray, i: int) -> Any:
+        return matrix[i], matrix
+
+    matrix = np.arange(30_000.0).reshape(3, -1)
+    rows = add(flow, row, matrix=matrix, i=add(flow, count, n=3))
+    for i, (part, whole) in enumerate(flow.run().values(rows)):
+        assert (part[0], part.base, whole is matrix) == (i * 10_000, None, True)
+
+
+def test_an_array_that_is_larger_than_its_memory_is_not_copied(flow, tmp_path):
+    on_disk = np.memmap(tmp_path / "data", mode="w+", shape=100)
+    both = add(flow, pair, a=np.broadcast_to(1.0, (10**6, 10**6)), b=on_disk)
+    assert [each.flags.writeable for each in flow.run()[both]] == [False, False]
+
+
+CELLS = {
+    "table": (lambda: pd.DataFrame([[0, ["a"], None], [1, ["b"], {}]], [7, 7], list("xyy")), lambda x: x.iloc[0, 1]),
+    "series": (lambda: pd.Series([["a"], ["b"]], name="tags"), lambda x: x.iloc[0]),
+    "one cell": (lambda: pd.Series([["a"]]), lambda x: x.iloc[0]),
+    "after text": (lambda: pd.DataFrame({"x": ["text", 1, {"tags": ["a"]}]}), lambda x: x["x"][2]["tags"]),
+    "array": (lambda: np.array([[["a"], None], [1, 2]], dtype=object).T, lambda x: x[0, 0]),
+}
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_a_list_in_a_cell_is_not_shared(flow, name):
+    make, cell_of = CELLS[name]
+
+    @jb.block
+    def tag(x: Any) -> Any:
+        assert repr(x) == repr(make())
+        cell_of(x).append("new")
+        return cell_of(x)
+
+    source = add(flow, same, x=make())
+    tagged = add(flow, tag, x=source)
+    run = flow.run()
+    assert (run[tagged], cell_of(run[source])) == (["a", "new"], ["a"])
+
+
+def test_a_dict_keeps_its_class_and_other_objects_are_shared(flow):
+    class Bunch(dict):
+        pass
+
+    class Frozen(dict):
+        __setitem__ = None
+
+    bunch, frozen, thing = Bunch(data=[1]), Frozen(data=[1]), object()
+    result = add(flow, same, x=[bunch, frozen, thing])
+    arrived = flow.run()[result]
+    assert arrived == [bunch, frozen, thing]
+    assert (type(arrived[0]), arrived[0]["data"] is bunch["data"]) == (Bunch, False)
 
 
 def test_changing_the_last_node_fires_it_alone_and_copies_no_table(flow):
