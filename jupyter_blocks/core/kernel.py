@@ -30,7 +30,8 @@ def shell() -> Any:
 
 def cell_name(filename: str) -> str | None:
     """`Cell In[3]`, for the made-up file that IPython compiled that cell under."""
-    label = shell() and shell().compile.format_code_name(filename)
+    name_of = getattr(getattr(shell(), "compile", None), "format_code_name", None)  # which IPython 7 lacks
+    label = name_of and name_of(filename)
     return " ".join(label) if label else None
 
 

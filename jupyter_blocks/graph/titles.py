@@ -25,6 +25,8 @@ def is_readable(node_id: str) -> bool:
 
 def without_uuids(text: str, graph: Graph) -> str:
     """A message for code, with titles in the place of the ids that nobody can read."""
+    if not _UUID.search(text):
+        return text
     nodes = {node.id: node for each in graphs_in(graph) for node in list(each.nodes.values())}
     return _UUID_IN_PATH.sub(
         lambda found: short_name(nodes[found[1]]) + " › " * bool(found[2]) if found[1] in nodes else found[0], text

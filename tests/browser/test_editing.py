@@ -1,11 +1,13 @@
 """Editing a flow on the canvas."""
 
+import json
 import re
 
 from playwright.sync_api import expect
 
 from tests.browser.flows import CHAIN, SMALL_BLOCKS
 from tests.browser.lab import Editor, centre_of, drag, screenshot
+from tests.widgets.editor.exports import wide_export
 
 
 def test_blocks_come_from_the_palette_by_drag_search_or_a_dropped_wire(notebook, page):
@@ -279,3 +281,29 @@ def test_a_report_is_put_together_without_the_manual(notebook, page):
     page.keyboard.press("Enter")
     expect(editor.root.get_by_role("status").filter(has_text="jb.Flow.open('report.flow.json')")).to_be_visible()
     screenshot(editor.root, "editor-saved")
+
+
+def test_an_import_asks_first_and_opens_in_view_with_titles(notebook, page):
+    book = notebook(SMALL_BLOCKS, CHAIN)
+    book.path.with_name("export.json").write_text(json.dumps(wide_export()))
+    editor, keys = Editor(book.cell(2)), page.keyboard
+    expect(editor.node("b").get_by_title("x: int").last).to_have_text("xinteger")
+    editor.select("b")
+    editor.button("Run options").click()
+    editor.inspector.get_by_label("Retries").fill("2")
+    for answer in (lambda: keys.press("Escape"), editor.button("Save first").click):
+        editor.button("Open").click()
+        editor.root.get_by_role("option", name="export.json").click()
+        expect(editor.button("Cancel")).to_be_focused()
+        expect(editor.nodes).to_have_count(3)
+        screenshot(editor.root, "editor-unsaved")
+        answer()
+    editor.choose("sums")
+    expect(editor.nodes).to_have_count(12)
+    assert '"retries": 2' in book.path.with_name("sums.flow.json").read_text()
+    expect(editor.canvas).to_be_focused()
+    for card in (editor.nodes.first, editor.nodes.last):
+        expect(card).to_be_in_viewport(ratio=1)
+    expect(editor.nodes.first).to_contain_text("Search the webBlock is missing")
+    expect(editor.root).not_to_contain_text("0000")
+    screenshot(editor.root, "editor-import")

@@ -1,10 +1,10 @@
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
 import { memo } from "react";
 import { linkChoices } from "./choices";
-import { goesRound, LOOP_CLEARANCE } from "./crossings";
 import { useDesk } from "./desk";
 import type { Wire } from "./elements";
 import { useAsset, useEntry } from "./kernel";
+import { goesRound, LOOP_CLEARANCE } from "./layout/crossings";
 
 export const WireView = memo((props: EdgeProps<Wire>) => {
   const desk = useDesk();

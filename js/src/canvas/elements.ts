@@ -1,10 +1,10 @@
 // The kernel's graph as the canvas library's nodes and edges.
 import type { Edge, Node } from "@xyflow/react";
 import type { BlockView, EndView, GraphView, LinkView, NodeView } from "../messages";
-import type { Strand } from "./crossings";
 import { arrange, type Box, type Pair, type Piece, type Point } from "./layout";
+import type { Strand } from "./layout/crossings";
+import { untangle } from "./layout/untangle";
 import { type Ends, endLabel, GLIMPSE, HEADER, handleId, handlesOf, linkId, type Shape, shapeOf } from "./shapes";
-import { untangle } from "./untangle";
 
 export type Card = Node<{
   view: NodeView;

@@ -30,6 +30,12 @@ describe("the camera", () => {
     assert.deepEqual([viewport.zoom, viewport.x + 100 * viewport.zoom], [0.5, 20]);
   });
 
+  it("frames an import whole, however large", () => {
+    const { desk, viewport, model } = wideFlow();
+    model.change("graph", { ...model.get("graph"), scene: 1, is_import: true });
+    assert.ok(viewport.zoom < 0.2 && desk.camera.view.width > 5000);
+  });
+
   it("stops framing once it is steered, until asked afresh", () => {
     const { desk, viewport } = wideFlow();
     desk.camera.zoomBy(2);

@@ -229,7 +229,7 @@ class Commands:
             if problem:
                 self.on_seek(problem.node_id, problem.field)
                 reason = f"{place_of(self.root, problem)}: {problem.message}"
-                self._say(f"{tr('The flow cannot start.')} {reason}", is_error=True)
+                self._say(clip(f"{tr('The flow cannot start.')} {reason}", LONGEST_NOTICE), is_error=True)
             else:
                 self._say(" ".join(str(error).split("\n")[:2]), is_error=True)
         else:
@@ -272,6 +272,8 @@ class Commands:
             raise EditError(tr("Type a name for the file."))
         path = filing.path_for(name, self.flow)
         self.root.file.attach(path)
+        if self.root.file.state == "conflict":
+            raise EditError(self.root.file.message)
         if then_open:
             self.on_open(then_open)
             return

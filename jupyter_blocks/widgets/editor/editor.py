@@ -13,6 +13,7 @@ from ...core.secrets.redaction import clip
 from ...flow import Flow, workspace_of
 from ...formats.imports.readability import draw_closer
 from ...graph.nesting import graphs_in
+from ...graph.titles import without_uuids
 from ..live import Follower
 from ..messages import Command, Notice, Offer, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
@@ -64,7 +65,9 @@ class FlowEditor(Stack):
             try:
                 self._commands.perform(command, reply)
             except (BlocksError, OSError) as error:
-                reply["notice"] = Notice(text=clip(str(error), LONGEST_NOTICE), is_error=True, offers=[])
+                reply["notice"] = Notice(
+                    text=clip(without_uuids(str(error), self._root.graph), LONGEST_NOTICE), is_error=True, offers=[]
+                )
             self._asking_view = view if command["type"] == "select" else ""
             self._follower.draw_now()
             self._asking_view = ""
@@ -113,8 +116,8 @@ class FlowEditor(Stack):
                 ProblemView(
                     node=each.node_id,
                     field=each.field,
-                    label=place_of(root, each),
-                    message=clip(each.message, LONGEST_MESSAGE),
+                    label=clip(place_of(root, each), LONGEST_MESSAGE),
+                    message=clip(without_uuids(each.message, root.graph), LONGEST_MESSAGE),
                 )
                 for each in self._problems.all()[:MOST_PROBLEMS]
             ],

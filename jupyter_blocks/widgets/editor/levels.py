@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from ...core.language import tr
+from ...core.secrets.redaction import clip
 from ...engine.results.records import NodeRecord, NodeStatus
 from ...graph.graph import Graph
 from ...graph.nesting import graphs_in, inner_graph
 from ...graph.titles import short_name
 from ...workspace import Workspace
+
+LONGEST_TITLE = 80
 
 
 class OpenedSubFlow(Workspace):
@@ -34,7 +37,7 @@ class OpenedSubFlow(Workspace):
     @property
     def title(self) -> str:
         node = self.outer.graph.nodes.get(self.node_id)
-        return short_name(node) if node else self.graph.name
+        return clip(short_name(node) if node else self.graph.name, LONGEST_TITLE)
 
     @property
     def records(self) -> Mapping[str, NodeRecord]:

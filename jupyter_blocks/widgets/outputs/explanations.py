@@ -5,14 +5,16 @@ from __future__ import annotations
 from ...engine.results.records import Failure, NodeRecord
 from ...engine.sub_flow import SubFlowBlock
 from ...graph.graph import Graph
-from ...graph.titles import full_name
+from ...graph.titles import full_name, without_uuids
 
 
 def note_text(record: NodeRecord, graph: Graph | None) -> str:
     """`graph` has the titles as they are now."""
+    if graph is None:
+        return record.note
     blame = record.blame
-    node = graph.nodes.get(blame.node_id) if blame and graph else None
-    return blame.note(full_name(node)) if blame and node else record.note
+    node = graph.nodes.get(blame.node_id) if blame else None
+    return blame.note(full_name(node)) if blame and node else without_uuids(record.note, graph)
 
 
 def failure_text(record: NodeRecord, failure: Failure) -> str:

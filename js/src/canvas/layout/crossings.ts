@@ -1,5 +1,5 @@
 // Where wires cross each other or run under a card, judged by the lines as they are drawn.
-import type { Box, Point } from "./layout";
+import type { Box, Point } from "./index";
 
 const STRETCHES = 8;
 export const LOOP_CLEARANCE = 14;

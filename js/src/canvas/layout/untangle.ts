@@ -1,7 +1,7 @@
 // dagre orders a column as if each wire joined two middles. This moves cards up and down until the wires between
 // their real pins cross less. It is simulated annealing with a fixed seed, so one flow always gets one layout.
 import { cross, type Route, routeOf, runsUnder, type Strand } from "./crossings";
-import { type Box, GAP } from "./layout";
+import { type Box, GAP } from "./index";
 
 const COST = { crossing: 1, underCard: 1.5, slopePerPixel: 1 / 1500 };
 const TRIES_PER_CARD = 600;
