@@ -28,6 +28,7 @@ def edited(flow):
     return editor
 
 
+@pytest.mark.filterwarnings("ignore:.*has no such pin")
 @pytest.mark.parametrize("file", [OTHER, "export.json"])
 @pytest.mark.parametrize("make", [jb.Flow, lambda: jb.Flow.load(OTHER), lambda: jb.Flow.load("export.json")])
 def test_unsaved_edits_are_asked_about(make, file):
