@@ -60,7 +60,7 @@ _BLOCKS = {
     "tables.summaries.describing": ["DescribeTableBlock"],
     "tables.summaries.grouping": ["GroupRowsBlock"],
     "tables.summaries.pivoting": ["PivotTableBlock"],
-    "tables.writing.block": ["WriteTableBlock"],
+    "tables.writing.block": ["WriteTableBlock", "WriteWorkbookBlock"],
     "text.patterns": ["ExtractTextInformationBlock", "MatchTextPatternBlock"],
     "text.strings": [
         "CodeExtractionBlock",

@@ -83,7 +83,7 @@ async def read_source(source: Path | str, context: Context, most_bytes: int) -> 
     if isinstance(source, Path):
         return Content(source.name, await in_thread(_read_file, source, most_bytes))
     if source[:5].lower() == "data:":
-        return _read_data_uri(source)
+        return read_data_uri(source)
     from ._http import download
 
     reply = await download(source, context, timeout=DOWNLOAD_SECONDS, most_bytes=most_bytes)
@@ -113,7 +113,11 @@ def _read_file(path: Path, most_bytes: int) -> bytes:
         raise BlockExecutionError(message) from None
 
 
-def _read_data_uri(uri: str) -> Content:
+def is_data_uri(text: str) -> bool:
+    return re.match(r"\s*data:[^,]*,", text, re.IGNORECASE) is not None
+
+
+def read_data_uri(uri: str) -> Content:
     head, _, payload = uri[5:].partition(",")
     data, media_type = unquote_to_bytes(payload), head.partition(";")[0]
     try:

@@ -14,8 +14,9 @@ from markdown_it import MarkdownIt
 from ...core.types.annotations import is_instance
 from .._authoring import tr
 from .._shared.plain import to_json
-from .._shared.rows import flat
+from .._shared.saving import with_row_labels
 from ..tables._shared.columns import kind_of
+from ._content import encoded, is_picture
 
 MOST_ROWS = 1000
 
@@ -40,7 +41,7 @@ def _html_of(value: Any) -> str:
     if isinstance(value, str):
         return str(MarkdownIt("js-default").render(value))  # this preset shows HTML as text
     if isinstance(value, pd.DataFrame | pd.Series):
-        return _table(flat(pd.DataFrame(value)))
+        return _table(with_row_labels(pd.DataFrame(value)))
     if is_instance(value, "matplotlib.figure", "Figure"):
         picture = io.BytesIO()
         value.savefig(picture, format="png", dpi=200)
@@ -49,6 +50,8 @@ def _html_of(value: Any) -> str:
         )
         source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
         return f'<p><img alt="{escape(about)}" width="{value.get_figwidth() * 100:.0f}" src="{source}"></p>'
+    if is_picture(value):
+        return f'<p><img alt="" src="data:image/png;base64,{base64.b64encode(encoded(value, "PNG")).decode()}"></p>'
     return f"<pre>{escape(to_json(value, indent=2))}</pre>"
 
 

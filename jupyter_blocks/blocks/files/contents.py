@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated, Any
 
 from ...core.block.kinds import Effect
-from ...core.types.annotations import is_instance
-from ...core.types.values import is_table
 from .._authoring import (
     Block,
     BlockCategory,
@@ -21,11 +19,9 @@ from .._authoring import (
     in_thread,
     tr,
 )
-from .._shared.plain import to_json
 from .._shared.saving import SavingInput, SavingOutput, save
 from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, decode, effects_of_reading, encoding_field, read_source
-
-_PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
+from ._content import write_content
 
 
 class FileReadBlock(Block):
@@ -76,7 +72,7 @@ class FileReadBlock(Block):
 
 
 class _FileContent(BlockSchemaInput):
-    content: Any = SchemaField(description="Text, bytes or a chart; other values are written as JSON")
+    content: Any = SchemaField(description="Text, bytes, a chart or a picture; other values are written as JSON")
 
 
 class WriteFileBlock(Block):
@@ -102,23 +98,8 @@ class WriteFileBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        self.save(input_data, kwargs["context"], lambda file: _write(file, input_data.content, input_data.path))
+        self.save(input_data, kwargs["context"], lambda file: write_content(file, input_data.content, input_data.path))
         yield "path", input_data.path
-
-
-def _write(file: BinaryIO, content: Any, path: Path) -> None:
-    if is_table(content):
-        raise BlockExecutionError(tr("To save a table, use the block 'Write table'."))
-    if is_instance(content, "matplotlib.figure", "Figure"):
-        kind = path.suffix[1:].lower()
-        if kind not in _PICTURES:
-            endings = ", ".join(f".{each}" for each in _PICTURES)
-            raise BlockExecutionError(tr("The name must end in one of {endings}.", endings=endings))
-        content.savefig(file, format=kind, dpi=200)
-    elif isinstance(content, bytes):
-        file.write(content)
-    else:
-        file.write((content if isinstance(content, str) else to_json(content, indent=2) + "\n").encode())
 
 
 class _ReportContent(BlockSchemaInput):

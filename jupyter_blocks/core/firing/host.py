@@ -70,6 +70,10 @@ class Host:
     def watch_path(self, path: PurePath) -> None:
         """Told of a file that the results depend on."""
 
+    def claim_path(self, path: PurePath) -> bool:
+        """Told of a file that is about to be written. Gives whether the run has written it before."""
+        return False
+
     def watch_tool(self, block: Any) -> None:
         """Told of another block that the results depend on."""
 

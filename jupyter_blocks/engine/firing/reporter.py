@@ -15,6 +15,7 @@ from ...core.firing.model_use import ModelUse
 from ...core.firing.review import Place, Review
 from ...core.language import tr
 from ...graph.graph import Graph
+from ..planning.reach import with_all_above
 from ..results.file_watch import paths_in
 from ..results.records import FiringRecord, InnerRun, NodeRecord
 from .deadline import Deadline
@@ -164,6 +165,23 @@ class Reporter(Host):
         if is_own:
             self.firing.overrides = changes
         return changes
+
+    # Files
+
+    def claim_path(self, path: PurePath) -> bool:
+        """Of two nodes that no wire puts in order, chance would pick whose content stays."""
+        with self.run.writers_lock:
+            earlier = self.run.writers.get(path)
+            if earlier not in (None, self.node_id) and earlier not in with_all_above([self.firing.step]):
+                message = tr(
+                    "{node} also writes {path}, and one would replace the other: give each a file of its own. "
+                    "For several sheets in one file, use 'Write workbook'.",
+                    node=earlier,
+                    path=repr(str(path)),
+                )
+                raise BlockExecutionError(message)
+            self.run.writers[path] = self.node_id
+        return self.run.parent.claim_path(path) if self.run.parent else earlier is not None
 
     # What the results depend on
 

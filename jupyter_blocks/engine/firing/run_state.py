@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 import uuid
 from collections.abc import Callable, Mapping
+from pathlib import PurePath
 from types import MappingProxyType
 from typing import Any, Protocol
 
@@ -51,6 +53,9 @@ class RunState:
         """A sub-flow node whose outputs are the run's."""
         self.watches_text: bool = False
         """Some block evaluates text, so its inputs may name variables."""
+        self.writers: dict[PurePath, str] = {}
+        """The node that last set out to write each file."""
+        self.writers_lock = threading.Lock()
         self.reviews: list[Review] = []
         self.is_stopping = False
         self.on_stop: set[Callable[[], None]] = set()

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import datetime
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api.types import infer_dtype
 
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.memory import NEVER_REFUSED, free_memory
 from ..._shared.plain import as_text
 from ..._shared.rows import require_distinct
+from .._shared.arrow_cells import NO_ARROW_TYPE, arrow_cells
 from .._shared.records import from_arrow
 
 Log: TypeAlias = Callable[[str], object]
@@ -30,8 +28,8 @@ _DAY_NANOSECONDS = 86_400 * 10**9
 def to_arrow(column: pd.Series[Any], log: Log) -> Any:
     """The column's values in a type that databases have, or else as text."""
     try:
-        cells = _in_sql_type(_cells_of(column))
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        cells = _in_sql_type(arrow_cells(column))
+    except NO_ARROW_TYPE:
         log(tr("SQL has no type for the values of column {name}, so it takes them as text.", name=repr(column.name)))
         return pa.array(column.astype(object).map(_text_of, na_action="ignore"), pa.large_string(), from_pandas=True)
     if cells.type not in (pa.duration("ns"), pa.time64("ns")) and not _is_zoned_in_nanoseconds(cells.type):
@@ -54,40 +52,6 @@ def _is_zoned_in_nanoseconds(kind: Any) -> bool:
 
 def _text_of(cell: Any) -> str:
     return as_text(cell) if isinstance(cell, list | dict) else str(cell)
-
-
-def _cells_of(column: pd.Series[Any]) -> Any:
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes = column.cat.codes.to_numpy()
-        return _cells_of(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
-    if column.dtype != object:
-        return pa.array(column, from_pandas=True)
-    present = column.dropna()
-    # Arrow goes by the first cell, and would cut a time off to fit a date, or take True for 1.
-    kinds = {_kind_of(cell) for cell in present} if infer_dtype(present) != "string" else set()
-    if kinds == {int, Decimal} or (kinds == {int} and not -(2**63) <= min(present) <= max(present) < 2**63):
-        column = column.map(lambda cell: cell if isinstance(cell, Decimal) else Decimal(int(cell)), na_action="ignore")
-    elif len(kinds) > 1 and kinds != {int, float}:
-        raise TypeError(kinds)
-    elif kinds == {"zoned time"}:
-        raise TypeError(kinds)  # Arrow would drop the zone
-    elif kinds == {datetime.timedelta} or any(isinstance(cell, pd.Timestamp) and cell.nanosecond for cell in present):
-        column = column.infer_objects()  # Arrow takes an object to have microseconds at most
-    return pa.array(column, from_pandas=True)
-
-
-def _kind_of(cell: Any) -> object:
-    if isinstance(cell, datetime.datetime):
-        return "zoned moment" if cell.tzinfo else datetime.datetime
-    if isinstance(cell, datetime.time) and cell.tzinfo:
-        return "zoned time"
-    if isinstance(cell, np.generic):
-        cell = cell.item()
-    if isinstance(cell, list | tuple | np.ndarray):
-        return list
-    return next((kind for kind in (bool, int, float, str, datetime.timedelta) if isinstance(cell, kind)), type(cell))
 
 
 def _in_sql_type(cells: Any) -> Any:

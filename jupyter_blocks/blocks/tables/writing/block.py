@@ -1,22 +1,25 @@
-"""A block that saves a table."""
+"""Blocks that save tables."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pandas as pd
 from pydantic import field_validator
 
+from ....core.firing.context import Context
 from ..._authoring import (
     Block,
     BlockCategory,
+    BlockExecutionError,
     BlockSchemaInput,
     SchemaField,
     ThreadedOutput,
     tr,
 )
-from ..._shared.saving import SavingInput, SavingOutput, save
+from ..._shared.saving import SavingInput, SavingOutput, save, with_row_labels
 from ._formats import SUFFIXES, write_table
 
 
@@ -35,9 +38,7 @@ class WriteTableBlock(Block):
         @field_validator("path")
         @classmethod
         def _has_a_format(cls, path: Path) -> Path:
-            if path.suffix.lower() not in SUFFIXES:
-                raise ValueError(tr("The name must end in one of {endings}.", endings=", ".join(SUFFIXES)))
-            return path
+            return _ending_in(SUFFIXES, path)
 
     Output = SavingOutput
     save = staticmethod(save)  # on the class, so that the block's example can mock it
@@ -57,11 +58,74 @@ class WriteTableBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        context = kwargs["context"]
-
-        def write(file: BinaryIO) -> None:
-            suffix = input_data.path.suffix.lower()
-            write_table(file, input_data.table, suffix, input_data.sheet, input_data.byte_order_mark, context)
-
-        self.save(input_data, context, write)
+        context, table, suffix = kwargs["context"], with_row_labels(input_data.table), input_data.path.suffix.lower()
+        if suffix == ".xlsx":
+            _save_workbook(self.save, input_data, {input_data.sheet or "Sheet1": table}, context)
+        else:
+            self.save(
+                input_data, context, lambda file: write_table(file, table, suffix, input_data.byte_order_mark, context)
+            )
         yield "path", input_data.path
+
+
+class _SheetsInput(BlockSchemaInput):
+    sheets: dict[str, pd.DataFrame] = SchemaField(
+        description="A table for each sheet, by the sheet's name", min_length=1
+    )
+
+
+class WriteWorkbookBlock(Block):
+    """Saves several tables as the sheets of one Excel workbook."""
+
+    class Input(SavingInput, _SheetsInput):
+        @field_validator("path")
+        @classmethod
+        def _is_a_workbook(cls, path: Path) -> Path:
+            return _ending_in((".xlsx",), path)
+
+    Output = SavingOutput
+    save = staticmethod(save)
+
+    def __init__(self) -> None:
+        super().__init__(
+            id="e7a2d940-1c6b-4b75-a3f8-92d05c7e1b64",
+            categories={BlockCategory.DATA},
+            streams=False,
+            auto_run=False,
+            effects={"writes_files"},
+            needs_kernel=True,
+            test_input={"sheets": {"Weights": pd.DataFrame({"kg": [3, 5]})}, "path": "report.xlsx"},
+            test_output=[("path", Path("report.xlsx"))],
+            test_mock={"save": lambda *_: None},
+        )
+
+    def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        tables = {name: with_row_labels(table) for name, table in input_data.sheets.items()}
+        _save_workbook(self.save, input_data, tables, kwargs["context"])
+        yield "path", input_data.path
+
+
+def _ending_in(suffixes: tuple[str, ...], path: Path) -> Path:
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(tr("The name must end in one of {endings}.", endings=", ".join(suffixes)))
+    return path
+
+
+def _save_workbook(
+    save: Callable[..., None], options: SavingInput, tables: Mapping[str, pd.DataFrame], context: Context
+) -> None:
+    from ._sheets import sheet_names, write_sheets
+
+    def check_old(path: Path, is_from_this_run: bool) -> None:
+        lost = ", ".join(repr(name) for name in sheet_names(path) if name not in tables)
+        if lost and is_from_this_run:
+            message = tr(
+                "{path} would lose the sheet {names}, which this run wrote: wire all its tables to one 'Write workbook'.",
+                path=repr(str(options.path)),
+                names=lost,
+            )
+            raise BlockExecutionError(message)
+        if lost:
+            context.log(tr("The whole workbook is replaced, so these sheets are not kept: {names}.", names=lost))
+
+    save(options, context, lambda file: write_sheets(tables, file, context), check_old)

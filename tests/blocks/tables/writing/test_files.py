@@ -1,18 +1,24 @@
 """Writing tables."""
 
 import csv
+import datetime as dt
 import json
 import threading
+from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks.blocks import ReadTableBlock, WriteFileBlock, WriteReportBlock, WriteTableBlock
 from tests.blocks.helpers import failure, result
 
+SUFFIXES = [".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet"]
 SMALL = pd.DataFrame({"kg": [3]})
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", "a\r=1"]
 
@@ -21,7 +27,7 @@ def files():
     return sorted(path.name for path in Path().iterdir())
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_what_is_written_reads_back(suffix, penguins):
     table = penguins.head(20).assign(
         id=["007", "12345678901234567890"] * 10,
@@ -122,8 +128,7 @@ def test_writing_does_not_make_its_own_node_stale():
     ("block", "inputs", "cause"),
     [
         (WriteTableBlock, {"table": SMALL, "path": "a.docx"}, ".csv, .tsv"),
-        (WriteTableBlock, {"table": SMALL, "path": "gone/a.csv"}, "no folder 'gone'"),
-        (WriteTableBlock, {"table": SMALL, "path": "a.xlsx", "sheet": "a/b"}, "31 characters"),
+        (WriteTableBlock, {"table": SMALL, "path": "new/folder/a.xlsx", "sheet": "a/b"}, "31 characters"),
         (WriteTableBlock, {"table": pd.DataFrame({"a": ["x" * 40_000]}), "path": "a.xlsx"}, "Row 2 of column 'a'"),
         (WriteTableBlock, {"table": pd.DataFrame({"a": range(2**20)}), "path": "a.xlsx"}, "1,048,575 rows"),
         (WriteTableBlock, {"table": pd.DataFrame({"a": [1, "x"]}), "path": "a.parquet"}, "column a"),
@@ -135,3 +140,94 @@ def test_writing_does_not_make_its_own_node_stale():
 def test_refusals_leave_no_file(block, inputs, cause):
     assert cause in failure(block, **inputs)
     assert files() == []
+
+
+def read_by_pandas(path):
+    readers = {
+        ".csv": pd.read_csv,
+        ".tsv": pd.read_table,
+        ".xlsx": pd.read_excel,
+        ".json": lambda path: pd.DataFrame(json.loads(path.read_text())),
+        ".jsonl": lambda path: pd.DataFrame(map(json.loads, path.read_text().splitlines())),
+        ".parquet": pd.read_parquet,
+    }
+    return readers[path.suffix](path)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize(
+    ("table", "written"),
+    [
+        (pd.DataFrame({"n": [1, 2]}, ["min", "max"]), {"index": ["min", "max"], "n": [1, 2]}),
+        (pd.DataFrame({"index": [1]}, [0.5]), {"index_": [0.5], "index": [1]}),
+        (pd.DataFrame({"n": [1]}, pd.MultiIndex.from_tuples([("a", 7)])), {"level_0": ["a"], "level_1": [7], "n": [1]}),
+        (pd.DataFrame({"k": ["a"]}).set_index("k", drop=False), {"k": ["a"]}),
+        (pd.DataFrame({"k": [2]}, pd.Index(["a"], name="k")), {"k_": ["a"], "k": [2]}),
+    ],
+)
+def test_row_labels_are_written_in_a_new_folder(table, written, suffix):
+    assert read_by_pandas(result(WriteTableBlock, table=table, path=f"a/b/c{suffix}")).to_dict("list") == written
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_type_of_column_is_written_with_all_its_digits(suffix):
+    columns = {
+        "12345678901234567.89": [Decimal("12345678901234567.89")],
+        "18446744073709551615": pd.array([2**64 - 1], "UInt64"),
+        "1180591620717411303424": [2**70],
+        "00:30:00.123456789+09:00": [pd.Timestamp("2026-03-01 00:30:00.123456789+09:00")],
+        "2026-01": pd.period_range("2026-01", periods=1, freq="M"),
+        "(0, 5]": pd.cut([1], [0, 5]),
+        "77": pd.arrays.SparseArray([77]),
+        "1500": [np.arange(3000)],
+        "1501": pd.array([list(range(3000))], pd.ArrowDtype(pa.list_(pa.int64()))),
+    }
+    path = result(WriteTableBlock, table=pd.DataFrame(dict(enumerate(columns.values()))), path=f"a{suffix}")
+    if suffix == ".parquet":
+        back = pd.read_parquet(path, columns=list("01234567")).iloc[0].tolist()
+        back += pq.read_table(path)["8"].to_pylist()
+    elif suffix == ".xlsx":
+        back = [cell.value for cell in openpyxl.load_workbook(path).active[2]]
+    elif suffix in (".csv", ".tsv"):
+        back = pd.read_csv(path, sep="," if suffix == ".csv" else "\t", dtype=str).iloc[0].tolist()
+    else:
+        back = read_by_pandas(path).iloc[0].tolist()
+    texts = [str(cell.tolist() if isinstance(cell, np.ndarray) else cell) for cell in back]
+    assert [part for part, text in zip(columns, texts, strict=True) if part not in text] == []
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_half_a_character_is_placed(suffix):
+    table = pd.DataFrame({"n": [1, 2], "note": pd.Series(["fine", "cut \ud83d"], dtype=object)})
+    assert "of column 'note' holds half" in failure(WriteTableBlock, table=table, path=f"a{suffix}")
+    assert files() == []
+
+
+@pytest.mark.parametrize("cells", [[dt.date(2026, 1, 1), dt.datetime(2026, 1, 1, 9)], [1.5, True], ["a", b"b"], [1j]])
+def test_parquet_does_not_bend_a_value_to_its_column(cells):
+    assert "column odd" in failure(WriteTableBlock, table=pd.DataFrame({"n": 1, "odd": cells}), path="a.parquet")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_two_nodes_do_not_race_for_one_file(name, is_nested):
+    flow, inner = jb.Flow(), jb.Flow("Inner")
+    flow.add(WriteTableBlock, table=SMALL, path=name, overwrite=True)
+    (inner if is_nested else flow).add(WriteTableBlock, table=SMALL, path=f"./x/../{name}", overwrite=True)
+    if is_nested:
+        flow.add(inner)
+    [error] = flow.run(check=False).errors
+    assert "also writes" in error.message and name in error.message
+
+
+def test_a_file_that_is_written_again_in_order_says_so():
+    flow = jb.Flow()
+    first = flow.add(WriteFileBlock, content="draft", path="a.txt")
+    second = flow.add(WriteFileBlock, content="final", path=first.outputs.path, overwrite=True)
+    flow.run()
+    assert Path("a.txt").read_text() == "final" and "only the last content stays" in second.log
+
+
+def test_a_file_in_the_place_of_the_folder():
+    Path("out").write_text("mine")
+    assert "out' is a file" in failure(WriteTableBlock, table=SMALL, path="out/new/a.csv")
