@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import datetime
 import io
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ....core.firing.context import Context
 from ....core.formulas import CSV_LINE_END, escape_formula, escape_formulas
@@ -85,7 +88,7 @@ def _write_parquet(file: BinaryIO, table: pd.DataFrame) -> None:
     try:
         for name, column in table.items():
             table[name] = _for_parquet(column)
-        table.to_parquet(file, index=False)
+        pq.write_table(_readable_by_pandas(pa.Table.from_pandas(table, preserve_index=False)), file)
     except NO_ARROW_TYPE:
         for name, column in table.items():
             try:
@@ -94,6 +97,15 @@ def _write_parquet(file: BinaryIO, table: pd.DataFrame) -> None:
                 message = tr("Parquet has no one type for the values of column {name}: make them text.", name=name)
                 raise BlockExecutionError(message) from None
         raise
+
+
+def _readable_by_pandas(table: pa.Table) -> pa.Table:
+    """pandas notes each column's type by name, and fails on the whole file over a name like list<int64>[pyarrow]."""
+    notes = table.schema.pandas_metadata
+    for note in notes["columns"]:
+        if note["numpy_type"].endswith("[pyarrow]") and re.search("[<(]", note["numpy_type"]):
+            note["numpy_type"] = "object"
+    return table.replace_schema_metadata({"pandas": json.dumps(notes)})
 
 
 def _for_parquet(column: pd.Series[Any]) -> pd.Series[Any]:

@@ -120,7 +120,7 @@ def _save_workbook(
         lost = ", ".join(repr(name) for name in sheet_names(path) if name not in tables)
         if lost and is_from_this_run:
             message = tr(
-                "{path} would lose the sheet {names}, which this run wrote: wire all its tables to one 'Write workbook'.",
+                "{path} would lose the sheet {names}, which this run wrote: wire all tables to one 'Write workbook'.",
                 path=repr(str(options.path)),
                 names=lost,
             )

@@ -11,7 +11,6 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import jupyter_blocks as jb
@@ -146,7 +145,7 @@ def read_by_pandas(path):
     readers = {
         ".csv": pd.read_csv,
         ".tsv": pd.read_table,
-        ".xlsx": pd.read_excel,
+        ".xlsx": lambda path: pd.read_excel(path, engine="calamine"),
         ".json": lambda path: pd.DataFrame(json.loads(path.read_text())),
         ".jsonl": lambda path: pd.DataFrame(map(json.loads, path.read_text().splitlines())),
         ".parquet": pd.read_parquet,
@@ -184,8 +183,7 @@ def test_every_type_of_column_is_written_with_all_its_digits(suffix):
     }
     path = result(WriteTableBlock, table=pd.DataFrame(dict(enumerate(columns.values()))), path=f"a{suffix}")
     if suffix == ".parquet":
-        back = pd.read_parquet(path, columns=list("01234567")).iloc[0].tolist()
-        back += pq.read_table(path)["8"].to_pylist()
+        back = pd.read_parquet(path).iloc[0].tolist()
     elif suffix == ".xlsx":
         back = [cell.value for cell in openpyxl.load_workbook(path).active[2]]
     elif suffix in (".csv", ".tsv"):
@@ -224,8 +222,8 @@ def test_a_file_that_is_written_again_in_order_says_so():
     flow = jb.Flow()
     first = flow.add(WriteFileBlock, content="draft", path="a.txt")
     second = flow.add(WriteFileBlock, content="final", path=first.outputs.path, overwrite=True)
-    flow.run()
-    assert Path("a.txt").read_text() == "final" and "only the last content stays" in second.log
+    assert "only the last content stays" in flow.run().logs[second.id]
+    assert Path("a.txt").read_text() == "final"
 
 
 def test_a_file_in_the_place_of_the_folder():

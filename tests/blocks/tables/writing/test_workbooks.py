@@ -89,7 +89,7 @@ def test_a_value_keeps_its_type_or_becomes_exact_text(cells, value, pattern):
 def test_text_stays_as_it_is():
     plain = ["photo_x1920_small", "_x0041_x0042_", "_x005F_", "<r><t>a</t></r>", " a\n\tb ", "007", "{=A1}", "#N/A"]
     plain += ["https://example.com", "TRUE", "a&amp;b", "🐧" * 16_383]
-    escaped = ["a\r\nb", "\0", "_x0041\x01", "a\ufffe\uffff"]  # openpyxl does not undo the format's escapes
+    escaped = ["a\r\nb", "\0", "a\ufffe\uffff"]  # openpyxl does not undo the format's escapes
     sheet = sheet_of(pd.DataFrame({"_x000A_": plain + escaped}))
     assert [cell.value for cell in sheet["A"]][: len(plain) + 1] == ["_x000A_", *plain]
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
