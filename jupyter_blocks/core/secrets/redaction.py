@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 import pydantic
 
+from .connection_strings import password_spans
+
 SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes, pydantic.Secret)
 MASK = "**********"
 SHORTEST_REDACTED = 4  # masking every "1" or "a" would garble all text, and give the secret away
 
-_URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,256}:)[^\s/@]{1,256}(?=@)")
 _spellings: tuple[str, ...] = ()  # longest first; replaced whole, so any thread may read it
 
 
@@ -75,7 +75,16 @@ def redact(text: str, also: Collection[str] = ()) -> str:
     """`text` with every known secret masked. Call it before cutting or escaping the text."""
     for spelling in (*sorted(_spell(also), key=len, reverse=True), *_spellings):
         text = text.replace(spelling, MASK)
-    return _URL_PASSWORD.sub(rf"\1{MASK}", text) if "://" in text else text
+    parts, end = [], 0
+    for start, stop in password_spans(text):
+        if start >= end:
+            parts += [text[end:start], MASK]
+        end = max(end, stop)
+    return "".join([*parts, text[end:]]) if parts else text
+
+
+def has_masked_password(text: str) -> bool:
+    return MASK in text and any(text.startswith(MASK, start) for start, _ in password_spans(text))
 
 
 def clip(text: str, limit: int, *, keep_end: bool = False) -> str:

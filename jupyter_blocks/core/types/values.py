@@ -7,7 +7,7 @@ import decimal
 import enum
 import reprlib
 import uuid
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from pathlib import PurePath
 from typing import Any
 
@@ -56,9 +56,10 @@ def snapshot(value: Any) -> Any:
     """`value` with its plain lists, dicts and sets copied, so that editing the original later does not reach it."""
     if type(value) is list:
         return [item if type(item) in SCALARS else snapshot(item) for item in value]
-    if type(value) in (dict, OrderedDict, defaultdict):
+    if type(value) in (dict, OrderedDict, defaultdict, Counter):
         entries = value.copy()
-        entries.update({key: snapshot(item) for key, item in value.items()})
+        for key, item in value.items():  # not `update`, with which a Counter adds
+            entries[key] = snapshot(item)
         return entries
     return value.copy() if type(value) is set else value
 
@@ -78,6 +79,8 @@ def _same(one: Any, other: Any) -> bool:
         return False
     if isinstance(one, list | tuple):
         return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, defaultdict) and one.default_factory is not other.default_factory:
+        return False
     if isinstance(one, dict):
         return list(one) == list(other) and all(_same(item, other[key]) for key, item in one.items())
     if isinstance(one, BaseModel) or hasattr(one, "__dataclass_fields__"):

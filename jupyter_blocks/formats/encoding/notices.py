@@ -18,7 +18,7 @@ from ...core.types.annotations import type_name
 from ...graph.data import End, NodeData
 from ...graph.graph import Graph
 from .document import BlockEntry
-from .values import SECRET
+from .values import SECRET, SIMPLIFIED
 
 WIDGET = "widget"
 MOST_NOTES = 50
@@ -34,6 +34,12 @@ class Omission(NamedTuple):
             return tr("{field}: a secret is never stored. Give it again, or use a credential.", field=self.field)
         if self.what == WIDGET:
             return tr("{field}: a wire to a widget is not stored. Running its cell makes it again.", field=self.field)
+        if self.what.startswith(SIMPLIFIED):
+            return tr(
+                "{field}: the content is stored, but not the type {type}, so it comes back as a plainer value.",
+                field=self.field,
+                type=self.what.removeprefix(SIMPLIFIED),
+            )
         return tr("{field}: a value of type {type} cannot be stored.", field=self.field, type=self.what)
 
 

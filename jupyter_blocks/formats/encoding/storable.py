@@ -6,7 +6,9 @@ import contextlib
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from ...core.schemas.fields import FieldSpec
 from ...core.types.conversion import Misfit
+from ...core.types.values import same
 from ...graph.data import NodeData
 from ...graph.graph import Graph
 from ...graph.parts import place
@@ -14,7 +16,7 @@ from ...graph.paths import Rebase, map_paths
 from ...graph.widget_nodes import VALUE, WidgetBlock, is_hidden
 from .masking import is_all_secret
 from .notices import WIDGET
-from .values import SECRET, Encoder, Unstorable
+from .values import SECRET, SIMPLIFIED, Decoder, Encoder, Unstorable
 
 
 class Storable(NamedTuple):
@@ -26,7 +28,8 @@ class Storable(NamedTuple):
 def encode_all(node: NodeData, values: Mapping[str, Any]) -> Storable:
     stored = Storable({}, {})
     for name, value in sorted(values.items()):
-        encoder = Encoder(node.block.input_pins.get(name))
+        spec = node.block.input_pins.get(name)
+        encoder = Encoder(spec)
         try:
             if is_all_secret(node, name) and value is not None and not (type(value) is str and not value):
                 raise Unstorable(SECRET)
@@ -36,7 +39,20 @@ def encode_all(node: NodeData, values: Mapping[str, Any]) -> Storable:
         else:
             if encoder.had_secret:
                 stored.left_out[name] = SECRET
+            elif encoder.simplified and not _arrives_the_same(spec, value, stored.values[name]):
+                stored.left_out[name] = SIMPLIFIED + encoder.simplified
     return stored
+
+
+def _arrives_the_same(spec: FieldSpec | None, value: Any, encoded: Any) -> bool:
+    """Whether the pin's type evens out the difference: `dict[str, int]` makes a dict of a Counter in any case."""
+    if spec is None:
+        return False
+    try:
+        before, after = (spec.adapter.validate_python(each) for each in (value, Decoder(spec).decode(encoded)))
+    except Exception:
+        return False
+    return same(before, after)
 
 
 def storable(node: NodeData, graph: Graph, rebase: Rebase | None = None, skip: Collection[str] = ()) -> Storable:

@@ -28,7 +28,7 @@ from ...core.registry.registry import registry
 from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import UNSET, FieldSpec, specs_of
 from ...core.schemas.model_pins import TOOLS_FORMAT
-from ...core.secrets.redaction import MASK, SECRET_TYPES, SecretText
+from ...core.secrets.redaction import SECRET_TYPES, SecretText, Values, has_masked_password
 from ...core.types.annotations import adapter_for, is_instance, is_literal, is_record, members, mentions
 from ...graph.data import End
 from ...graph.pins import Pin
@@ -36,6 +36,8 @@ from .document import DEEPEST_VALUE
 from .masking import masked
 
 SECRET = "secret"
+SIMPLIFIED = "simplified "
+"""Before the name of a type, for a value that is stored in a plainer form."""
 Classes = Mapping[str, type]
 _COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
 _adapter: Callable[[Any], Any] = lru_cache(maxsize=256)(adapter_for)
@@ -145,6 +147,8 @@ class Encoder:
         self._secret_names = spec.secret_names if spec else frozenset()
         self._lists_tools = spec is not None and spec.format == TOOLS_FORMAT
         self.had_secret = False
+        self.simplified: str | None = None
+        """The type of a part that will come back as a plainer one, as a `Counter` does as a dict."""
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
@@ -161,6 +165,8 @@ class Encoder:
         if kind is list:
             return [self.encode(item, depth + 1) for item in value]
         if isinstance(value, dict):
+            if kind is not dict and kind is not Values:
+                self.simplified = kind.__name__
             return self._mapping(value, depth + 1)
         if kind in _COLLECTIONS.values():
             items = [self.encode(item, depth + 1) for item in value]
@@ -169,7 +175,7 @@ class Encoder:
 
     def _text(self, text: str) -> str:
         safe = masked(text)
-        self.had_secret |= safe != text or f":{MASK}@" in text  # or it was masked by an earlier save
+        self.had_secret |= safe != text or has_masked_password(text)  # or it was masked by an earlier save
         return safe
 
     def _entries(self, entries: Iterable[tuple[Any, Any]], secret: Collection[str], depth: int) -> dict[Any, Any]:
@@ -211,6 +217,7 @@ class Encoder:
             if isinstance(value, codec.cls) and not isinstance(value, enum.Enum):
                 if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):  # pandas' finer kinds
                     break
+                self.simplified = _lost_by(codec, value) or self.simplified
                 return {tag: self._text(codec.write(value)) if tag == "$path" else codec.write(value)}
         if class_named(self._classes, kind.__name__) is None:
             raise Unstorable(kind.__name__)
@@ -220,6 +227,15 @@ class Encoder:
             secret = [name for name, spec in specs_of(kind).items() if spec.secret or spec.has_secret_items]
             return {"$record": kind.__name__, "value": self._entries(_fields_of(value), secret, depth)}
         return {"$object": kind.__name__, "value": self._text(_as_text(value))}
+
+
+def _lost_by(codec: _TextCodec, value: Any) -> str | None:
+    """The class, or the kind of time zone, that a value loses as text. A table's cells count as plain values."""
+    zone = getattr(value, "tzinfo", None)
+    if not (zone is None or type(zone) is dt.timezone or getattr(zone, "key", None)):
+        return type(zone).__name__
+    is_cell = is_instance(value, "pandas", "Timestamp") or is_instance(value, "pandas", "Timedelta")
+    return None if is_cell or type(value) in (codec.cls, type(Path())) else type(value).__name__
 
 
 def _fields_of(record: Any) -> Iterable[tuple[str, Any]]:

@@ -162,6 +162,7 @@ class _FlowCode:
             variable = self._script.variable_of(node.values.get(name, object())) if is_object else None
             if variable:
                 arguments[name] = variable
+                values.pop(name, None)  # a plainer form of it
             else:
                 self._leave_out(Omission(f"{node.id}.{name}", what))
         inbound = defaultdict(list)

@@ -1,5 +1,6 @@
 """Values come back equal, from a file and from Python, or are reported."""
 
+import collections
 import dataclasses
 import datetime as dt
 import enum
@@ -8,11 +9,12 @@ import json
 import sys
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+import dateutil.tz
 import ipywidgets
 import numpy as np
 import pandas as pd
@@ -169,6 +171,41 @@ def test_what_cannot_be_stored_is_named_on_saving_and_on_loading(value, kind, tm
         holding(anything=value, colour=Colour.RED).save(tmp_path / "a.flow.json")
     with pytest.warns(UserWarning, match=rf"node\.anything.*{kind}"):
         assert jb.Flow.load(tmp_path / "a.flow.json")["node"].values == {"colour": Colour.RED}
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "plain"),
+    [
+        (collections.Counter("aab"), "Counter", {"a": 2, "b": 1}),
+        ([{"deep": collections.defaultdict(list, a=[1])}], "defaultdict", [{"deep": {"a": [1]}}]),
+        (collections.OrderedDict(b=1), "OrderedDict", {"b": 1}),
+        (type("Day", (dt.date,), {})(2024, 1, 2), "Day", dt.date(2024, 1, 2)),
+        (PureWindowsPath("a/b"), "PureWindowsPath", Path("a/b")),
+        (dt.datetime(2024, 1, 2, tzinfo=dateutil.tz.tzutc()), "tzutc", dt.datetime(2024, 1, 2, tzinfo=dt.UTC)),
+        *((type("Own", (base,), {})(), "Own", None) for base in (list, tuple, set, str, int)),
+        (Point(1, 2), "Point", None),
+        (collections.deque([1]), "deque", None),
+    ],
+)
+def test_a_value_that_would_come_back_as_another_type_is_named(value, kind, plain, tmp_path):
+    flow, path = holding(anything=value), tmp_path / "a.flow.json"
+    for action in (lambda: flow.save(path), flow.to_python):
+        with pytest.warns(UserWarning, match=rf"node\.anything.*{kind}"):
+            action()
+    with pytest.warns(UserWarning, match=rf"node\.anything.*{kind}"):
+        back = jb.Flow.load(path)["node"].values.get("anything")
+    assert same(back, plain)
+
+
+def test_a_type_that_the_pin_evens_out_needs_no_warning(tmp_path):
+    @jb.block
+    def kinds(counts: collections.Counter[str], plain: dict[str, int]) -> list[str]:
+        return [repr(counts), repr(plain)]
+
+    flow = jb.Flow()
+    flow.add(kinds, counts=collections.Counter("aab"), plain=collections.Counter("a"))
+    for each in (flow, saved_and_loaded(flow, tmp_path)):
+        assert each.run()[each["kinds"].outputs.result] == ["Counter({'a': 2, 'b': 1})", "{'a': 1}"]
 
 
 def test_a_wired_widget_is_named_and_leaves_its_value(tmp_path):
