@@ -37,7 +37,8 @@ _QUOTED = r"""\{(?:[^}\n]|\}\})*\} | "(?:[^"\n]|"")*" | '(?:[^'\\\n]|''|\\.)*' "
 # key=value;key=value: ODBC, ADO.NET, OLE DB, Azure, PDO and JDBC for SQL Server
 _OTHER_PAIR = re.compile(
     r"""(?<![\w.-]) (?: server | data\ ?source | host(?:name)? | address | driver | dsn | dbq | provider | database
-        | dbname | initial\ catalog | uid | user(?:\ ?id|\ ?name)? | \w{0,20}endpoint | account(?:name)? ) \ ?= | jdbc:""",
+        | dbname | initial\ catalog | uid | user(?:\ ?id|\ ?name)? | \w{0,20}endpoint | account(?:name)? ) \ ?=
+        | jdbc:""",
     _FLAGS,
 )
 _AFTER_SEMICOLON = re.compile(r";\s*(?:[a-z]+[ :]){0,3}\Z", _FLAGS)
@@ -48,8 +49,8 @@ _STATEMENT = re.compile(r"""[\w.]+[(\[].*[)\]]|["'].*["']""")
 # key=value key=value: libpq and JAAS
 _LIBPQ_KEY = r"(?:host|hostaddr|port|dbname|user|username|service|sslmode)\ ?=\ ?"
 _LIBPQ_VALUE = rf"""(?: {_QUOTED} | [^\s,"']+ )"""
-_LIBPQ_BEFORE = re.compile(rf"(?<![\w.-]) {_LIBPQ_KEY} {_LIBPQ_VALUE} (?:\ +\w+={_LIBPQ_VALUE})* \ +\Z", _FLAGS)
-_LIBPQ_AFTER = re.compile(rf"(?<!,) (?:\ +\w+={_LIBPQ_VALUE})*? \ +{_LIBPQ_KEY}", _FLAGS)
+_LIBPQ_BEFORE = re.compile(rf"(?<![\w.-]) {_LIBPQ_KEY} {_LIBPQ_VALUE} (?:\ +\w+={_LIBPQ_VALUE})* (?<!;)\ +\Z", _FLAGS)
+_LIBPQ_AFTER = re.compile(rf"(?<![,;]) (?:\ +\w+={_LIBPQ_VALUE})*? \ +{_LIBPQ_KEY}", _FLAGS)
 _UP_TO_SPACE = re.compile(rf"""{_QUOTED} | \S*[^\s"')]""", _FLAGS)
 
 # An option of an address: ?password=, or ,password= as for Redis and Teradata

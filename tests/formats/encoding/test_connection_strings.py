@@ -53,6 +53,7 @@ ORDINARY = [
     "SELECT 1 FROM t WHERE host='a' AND password='b'; SELECT user=1",
     "connect(host=host, user=user, password=password)",
     "user = input(); password = getpass();",
+    "password = getpass(); user = input();",
     "user = 'me'\npassword = ask()",
     "if user == name and password == typed: pass",
     "HOME=/root PWD=/work USER=me",
