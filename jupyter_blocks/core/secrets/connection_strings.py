@@ -90,6 +90,8 @@ def _value_after(key: re.Match[str], before: str, after: str) -> re.Match[str] |
     if value is not None and _is_among_pairs(key[0], before, value[0], after[value.end() :]):
         is_open_ended = value[0][0] not in "{\"'" and not after.startswith(";", value.end())
         return _UP_TO_CLOSING_QUOTE.match(value[0]) if is_open_ended else value
+    if key[0] == "PWD=":  # between spaces it is a shell's folder
+        return None
     value = _UP_TO_SPACE.match(after)
     if value is not None and (_LIBPQ_BEFORE.search(before) or _LIBPQ_AFTER.match(after, value.end())):
         return value

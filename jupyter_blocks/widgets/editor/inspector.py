@@ -12,6 +12,7 @@ from ...graph.titles import is_readable
 from ...graph.widget_nodes import WidgetBlock
 from ...workspace import Workspace
 from ..forms.description import DescriptionFiller
+from ..forms.focus import focus
 from ..forms.node_fields import NodeFields
 from ..markup import join, tag
 from ..messages import Command, OnNodes
@@ -66,7 +67,7 @@ class NodeInspector(Stack):
         free = [name for name in fields.rows if name not in fields.wired]
         empty = [name for name in free if name in unset and fields.specs[name].required]
         if free:
-            fields.rows[(empty or free)[0]].seek()
+            focus(fields.rows[(empty or free)[0]])
 
     def draw(self) -> None:
         node = self._workspace.graph.nodes.get(self._node_id)

@@ -50,7 +50,7 @@ class VariablePicker(Control):
         if variables:
             prompt = tr("Choose a variable ({type})", type=wanted)
         else:
-            prompt = tr("No variable holds a {type}: make one, or wire this", type=wanted)
+            prompt = tr("Wire this, or make a {type} in a cell", type=wanted)
         options: list[tuple[str, Any]] = [(prompt, ""), *((name, name) for name in sorted(variables))]
         if self.value is not UNSET and self.value is not None and picked not in variables:
             picked = _GIVEN
