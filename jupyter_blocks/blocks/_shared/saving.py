@@ -84,7 +84,7 @@ def with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
     index, labels = table.index, {}
     is_numbering = index.nlevels == 1 and index.name is None and (index.dtype.kind in "iu" or not len(index))
     for level, name in enumerate(() if is_numbering else index.names):
-        values = index.get_level_values(level).to_series(index=range(len(index)))
+        values = index.get_level_values(level).to_series().reset_index(drop=True)
         if name is not None and name in list(table.columns) and table[name].reset_index(drop=True).equals(values):
             continue
         label = str(name) if name is not None else "index" if index.nlevels == 1 else f"level_{level}"

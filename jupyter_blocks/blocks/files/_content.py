@@ -53,7 +53,7 @@ def write_content(file: BinaryIO, content: Any, path: Path) -> None:
     elif isinstance(content, str):
         file.write(content.encode())
     elif suffix in (".jsonl", ".ndjson"):
-        lines = content if isinstance(content, list | tuple) or getattr(content, "ndim", 0) else [content]
+        lines = content if isinstance(content, list | tuple) or getattr(content, "ndim", 0) > 0 else [content]
         file.writelines(f"{to_json(line)}\n".encode() for line in lines)
     else:
         file.write(f"{to_json(content, indent=2)}\n".encode())
