@@ -7,6 +7,7 @@ import os
 from pathlib import Path, PurePath
 from typing import Any
 
+from ..blocks.control.inputs import FilesInputBlock
 from ..core.errors import BlockInputError, suggest
 from ..core.language import tr
 from ..core.secrets.redaction import remember
@@ -19,19 +20,27 @@ from ..graph.paths import is_address
 
 def read_inputs(flow: Flow, pairs: list[str]) -> dict[str, Any]:
     steps = {step.input_name: step for step in workspace_of(flow).runner.plan().input_steps}
-    inputs = {}
+    inputs: dict[str, Any] = {}
     for number, pair in enumerate(pairs, 1):
         name, equals, text = pair.partition("=")
         if not equals:  # not repeated here, since it may be a secret
             raise BlockInputError(tr("Input {number} has no name. Write --input name=value.", number=number))
         if name not in steps:
             raise BlockInputError(f"{tr('The flow has no input {name}.', name=repr(name))} {suggest(name, steps)}")
+        if isinstance(steps[name].block, FilesInputBlock):
+            inputs.setdefault(name, []).append(_from_shell(text))
+            continue
         if name in inputs:
             raise BlockInputError(tr("The input {name} is given twice.", name=repr(name)))
         if steps[name].stored.get("secret"):
             remember([text])
         inputs[name] = _value(steps[name], text)
     return inputs
+
+
+def _from_shell(text: str) -> str:
+    """A name typed in a shell means the file in the shell's folder."""
+    return text if is_address(text) or not text else str(Path(os.path.expanduser(text)).absolute())  # noqa: PTH111
 
 
 def _classes(annotation: Any) -> set[type]:
@@ -45,8 +54,7 @@ def _value(step: Step, text: str) -> Any:
     routes = [route for route in step.outbound if route.slot and not route.link.source.path + route.link.target.path]
     fed = {cls for route in routes if route.slot for cls in _classes(route.slot.spec.annotation)}
     if any(issubclass(cls, PurePath) for cls in own | fed):
-        # A name typed in a shell means the file in the shell's folder.
-        return text if is_address(text) or not text else str(Path(os.path.expanduser(text)).absolute())  # noqa: PTH111
+        return _from_shell(text)
     takes_text = str in (own or fed) or (not own and not fed and isinstance(input_default(step.data), str))
     if takes_text or step.stored.get("secret"):
         return text

@@ -76,7 +76,8 @@ def _simplified(name: str) -> str:
 def stands_for(entry: BlockEntry, name: str, block: Block) -> bool:
     """Whether `block` is the one that a file names, although their ids differ or the file gives none."""
     if entry.id is None:
-        return _simplified(name) in {_simplified(each) for each in (block.name, block.id, block.info("zh").name)}
+        names = block.name, block.id, block.english_title, block.info("zh").name
+        return _simplified(name) in map(_simplified, names)
     if block.name != name or block.has_own_id:
         return False
     # One function gets two ids: from its module when it is imported, and from its name in a cell or a lone file.

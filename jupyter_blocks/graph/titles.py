@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..core.block.base import Block
+from ..core.block.base import Block, spelled_out
 from ..core.block.kinds import BlockType
 from .data import End, NodeData
 from .graph import Graph
@@ -16,7 +16,9 @@ _UUID_IN_PATH = re.compile(rf"({_UUID.pattern})([./](?=\w))?", re.IGNORECASE)
 
 def id_stem(block: Block) -> str:
     """What the id of a node starts with, when none was given."""
-    return re.sub(r"\W+", "_", block.info("en").name.lower()).strip("_") or "node"
+    # Programs look nodes up by these ids, so a built-in block's does not follow its title.
+    name = spelled_out(block.name) if block.is_built_in else block.info("en").name
+    return re.sub(r"\W+", "_", name.lower()).strip("_") or "node"
 
 
 def is_readable(node_id: str) -> bool:

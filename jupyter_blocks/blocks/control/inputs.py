@@ -5,9 +5,9 @@ from __future__ import annotations
 import datetime
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from ...core.block.kinds import Effect
 from ...core.errors import suggest
@@ -24,7 +24,9 @@ from .._authoring import (
     tr,
 )
 from .._shared.plain import as_data
-from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, effects_of_reading, read_source, require_file
+from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, LocalPath, effects_of_reading, read_source, require_file
+
+Folder: TypeAlias = Annotated[LocalPath, Field(json_schema_extra={"format": "directory-path"})]
 
 
 def _value_field(default: Any = None, **options: Any) -> Any:
@@ -71,6 +73,8 @@ class _InputBase(Block):
 class AgentInputBlock(_InputBase):
     """A named input of the flow. It takes the run's value, or else its own."""
 
+    titled = "Flow input"
+
     Input = _NamedInput
 
     class Output(BlockSchemaOutput):
@@ -82,6 +86,8 @@ class AgentInputBlock(_InputBase):
 
 class AgentShortTextInputBlock(_InputBase):
     """A named input of the flow: one line of text."""
+
+    titled = "Short text input"
 
     class Input(_NamedInput):
         value: str | None = _value_field()
@@ -95,6 +101,8 @@ class AgentShortTextInputBlock(_InputBase):
 
 class AgentLongTextInputBlock(_InputBase):
     """A named input of the flow: several lines of text."""
+
+    titled = "Long text input"
 
     class Input(_NamedInput):
         value: str | None = _value_field(format="long-text")
@@ -112,6 +120,8 @@ class AgentLongTextInputBlock(_InputBase):
 class AgentNumberInputBlock(_InputBase):
     """A named input of the flow: a whole number."""
 
+    titled = "Number input"
+
     class Input(_NamedInput):
         value: int | None = _value_field()
 
@@ -122,8 +132,28 @@ class AgentNumberInputBlock(_InputBase):
         super().__init__("96dae2bb-97a2-41c2-bd2f-13a3b5a8ea98", example=0, is_common=True)
 
 
+class DecimalInputBlock(_InputBase):
+    """A named input of the flow: a number that may have a fraction."""
+
+    titled = "Decimal number input"
+
+    class Input(_NamedInput):
+        value: FiniteFloat | None = _value_field()
+
+    class Output(BlockSchemaOutput):
+        result: float = _result_field()
+
+    def __init__(self) -> None:
+        super().__init__("e5e4f3e9-fd8e-441a-8cc3-f58b4c0a4111", example=2.5, is_common=True)
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return FiniteFloat
+
+
 class AgentDateInputBlock(_InputBase):
     """A named input of the flow: a date."""
+
+    titled = "Date input"
 
     class Input(_NamedInput):
         value: datetime.date | None = _value_field()
@@ -138,6 +168,8 @@ class AgentDateInputBlock(_InputBase):
 class AgentTimeInputBlock(_InputBase):
     """A named input of the flow: a time of day."""
 
+    titled = "Time input"
+
     class Input(_NamedInput):
         value: datetime.time | None = _value_field()
 
@@ -151,6 +183,8 @@ class AgentTimeInputBlock(_InputBase):
 class AgentToggleInputBlock(_InputBase):
     """A named input of the flow: yes or no."""
 
+    titled = "Toggle input"
+
     class Input(_NamedInput):
         value: bool = _value_field(default=False)
 
@@ -163,6 +197,8 @@ class AgentToggleInputBlock(_InputBase):
 
 class AgentDropdownInputBlock(_InputBase):
     """A named input of the flow: one of a list of choices."""
+
+    titled = "Dropdown input"
 
     class Input(_NamedInput):
         value: str | None = _value_field()
@@ -189,6 +225,8 @@ class AgentDropdownInputBlock(_InputBase):
 class AgentTableInputBlock(_InputBase):
     """A named input of the flow: rows, each a dictionary by column name."""
 
+    titled = "Table input"
+
     class Input(_NamedInput):
         value: list[dict[str, Any]] | None = _value_field(..., default_factory=list)
         column_headers: list[str] = SchemaField(
@@ -214,6 +252,8 @@ class AgentTableInputBlock(_InputBase):
 
 class AgentFileInputBlock(_InputBase):
     """A named input of the flow: a file or a web address."""
+
+    titled = "File input"
 
     class Input(_NamedInput):
         value: FileOrUrl | None = _value_field()
@@ -245,3 +285,56 @@ class AgentFileInputBlock(_InputBase):
         elif isinstance(source, Path):
             require_file(source)
         yield "result", str(source)
+
+
+class FilesInputBlock(_InputBase):
+    """A named input of the flow: several files."""
+
+    class Input(_NamedInput):
+        value: list[LocalPath] | None = _value_field()
+
+    class Output(BlockSchemaOutput):
+        result: list[str] = SchemaField(description="The files' names. 'Step through items' sends them one by one.")
+
+    require_file = staticmethod(require_file)
+
+    def __init__(self) -> None:
+        super().__init__(
+            "b5f1744f-4d7c-4412-acae-ba50a2978601",
+            example=["may.csv", "june.csv"],
+            needs_kernel=True,
+            test_mock={"require_file": lambda _: None},
+        )
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return Annotated[list[LocalPath], Field(min_length=1)]
+
+    def given(self, input_data: _NamedInput) -> Any:
+        paths = super().given(input_data)
+        for path in paths:
+            self.require_file(path)
+        return [str(path) for path in paths]
+
+
+class FolderInputBlock(_InputBase):
+    """A named input of the flow: a folder."""
+
+    class Input(_NamedInput):
+        value: Folder | None = _value_field()
+
+    class Output(BlockSchemaOutput):
+        result: str = _result_field()
+
+    def __init__(self) -> None:
+        super().__init__("9c6dea6b-a560-4590-8b90-f000dd9dadb8", example=".", needs_kernel=True)
+
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        return Folder
+
+    def given(self, input_data: _NamedInput) -> Any:
+        folder: Path = super().given(input_data)
+        if folder.is_file():
+            raise BlockExecutionError(tr("{path} is a file: choose a folder.", path=repr(str(folder))))
+        if not folder.is_dir():
+            raise BlockExecutionError(tr("There is no folder {path}.", path=repr(str(folder))))
+        return str(folder)

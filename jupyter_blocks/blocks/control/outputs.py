@@ -21,6 +21,8 @@ from ..text._sandbox import render
 class AgentOutputBlock(Block):
     """A named output of the flow."""
 
+    titled = "Flow output"
+
     class Input(BlockSchemaInput):
         value: Any = SchemaField(default=None, description="The value to give out", advanced=False)
         name: str = SchemaField(description="The name under which the run lists it")

@@ -211,7 +211,7 @@ class Block(metaclass=BlockMeta):
         """The name and description that people see, in `language` or the current one."""
         own = self._own_translations(language)
         return BlockInfo(
-            own.get("name") or self.in_language(spelled_out(self.name), language),
+            own.get("name") or self.in_language(self.english_title, language),
             own.get("description") or self.in_language(self.description, language),
         )
 
@@ -224,6 +224,10 @@ class Block(metaclass=BlockMeta):
     def defined_by(self) -> Any:
         """The class or function that defines the block."""
         return type(self)
+
+    @property
+    def english_title(self) -> str:
+        return spelled_out(self.name)
 
     @property
     def may_need_review(self) -> bool:

@@ -14,6 +14,12 @@ class BuiltInBlock(Block):
     translations = LOCALES
     certain_outputs: tuple[str, ...] = ()
     """Those that get a value in every firing, of a block that has several besides `error`."""
+    titled = ""
+    """What people call the block, where its class's name would not do. A subclass goes by its own name."""
+
+    @property
+    def english_title(self) -> str:
+        return vars(type(self)).get("titled") or super().english_title
 
     def always_gives(self, pin: str) -> bool:
         return self.is_built_in and (len(self.output_pins) == 2 or pin in self.certain_outputs)

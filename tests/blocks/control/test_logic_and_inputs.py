@@ -1,12 +1,14 @@
 """The blocks for logic, inputs, clocks and streams, beyond their own examples."""
 
 import datetime
+import json
 
 import pandas as pd
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
+from jupyter_blocks.cli import main
 from tests.blocks.helpers import failure, outputs, result
 
 TABLE = pd.DataFrame({"kg": [3, None]})
@@ -25,6 +27,7 @@ TABLE = pd.DataFrame({"kg": [3, None]})
         (b.StoreValueBlock, {"input": 1, "data": TABLE.iloc[:0]}, {"output": 1}),
         (b.AgentTableInputBlock, {"name": "t", "value": None}, {"result": []}),
         (b.AgentTableInputBlock, {"name": "t", "value": TABLE}, {"result": [{"kg": 3}, {"kg": None}]}),
+        (b.DecimalInputBlock, {"name": "n", "value": "2.5"}, {"result": 2.5}),
         (b.AgentDateInputBlock, {"name": "d", "value": "2026-01-31"}, {"result": datetime.date(2026, 1, 31)}),
     ],
 )
@@ -43,6 +46,10 @@ def test_results(block, inputs, expected):
         (b.AgentShortTextInputBlock, {"name": "city"}, "'city' has no value"),
         (b.AgentDropdownInputBlock, {"name": "c", "value": "Olso", "options": ["Oslo"]}, "Did you mean 'Oslo'"),
         (b.AgentFileInputBlock, {"name": "f", "value": "gone.txt"}, "There is no file 'gone.txt'"),
+        (b.DecimalInputBlock, {"name": "n", "value": "nan"}, "finite"),
+        (b.FilesInputBlock, {"name": "f", "value": [__file__, "gone.txt"]}, "There is no file 'gone.txt'"),
+        (b.FolderInputBlock, {"name": "f", "value": "gone"}, "There is no folder 'gone'"),
+        (b.FolderInputBlock, {"name": "f", "value": __file__}, "is a file"),
         (b.GetCurrentDateBlock, {"offset": 10**7}, "outside the years"),
         (
             b.GetCurrentDateBlock,
@@ -86,3 +93,30 @@ def test_typed_inputs_give_a_flow_its_fields():
         False,
     )
     assert [pin.name for pin in flow.as_block().path_pins] == ["file"]
+
+
+def test_files_and_folders_start_from_the_flows_folder_or_the_shells(tmp_path, capsys):
+    (tmp_path / "flows/data").mkdir(parents=True)
+    for name in ("flows/data/a.txt", "b.txt", "c.txt"):
+        (tmp_path / name).write_text(name)
+    flow = jb.Flow.open(tmp_path / "flows/read.flow.json")
+    folder = flow.add(b.FolderInputBlock, name="folder", value="data")
+    files = flow.add(b.FilesInputBlock, name="files", value=["data/a.txt"])
+    each = flow.add(b.StepThroughItemsBlock, items=files.outputs.result)
+    flow.add(
+        b.AgentOutputBlock, name="text", value=flow.add(b.FileReadBlock, file_input=each.outputs.item).outputs.content
+    )
+    run = flow.run()
+    assert (run[folder.outputs.result], run.outputs["text"]) == (str(tmp_path / "flows/data"), ["flows/data/a.txt"])
+    assert main(["run", str(flow.path), "-i", "files=b.txt", "-i", "files=c.txt"]) == 0
+    assert json.loads(capsys.readouterr().out) == {"text": ["b.txt", "c.txt"]}
+
+
+def test_plain_titles_leave_names_and_ids_as_they_were():
+    flow = jb.Flow()
+    nodes = [flow.add("AgentNumberInputBlock", name="n"), flow.add(b.AgentOutputBlock, name="out")]
+    assert [(node.id, node.block.info().name) for node in nodes] == [
+        ("agent_number_input", "Number input"),
+        ("agent_output", "Flow output"),
+    ]
+    assert not [block for block in jb.registry if block.is_built_in and block.info().name.startswith("Agent ")]
