@@ -6,32 +6,48 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Iterator
 
 REACH = 500  # characters around a password in which the rest of its connection is looked for
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
 _HOST = r"(?: localhost | (?:[\w-]{1,63}\.){1,9}[a-z]{2,20} | \d{1,3}(?:\.\d{1,3}){3} )"
+_ORACLE_ADDRESS = rf"@ (?: // | tcps?:// | \(description | [\w.-]{{1,256}}:\d{{4,5}}\b | {_HOST}/\w )"
+# All output passes through here, so each pattern comes with a sign of it that is quick to look for in lower case.
 _BEFORE_ADDRESS = [
     # scheme://user:password@host. A port is no password, and only a web address cannot have a slash in one.
-    r""":// [^\s/:?#]{0,256} : (?!\d{1,5}[?#"',;)>]) (?P<password> [^\s/@]{1,256} (?:@[^\s/@"',;?<>]{1,99}){0,3} ) @""",
-    r"""(?<!http)(?<!https) :// [\w.-]{1,256} : (?!\d{1,5}\b) (?P<password> [^\s@"',;]{1,256} ) @""",
+    (
+        "://",
+        r""":// [^\s/:?#]{0,256} : (?!\d{1,5}[?#"',;)>])
+        (?P<password> [^\s/@]{1,256} (?:@[^\s/@"',;?<>]{1,99}){0,3} ) @""",
+    ),
+    ("://", r""":// (?<!http://)(?<!https://) [\w.-]{1,256} : (?!\d{1,5}\b) (?P<password> [^\s@"',;]{1,256} ) @"""),
     # Oracle's user/password@service, where the words around it tell it from a name such as owner/project@v2
-    r"""(?: jdbc:oracle:\w{1,9}: | \b(?:sqlplus|sqlldr|expdp|impdp)(?:\ -\w{1,9}){0,3}\ ["']? ) [\w$#]{1,128} /
+    (
+        "jdbc:oracle | sqlplus | sqlldr | expdp | impdp",
+        r"""(?: jdbc:oracle:\w{1,9}: | \b(?:sqlplus|sqlldr|expdp|impdp)(?:\ -\w{1,9}){0,3}\ ["']? ) [\w$#]{1,128} /
         (?P<password> "[^"\n]{1,256}" | [^\s@]{1,256} ) @""",
-    rf"""(?<![\w/.:@$#-]) [\w$#]{{1,128}} / (?P<password> "[^"\n]{{1,256}}" | [^\s/@]{{1,256}} ) @
-        (?: // | tcps?:// | \(description | [\w.-]{{1,256}}:\d{{4,5}}\b | {_HOST}/\w )""",
+    ),
+    (
+        _ORACLE_ADDRESS,
+        rf"""(?<![\w/.:@$#-]) [\w$#]{{1,128}} / (?P<password> "[^"\n]{{1,256}}" | [^\s/@]{{1,256}} )
+        {_ORACLE_ADDRESS}""",
+    ),
     # MySQL's driver for Go
-    r"""(?<![\w.-]) [\w.-]{1,128} : (?P<password> \S{1,256} ) @ (?:tcp|unix)\(""",
+    (r"@ (?:tcp|unix)\(", r"""(?<![\w.-]) [\w.-]{1,128} : (?P<password> \S{1,256} ) @ (?:tcp|unix)\("""),
 ]
-_PASSWORDS_BEFORE_ADDRESS = [re.compile(pattern, _FLAGS) for pattern in _BEFORE_ADDRESS]
+_PASSWORDS_BEFORE_ADDRESS = [
+    (re.compile(sign, re.VERBOSE), re.compile(pattern, _FLAGS)) for sign, pattern in _BEFORE_ADDRESS
+]
 
+_KEY_SIGNS = ("passw", "pwd", "account", "shared", "secret", "motherduck", "sig=")
 _SECRET_KEY = re.compile(
     r"""(?: password | passwd | pwd | account_?key | shared_?access_?(?:key|signature) | client_?secret
         | motherduck_token | (?<=[?&])sig ) (?: \ ?=(?!=)\ ? | (?P<escaped>%3D) )""",
     _FLAGS,
 )
-_KEY_START = re.compile(r"[\w.]{0,40}\Z")
+_KEY_LETTERS = string.ascii_letters + string.digits + "_."
 _QUOTED = r"""\{(?:[^}\n]|\}\})*\} | "(?:[^"\n]|"")*" | '(?:[^'\\\n]|''|\\.)*' """
 
 # key=value;key=value: ODBC, ADO.NET, OLE DB, Azure, PDO and JDBC for SQL Server
@@ -63,15 +79,19 @@ _PLACEHOLDER = re.compile(r"\{\{|\$\{\w+\}|%s\b|%\(\w+\)s|<[\w -]+>|\?(?!\w)")
 
 def password_spans(text: str) -> list[tuple[int, int]]:
     """Where the passwords are, in order. Spans may overlap. A template's placeholder is no password."""
-    spans = [*_in_options(text)] if "=" in text else []
-    if "@" in text:
-        spans += [match.span("password") for pattern in _PASSWORDS_BEFORE_ADDRESS for match in pattern.finditer(text)]
+    if "=" not in text and "@" not in text:
+        return []
+    lowered = text.lower()
+    spans = [*_in_options(text)] if any(sign in lowered for sign in _KEY_SIGNS) else []
+    for sign, pattern in _PASSWORDS_BEFORE_ADDRESS if "@" in text else ():
+        if sign.search(lowered):
+            spans += [match.span("password") for match in pattern.finditer(text)]
     return sorted(span for span in spans if not _PLACEHOLDER.match(text, span[0]))
 
 
 def _in_options(text: str) -> Iterator[tuple[int, int]]:
     for key in _SECRET_KEY.finditer(text):
-        before = _KEY_START.sub("", text[max(0, key.start() - REACH) : key.start()], count=1)
+        before = text[max(0, key.start() - REACH) : key.start()].rstrip(_KEY_LETTERS)
         after = text[key.end() : key.end() + 4 * REACH]
         value = _value_after(key, before, after)
         if value is not None:

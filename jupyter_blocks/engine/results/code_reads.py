@@ -9,10 +9,11 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections import deque
+from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Iterable
 from functools import partial
-from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType, SimpleNamespace
+from pathlib import Path
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ...core.block.base import Block
@@ -26,6 +27,7 @@ from .readings import (
     Reading,
     attributes_of,
     content_of,
+    file_at,
     has_content,
     members_of,
     namespace_of,
@@ -36,6 +38,7 @@ MOST_OBJECTS = 10_000  # read for one block, nearest first; functions and classe
 MOST_SEARCHED, DEEPEST_SEARCH = 500, 6  # parts of one object of a library
 
 _CONTAINERS = (list, tuple, set, frozenset, deque)
+_VIEWS = (MappingProxyType, ChainMap, UserDict, UserList, type({}.keys()), type({}.values()), type({}.items()))
 _NEVER_SEARCHED = (ModuleType, CodeType, FrameType, BuiltinFunctionType)
 _RUN_TEXT_AS_CODE = frozenset({"eval", "exec", "globals"})
 _READ_VARIABLES = {"pandas": {"eval"}, "numexpr": {"evaluate"}, "duckdb": {"sql", "query", "execute"}}
@@ -177,6 +180,7 @@ class CodeReads:
         if self._is_authors(cls.__module__):
             self._read(cls, members_of)
             self._pending.extend([*cls.__bases__, type(cls)])
+            self._pending.extend(field.default_factory for field in vars(cls).get("__pydantic_fields__", {}).values())
 
     # Data
 
@@ -186,6 +190,10 @@ class CodeReads:
         is_container = issubclass(kind, (dict, *_CONTAINERS))
         if has_content(value):
             self._read(value, content_of)
+        elif issubclass(kind, Path):
+            self._read(value, file_at)
+        elif issubclass(kind, _VIEWS):  # of a list or dict that holds the content
+            self._pending.extend(gc.get_referents(value))
         elif not (is_authors or is_container):
             self._search(value)
             self._read_by_name.append(value)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import operator
+import stat
 import zlib
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from ...core.schemas.fields import UNSET
@@ -15,6 +17,7 @@ from ...core.types.values import SCALARS, is_table, same
 MOST_ENTRIES = 100_000  # of a longer list, dict or set, only the length is read
 LARGEST_ARRAY = 50_000_000  # bytes
 WHOLE = "(whole)"
+_EDITED_IN_PLACE = (dict, list, set, deque, bytearray)
 
 Entries: TypeAlias = Mapping[Any, Any]
 
@@ -67,7 +70,7 @@ def _is_as(before: Any, now: Any) -> bool:
 
 def has_content(value: Any) -> bool:
     """Whether `content_of` can read it."""
-    return isinstance(value, dict | list | set | deque) or is_table(value) or is_instance(value, "numpy", "ndarray")
+    return isinstance(value, _EDITED_IN_PLACE) or is_table(value) or is_instance(value, "numpy", "ndarray")
 
 
 def content_of(value: Any) -> Entries:
@@ -79,6 +82,15 @@ def content_of(value: Any) -> Entries:
     if len(value) > MOST_ENTRIES:
         return {WHOLE: len(value)}
     return dict(dict.items(value)) if isinstance(value, dict) else {WHOLE: _Content(tuple(value))}
+
+
+def file_at(path: Path) -> Entries:
+    """Nothing for a folder: a global may name one as large and as busy as the home folder."""
+    try:
+        found = path.stat()
+    except OSError:
+        return {}
+    return {"size": found.st_size, "modified": found.st_mtime_ns} if stat.S_ISREG(found.st_mode) else {}
 
 
 def attributes_of(value: Any) -> Entries:

@@ -75,15 +75,15 @@ def pin_differences(entry: BlockEntry, block: Block) -> Iterator[str]:
 
 
 def orphans_of(node: NodeData, graph: Graph, prefix: str = "") -> Iterator[str]:
-    """A note for each value and wire of a pin that the node's block does not have."""
+    """Notes on the values and wires of pins that the node's block does not have."""
     block = node.block
     inputs = [*node.values, *(link.target.pin for link in graph.inbound(node.id))]
     outputs = [link.source.pin for link in graph.outbound(node.id)]
     for names, pins in ((inputs, block.input_pins), (outputs, block.output_pins)):
-        for name in names:
-            if name is not None and name not in pins:
-                field = f"{prefix}{node.id}.{name}"
-                yield tr("{field}: {block} has no such pin. What it had is kept.", field=field, block=block.name)
+        unknown = ", ".join(sorted({name for name in names if name is not None and name not in pins}))
+        if unknown:
+            field = f"{prefix}{node.id}.{unknown}"
+            yield tr("{field}: {block} has no such pin. What it had is kept.", field=field, block=block.name)
 
 
 def wired_path_notes(ends: Iterable[End], folder: Path | None) -> list[str]:

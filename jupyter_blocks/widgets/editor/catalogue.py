@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -16,6 +17,8 @@ from ...core.secrets.redaction import clip
 from ...core.types.annotations import NoneType, bare, class_of, members, type_name
 from ...core.types.conversion import MAPPINGS, SEQUENCES
 from ...core.types.wording import plain_type_name
+from ...engine.planning.plan import Plan, Route
+from ...engine.sub_flow import SubFlowBlock
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView
@@ -93,11 +96,41 @@ def block_view(block: Block, key: str) -> BlockView:
         inputs=_pin_views(block.input_pins, is_input=True),
         outputs=_pin_views(block.output_pins, is_input=False),
     )
+    if isinstance(block, SubFlowBlock):
+        _show_inner_types(view, block.plan)
     if isinstance(block, WidgetBlock):
         is_source = isinstance(block, WidgetSourceBlock)
         view["kind"], view["name"], view["description"] = "widget", block.label, type(block.widget).__name__
         view["inputs"], view["outputs"] = ([], view["outputs"][:1]) if is_source else (view["inputs"], [])
     return view
+
+
+def _show_inner_types(view: BlockView, plan: Plan) -> None:
+    """A sub-flow's pin takes anything, but it is more use to read "table" if only tables are wired to it inside."""
+    taken: dict[str, list[Any]] = defaultdict(list)
+    given: dict[str, list[Any]] = defaultdict(list)
+    for step in plan.steps.values():
+        if step.input_name is not None:
+            taken[step.input_name] += map(_type_taken, step.routes_by_pin.get("result", ()))
+        elif step.output_name is not None:
+            routes = [route for route in step.inbound if route.link.target.pin == "value"]
+            given[step.output_name] += [Any] if step.stored.get("format") else map(_type_given, routes)
+    anything = _types.number_of(Any)
+    for pins, inner in ((view["inputs"], taken), (view["outputs"], given)):
+        for pin in pins:
+            numbers = set(map(_types.number_of, inner[pin["name"]]))
+            if pin["type"] == anything and len(numbers) == 1:
+                pin["type"] = numbers.pop()
+
+
+def _type_taken(route: Route) -> Any:
+    slot = route.slot
+    return Any if slot is None or slot.gathers or slot.end.path or route.selector else slot.spec.annotation
+
+
+def _type_given(route: Route) -> Any:
+    spec = route.source.block.output_pins.get(route.link.source.pin or "")
+    return Any if spec is None or route.selector or route.link.target.path else spec.annotation
 
 
 def _heading(categories: Collection[BlockCategory]) -> tuple[int, str]:

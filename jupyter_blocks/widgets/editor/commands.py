@@ -77,7 +77,7 @@ class Commands:
         """Warnings about a flow file would otherwise go to no cell."""
         with warnings.catch_warnings(record=True, action="always", category=FlowFileWarning) as caught:
             yield
-        notes = " ".join(str(each.message) for each in caught if each.category is FlowFileWarning)
+        notes = "\n".join(str(each.message) for each in caught if each.category is FlowFileWarning)
         notes = notes.removesuffix(self.root.file.message).strip()  # the banner says that
         if is_news and notes:
             self._say(without_uuids(clip(notes, LONGEST_NOTICE), self.root.graph), is_error=True)

@@ -61,6 +61,14 @@ READS = {
     "widget": ("w = ipywidgets.IntSlider(1)", "w.value", "w.value = 2"),
     "entry": ("C = {'a': {'r': 1}}", "C['a']['r']", "C['a']['r'] = 2"),
     "bound entry": ("C = {'r': 1}; get = C.get", "get('r')", "C['r'] = 2"),
+    "read-only view": ("C = {'r': 1}; V = types.MappingProxyType(C)", "V['r']", "C['r'] = 2"),
+    "chained dicts": ("C = {'r': 1}; V = collections.ChainMap({}, C)", "V['r']", "C['r'] = 2"),
+    "field's factory": (
+        "class A(pydantic.BaseModel): r: int = pydantic.Field(default_factory=lambda: RATE)",
+        "A().r",
+        "RATE = 2",
+    ),
+    "bytes": ("B = bytearray([1])", "B[0]", "B[0] = 2"),
     "list": ("L = [0]", "len(L)", "L.append(0)"),
     "table": (TABLE, "df.a[0]", "df.loc[0, 'a'] = 2"),
     "array": ("A = np.ones(3)", "A[0]", "A[0] = 2"),
@@ -198,6 +206,16 @@ def test_a_change_at_any_depth_of_a_folder_or_among_a_patterns_files_counts(flow
     assert flow.update().fired == {}
     FILE_CHANGES[name](file)
     assert flow.update().fired == {"listing": 1}
+
+
+def test_a_file_that_a_global_names_counts_unless_the_run_writes_it(flow, tmp_path):
+    notebook = notebook_with("@jb.block\ndef copy() -> int: return TARGET.write_text(SOURCE.read_text())")
+    notebook |= {"SOURCE": tmp_path / "in.txt", "TARGET": tmp_path / "out.txt"}
+    result = add(flow, notebook["copy"])
+    for text in ("a", "bb", "ccc"):
+        notebook["SOURCE"].write_text(text)
+        assert flow.update()[result] == len(text)
+        assert flow.update().fired == {}
 
 
 def test_a_folder_too_large_to_watch_is_read_each_time(flow, tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.widgets.editor.catalogue import catalogue_of
 from tests.widgets.helpers import alerts_in, command, html_of, labelled, press, wait_until, words_of
 
 
@@ -41,6 +42,20 @@ def opened(flow, *node_ids):
     for node_id in node_ids:
         command(editor, "enter", nodes=[node_id])
     return editor, editor.children[1]
+
+
+def test_a_sub_flows_pins_show_the_types_that_are_wired_inside():
+    inner, flow = wrapping(share, "Inner"), jb.Flow()
+    flow.add(inner)
+
+    def types():
+        (view,) = opened(flow)[1].graph["blocks"].values()
+        return [catalogue_of([])["types"][view[side][0]["type"]] for side in ("inputs", "outputs")]
+
+    assert types() == ["integer", "number"]
+    inner.add(blocks.StoreValueBlock, input=inner["in"].outputs.result)
+    inner["out"].set(format="{{ result }} each")
+    assert types() == ["any", "any"]
 
 
 @pytest.mark.parametrize("concurrency", [1, 4])
