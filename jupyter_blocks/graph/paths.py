@@ -13,6 +13,7 @@ from ..core.block.base import Block
 from ..core.schemas.fitting import item_type
 from ..core.types.annotations import class_of, members
 from ..core.types.conversion import MAPPINGS, SEQUENCES
+from ..core.types.file_patterns import files_matching
 from ..core.types.values import same
 from .data import End, NodeData
 from .graph import Graph
@@ -49,12 +50,16 @@ def _seen_from(folder: Path, path: Path) -> str:
         return str(path)
 
 
+def _is_there(path: Path) -> bool:
+    return os.path.lexists(path) or bool(files_matching(path))
+
+
 def moving(old: Path | None, new: Path) -> Rebase | None:
     """What keeps a path on its file when a whole flow moves from `old` to `new`, unless the file is there as well."""
     start = old or Path.cwd()
 
     def rebase(text: str) -> str:
-        is_left_behind = os.path.lexists(start / text) and not os.path.lexists(new / text)
+        is_left_behind = _is_there(start / text) and not _is_there(new / text)
         return _seen_from(new, start / text) if is_left_behind else text
 
     return None if start == new else rebase

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import base64
+import codecs
+import contextlib
+import io
 import mimetypes
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath, PurePosixPath
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, NamedTuple, TypeAlias
 from urllib.parse import unquote_to_bytes
 
 import webencodings
@@ -100,17 +103,25 @@ def require_file(path: Path) -> None:
         raise BlockExecutionError(f"{tr('There is no file {path}.', path=shown)} {hint}".strip())
 
 
-def _read_file(path: Path, most_bytes: int) -> bytes:
+@contextlib.contextmanager
+def open_file(path: Path, most_bytes: int) -> Iterator[BinaryIO]:
     shown = repr(str(path))
     try:
         require_file(path)
         if path.stat().st_size > most_bytes:
             most = f"{most_bytes / 1e6:,.0f}"
             raise BlockExecutionError(tr("{path} is larger than the limit of {most} MB.", path=shown, most=most))
-        return path.read_bytes()
+        file = path.open("rb")
     except OSError as error:
         message = tr("{path} cannot be opened: {reason}.", path=shown, reason=error.strerror)
         raise BlockExecutionError(message) from None
+    with file:
+        yield file
+
+
+def _read_file(path: Path, most_bytes: int) -> bytes:
+    with open_file(path, most_bytes) as file:
+        return file.read()
 
 
 def is_data_uri(text: str) -> bool:
@@ -132,16 +143,35 @@ def encoding_field() -> Any:
 
 
 def decode(data: bytes, encoding: str) -> str:
-    """The text of `data`. A byte-order mark outranks `encoding`."""
+    return "".join(decode_pieces([data], encoding))
+
+
+def decode_pieces(pieces: Iterable[bytes], encoding: str) -> Iterator[str]:
+    """The text, a piece at a time. A byte-order mark outranks `encoding`."""
+    line = 1
     try:
-        return str(webencodings.decode(data, encoding, errors="strict")[0])
-    except LookupError:
-        message = tr("There is no encoding called {name}: try utf-8 or windows-1252.", name=repr(encoding))
-    except UnicodeDecodeError as error:
+        for text in webencodings.iter_decode(pieces, _encoding_called(encoding), errors="strict")[0]:
+            yield text
+            line += text.count("\n")
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object.count(b"\n", 0, error.start)
         message = tr(
             "Line {line} is not {name} text: save the file as UTF-8, or enter its 'Encoding' under Advanced, "
             "such as windows-1252 (Western) or gbk (Chinese).",
-            line=data.count(b"\n", 0, error.start) + 1,
+            line=line,
             name=encoding,
         )
-    raise BlockExecutionError(message)
+        raise BlockExecutionError(message) from None
+
+
+def _encoding_called(name: str) -> Any:
+    """By its name on the web, or in Python."""
+    try:
+        # TextIOWrapper refuses the codecs that give no text, such as zlib.
+        return webencodings.lookup(name) or webencodings.Encoding(
+            name, codecs.lookup(io.TextIOWrapper(io.BytesIO(), name).encoding)
+        )
+    except (LookupError, ValueError):
+        message = tr("There is no encoding called {name}: try utf-8 or windows-1252.", name=repr(name))
+        raise BlockExecutionError(message) from None

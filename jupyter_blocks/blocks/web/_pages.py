@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bs4.dammit import EncodingDetector
-
 from .._authoring import BlockExecutionError, tr
 from .._shared._http import Reply, public_url
 from .._shared.sources import decode
 from ._markdown import markdown_of
 
 
-def text_of(reply: Reply, raw: bool, check: Callable[[], None]) -> str:
+def text_of(reply: Reply, raw: bool, encoding: str, check: Callable[[], None]) -> str:
     url, kind = public_url(reply.url), reply.media_type
     if kind and not (kind.startswith("text/") or kind.endswith(("xml", "json"))):
         raise BlockExecutionError(tr("{url} is {type}, not a web page.", url=url, type=kind))
-    encoding = reply.charset or EncodingDetector.find_declared_encoding(reply.content, is_html=True) or "utf-8"
+    encoding = encoding.strip() or reply.charset or "utf-8"
     try:
         text = decode(reply.content, encoding)
     except BlockExecutionError:
         raise BlockExecutionError(
-            tr("{url} is not written in {name}, nor says in what.", url=url, name=encoding)
+            tr(
+                "{url} is not written in {name}: enter its 'Encoding' under Advanced, such as windows-1252 or gbk.",
+                url=url,
+                name=encoding,
+            )
         ) from None
     if not raw and "<" in text and (not kind or "html" in kind):
         try:

@@ -12,8 +12,12 @@ from ..._shared.sources import FileOrUrl, encoding_field
 
 
 class ReadOptions(BlockSchemaInput):
-    path: FileOrUrl = SchemaField(title="File", description="A file or a web address", placeholder="penguins.csv")
-    sheet: str = SchemaField(default="", description="The sheet of an Excel workbook; the first if left empty")
+    path: FileOrUrl = SchemaField(
+        title="File",
+        description="A file, a folder, a pattern such as sales/*.csv, or a web address",
+        placeholder="penguins.csv",
+    )
+    sheet: str = SchemaField(default="", description="The sheet of a workbook; the first if left empty")
     separator: Literal["auto", "comma", "semicolon", "tab", "pipe", "space"] = SchemaField(
         default="auto", description="What stands between the columns"
     )
@@ -37,3 +41,13 @@ class ReadOptions(BlockSchemaInput):
     )
     fill_short_rows: bool = SchemaField(default=False, description="End a row that is too short with empty cells")
     encoding: str = encoding_field()
+    source_column: str = SchemaField(default="", description="The name of a new column that tells each row's file")
+    number_columns: list[str] = SchemaField(
+        default_factory=list, description="Columns to read as numbers, even if stored as text", format="column"
+    )
+    date_columns: list[str] = SchemaField(
+        default_factory=list, description="Columns to read as dates, even if stored as text", format="column"
+    )
+    latest_year: int | None = SchemaField(
+        default=None, ge=1800, le=2200, description="The latest year that two digits can mean: with 2030, 61 is 1961"
+    )

@@ -18,14 +18,13 @@ from ..._authoring import (
     in_thread,
 )
 from ..._shared.sources import effects_of_reading, read_source
-from ._formats import read_if_large, read_table
+from ._combining import read_table
+from ._files import MOST_BYTES
 from ._options import ReadOptions
-
-MOST_BYTES = 10**9  # reading takes several times the file's size in memory
 
 
 class ReadTableBlock(Block):
-    """Reads a table from a CSV, TSV, Excel, JSON, JSON Lines or Parquet file, on this machine or on the web."""
+    """Reads a table from CSV, TSV, workbook, JSON or Parquet files, on this machine or on the web."""
 
     class Input(ReadOptions):
         pass
@@ -49,9 +48,6 @@ class ReadTableBlock(Block):
         return effects_of_reading(values, "path")
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        source, context, table = input_data.path, kwargs["context"], None
-        if isinstance(source, Path):
-            table = await in_thread(read_if_large, source, MOST_BYTES, input_data, context)
-        if table is None:  # the file is small, remote or irregular
-            table = await in_thread(read_table, await read_source(source, context, MOST_BYTES), input_data, context)
-        yield "table", table
+        path, context = input_data.path, kwargs["context"]
+        source = path if isinstance(path, Path) else await read_source(path, context, MOST_BYTES)
+        yield "table", await in_thread(read_table, source, input_data, context)

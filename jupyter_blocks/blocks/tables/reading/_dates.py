@@ -1,0 +1,132 @@
+"""Reading cells as dates, however they are spelled."""
+
+from __future__ import annotations
+
+import datetime
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..._authoring import BlockExecutionError, tr
+from ._spellings import AmbiguousColumnError, Cells, Conventions, cast_or_none, first_example, matches, once_each, some
+
+_ZONE = r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
+_TIME = rf"((?:T|,?\pZ+)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\pZ?(?i:[ap]m)? ?{_ZONE}?)?$"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_YEAR_FIRST = rf"^(\d{{4}}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)日?{_TIME}"
+_YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}){_TIME}"
+_NAMED = rf"^(?:[A-Za-z]+day,? |[A-Za-z]{{3}}, )?(?:{_DAY}[-\pZ]{_MONTH}|{_MONTH}\pZ{_DAY}),?[-\pZ]\d{{4}}{_TIME}"
+_SHORT_YEAR = (
+    rf"^(?P<day>\d\d?/\d\d?/|\d\d[.]\d\d[.]|\d\d-\d\d-|\d\d?[- ]{_MONTH}[- ])(?P<year>\d\d)(?P<time>{_TIME[1:]}"
+)
+# A column has one zone. For times that change with the season, these are tried in turn.
+_SUMMER_TIME_ZONES = (
+    *("Europe/London", "Europe/Paris", "Europe/Athens", "Australia/Sydney", "Australia/Adelaide", "Pacific/Auckland"),
+    *(f"America/{town}" for town in ("New_York", "Chicago", "Denver", "Los_Angeles", "Anchorage", "Halifax")),
+)
+
+
+def may_be_date(cells: Cells) -> Cells:
+    return matches(cells, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}|{_SHORT_YEAR}")
+
+
+def read_dates(cells: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells | None:
+    """With a missing value for a cell that is no date. None if only some have a zone, since no one type holds both."""
+    plain = cast_or_none(cells, pa.timestamp("us"))
+    return once_each(cells, lambda each: _spelled_dates(each, name, conventions, notes)) if plain is None else plain
+
+
+def _spelled_dates(written: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells | None:
+    cells = pc.if_else(may_be_date(written), written, None)
+    zones = pc.struct_field(pc.extract_regex(cells, rf":\d\d[^-+ZU]*(?P<zone>{_ZONE})$"), "zone")
+    if zones.null_count == len(zones):
+        return _clock_times(cells, written, name, conventions)
+    if zones.null_count > cells.null_count:
+        return None
+    clock = _clock_times(pc.replace_substring_regex(cells, f" ?{_ZONE}$", ""), written, name, conventions).to_pandas()
+    offsets = {zone: _offset_of(zone) for zone in pc.unique(zones).drop_null().to_pylist()}
+    moments = (clock - zones.to_pandas().map(offsets)).dt.tz_localize("UTC")
+    only = [datetime.timezone(offset) for offset in set(offsets.values()) if offset is not None]
+    for zone in only if len(only) == 1 else _SUMMER_TIME_ZONES:
+        if (moments.dt.tz_convert(zone).dt.tz_localize(None) == clock)[moments.notna()].all():
+            return pa.chunked_array([pa.array(moments.dt.tz_convert(zone))])
+    notes.append(tr("Column {name} has times of several zones, and shows them all in UTC.", name=repr(name)))
+    return pa.chunked_array([pa.array(moments)])
+
+
+def _offset_of(zone: str) -> datetime.timedelta | None:
+    try:
+        return datetime.datetime.fromisoformat("2000-01-01T00:00" + zone.replace("UTC", "Z")).utcoffset()
+    except ValueError:
+        return None
+
+
+def _clock_times(cells: Cells, written: Cells, name: str, conventions: Conventions) -> Cells:
+    unit: Any = "ns" if some(matches(cells, r"\.\d{6}0{0,2}[1-9]")) else "us"
+    plain = cast_or_none(cells, pa.timestamp(unit))
+    if plain is not None:
+        return plain
+    cells = _with_century(pc.replace_substring_regex(cells, r"\pZ", " "), name, conventions)
+    order = r"\3-\2-\1\4" if _is_day_first(written, cells, name, conventions) else r"\3-\1-\2\4"
+    cells = pc.replace_substring_regex(cells, _YEAR_LAST, order)
+    cells = pc.replace_substring_regex(cells, r"(\.\d{6})\d+" if unit == "us" else r"(\.\d{9})\d+", r"\1")
+    texts: pd.Series[Any] = pc.replace_substring_regex(cells, _YEAR_FIRST, r"\1-\2-\3\4").to_pandas()
+    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce").dt.as_unit(unit)
+    # The lenient parser would swap an impossible month with the day, so it gets only what has a possible one.
+    worded = moments.isna() & texts.notna() & ~texts.str.match(r"\d{4}-(1[3-9]|[2-9]\d)")
+    moments[worded] = pd.to_datetime(texts[worded], format="mixed", errors="coerce").dt.as_unit(unit)
+    return pa.chunked_array([pa.array(moments)])
+
+
+def _with_century(cells: Cells, name: str, conventions: Conventions) -> Cells:
+    parts = pc.extract_regex(cells, _SHORT_YEAR)
+    day, short, time = (pc.struct_field(parts, part) for part in ("day", "year", "time"))
+    latest = conventions.latest_year or 2068  # as strptime has it
+    years = pa.array([latest - (latest - digits) % 100 for digits in range(100)]).take(short.cast(pa.int8()))
+    is_far_ahead = pc.greater(years, datetime.date.today().year + 1)
+    if not conventions.latest_year and some(is_far_ahead):
+        message = tr(
+            "In column {name}, {value} may be in the last century or in the future: under Advanced, enter the "
+            "'Latest year' that can be meant.",
+            name=repr(name),
+            value=first_example(cells, is_far_ahead),
+        )
+        raise BlockExecutionError(message)
+    return pc.coalesce(pc.binary_join_element_wise(day, years.cast(cells.type), time, pa.scalar("", cells.type)), cells)
+
+
+def _is_day_first(written: Cells, cells: Cells, name: str, conventions: Conventions) -> bool:
+    if conventions.day_first is not None:
+        return conventions.day_first
+    parts = pc.extract_regex(cells, r"^(?P<one>\d\d?)[-/.] ?(?P<other>\d\d?)[-/.] ?\d{4}")
+    one, other = (pc.struct_field(parts, part).cast(pa.int8()) for part in ("one", "other"))
+    only = {
+        day_first: pc.and_(pc.and_(pc.greater(day, 12), pc.less_equal(day, 31)), pc.less_equal(month, 12))
+        for day_first, day, month in ((True, one, other), (False, other, one))
+    }
+    shown = {day_first for day_first in only if some(only[day_first])}
+    if len(shown) == 2:
+        message = tr(
+            "Column {name} has both {one} and {other}: use one order of day and month in the file, or add the column "
+            "to 'Text columns' under Advanced.",
+            name=repr(name),
+            one=first_example(written, only[True]),
+            other=first_example(written, only[False]),
+        )
+        raise BlockExecutionError(message)
+    conventions.seen_day_first |= shown
+    doubtful = pc.and_(pc.not_equal(one, other), pc.less_equal(pc.max_element_wise(one, other), 12))
+    if shown or not some(doubtful):
+        return next(iter(shown), True)
+    if conventions.all_seen and len(conventions.seen_day_first) == 1:
+        return next(iter(conventions.seen_day_first))
+    raise AmbiguousColumnError(
+        tr(
+            "In column {name}, {value} may have the day or the month first: under Advanced, choose the 'Date order'.",
+            name=repr(name),
+            value=first_example(written, doubtful),
+        )
+    )

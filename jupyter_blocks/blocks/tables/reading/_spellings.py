@@ -1,0 +1,78 @@
+"""How a table spells its values, and what the readers of numbers and of dates share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..._authoring import BlockExecutionError
+
+Cells: TypeAlias = pa.ChunkedArray
+
+MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null")
+MISSING_UNLESS_TEXT = (*MISSING, "na", "n.a.", "nan", "NaT", "<NA>", "None", "-", "–", "—", ".", "?")
+
+
+class AmbiguousColumnError(BlockExecutionError):
+    """A column can be read in two ways. The other columns may yet settle it."""
+
+
+@dataclass
+class Conventions:
+    """What the user said, and what the columns have shown so far."""
+
+    decimal_mark: str | None
+    day_first: bool | None
+    latest_year: int | None
+    comma_separated: bool
+    seen_marks: set[str] = field(default_factory=set)
+    seen_day_first: set[bool] = field(default_factory=set)
+    all_seen: bool = False
+
+
+def matches(cells: Cells, pattern: str) -> Cells:
+    return pc.match_substring_regex(cells, pattern).fill_null(False)
+
+
+def some(truths: Cells) -> bool:
+    return bool(pc.any(truths).as_py())
+
+
+def every(truths: Cells) -> bool:
+    return bool(pc.all(truths).as_py())
+
+
+def first_example(cells: Cells, where: Cells) -> str:
+    return repr(cells.filter(where)[0].as_py()[:40])
+
+
+def without(cells: Cells, marks: Collection[str]) -> Cells:
+    marked = pc.is_in(cells, pa.array(marks, cells.type))
+    return pc.if_else(marked, None, cells) if some(marked) else cells
+
+
+def cast_or_none(cells: Cells, kind: pa.DataType) -> Cells | None:
+    """The usual case, without a pattern's cost for each cell."""
+    try:
+        without(cells[:200], MISSING_UNLESS_TEXT).cast(kind)  # failing costs Arrow more than succeeding
+        return pa.chunked_array([_cast(chunk, kind) for chunk in cells.chunks], kind)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _cast(chunk: pa.Array, kind: pa.DataType) -> pa.Array:
+    try:
+        return chunk.cast(kind)
+    except pa.ArrowInvalid:
+        return without(chunk, MISSING_UNLESS_TEXT).cast(kind)
+
+
+def once_each(cells: Cells, read: Callable[[Cells], Cells | None]) -> Cells | None:
+    """What `read` gives, which sees each distinct cell just once."""
+    distinct = pc.unique(cells)
+    values = read(pa.chunked_array([without(distinct, MISSING_UNLESS_TEXT)]))
+    return None if values is None else values.take(pc.index_in(cells, distinct))
