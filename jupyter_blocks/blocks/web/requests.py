@@ -24,7 +24,7 @@ from .._authoring import (
     tr,
 )
 from .._shared.plain import as_text, from_json, to_json
-from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, decode, read_source
+from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, decode, encoding_field, read_source
 
 if TYPE_CHECKING:
     from .._shared._http import Reply
@@ -240,7 +240,7 @@ class ExtractWebsiteContentBlock(DownloadingBase):
     """Fetches a web page and gives its main text as Markdown."""
 
     class Input(WebLimits, _PageInput):
-        pass
+        encoding: str = encoding_field()
 
     class Output(BlockSchemaOutput):
         content: str = SchemaField(description="The page's text")
@@ -259,4 +259,4 @@ class ExtractWebsiteContentBlock(DownloadingBase):
         from ._pages import text_of
 
         reply = await self.download(input_data.url, input_data, kwargs["context"])
-        yield "content", await self.read(partial(text_of, reply, input_data.raw_content), input_data)
+        yield "content", await self.read(partial(text_of, reply, input_data.raw_content, input_data.encoding), input_data)

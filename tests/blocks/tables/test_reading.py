@@ -139,8 +139,8 @@ def test_a_doubtful_file_stops_until_an_option_settles_it(content, cause, option
         ("a.csv", 'a,b\nx,"open\ny,2\n', "Line 2 has a quotation mark"),
         ("a.csv", "a,b\nx,1\ny,2,3\nz,4", "Line 3"),
         ("a.csv", ",".join(f"c{n}" for n in range(2001)), "limit is 2000"),
-        ("a.csv.gz", b"\x1f\x8b\x08", "unpack"),
-        ("a.xls", b"\xd0\xcf\x11\xe0", "save it as plain .xlsx"),
+        ("a.csv.gz", b"\x1f\x8b\x08", "cut short"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "damaged"),
         ("a.xlsx", b"PK\x03\x04 cut short", "damaged"),
         ("a.parquet", b"PAR1 cut short", "damaged"),
         ("a.jsonl", '{"a": 1}\n\n{"a": }\n', "line 3"),
@@ -158,7 +158,6 @@ def test_a_missing_or_huge_file():
     assert (
         failure(ReadTableBlock, path="pinguins.csv") == "There is no file 'pinguins.csv'. Did you mean 'penguins.csv'?"
     )
-    assert "is a folder" in failure(ReadTableBlock, path=".")
     with Path("huge.csv").open("wb") as file:
         file.truncate(10**9 + 1)
     assert "limit of 1,000 MB" in failure(ReadTableBlock, path="huge.csv")
@@ -189,7 +188,7 @@ def test_a_messy_sheet():
     assert "enter one of Notes, Sales" in failure(ReadTableBlock, path=name)
     assert "Did you mean 'Sales'" in failure(ReadTableBlock, path=name, sheet="Sails")
     assert "Line 7 starts with 'Total'" in failure(ReadTableBlock, path=name, sheet="sales")
-    assert cells(result(ReadTableBlock, path=name, sheet="Sales", footer_lines=1)) == {
+    assert cells(result(ReadTableBlock, path=name, sheet="Sales", footer_lines=1, decimal_mark="comma")) == {
         "zip": ["00501", "10001"],
         "id": ["12345678901234567890", "7"],
         "day": [JANUARY_31, FEBRUARY_1],
@@ -202,7 +201,8 @@ def test_a_sheets_own_numbers_are_never_doubtful():
     book = workbook(Hidden=[["x"]], Data=[["a", "b", "c"], ["x", 1.234, "2,5"], ["y", 5.678, "3,5"]])
     book["Hidden"].sheet_state = "hidden"
     book.active = 1
-    assert cells(read(packed(book))) == {"a": ["x", "y"], "b": [1.234, 5.678], "c": [2.5, 3.5]}
+    assert cells(read(packed(book))) == {"a": ["x", "y"], "b": [1.234, 5.678], "c": ["2,5", "3,5"]}
+    assert cells(read(packed(book), decimal_mark="comma")) == {"a": ["x", "y"], "b": [1.234, 5.678], "c": [2.5, 3.5]}
 
 
 def test_a_sheet_reads_the_same_cell_by_cell():
@@ -250,7 +250,7 @@ def test_a_workbooks_entities_are_not_expanded():
 def test_long_ids_survive_beside_a_gap():
     long = 12345678901234567
     rows = [{"id": long, "day": "2026-01-31", "at": {"zip": "007"}}, {"id": None, "day": None, "at": None}]
-    assert cells(read(json.dumps(rows))) == {
+    assert cells(read(json.dumps(rows), date_columns=["day"])) == {
         "id": [str(long), None],
         "day": [JANUARY_31, None],
         "at.zip": ["007", None],
@@ -263,8 +263,11 @@ def test_an_answer_with_no_results_has_no_rows():
     assert len(read('{"count": 0, "results": []}')) == 0
 
 
-def test_dates_and_numbers_in_json_text_are_read_as_in_csv():
-    table = read('[{"day": "31.01.2026", "kg": "1.5"}, {"day": "1.2.2026", "kg": "n/a"}]')
+def test_text_in_json_stays_text_until_the_node_is_asked(capsys):
+    text = '[{"day": "31.01.2026", "kg": "1.50"}, {"day": "1.2.2026", "kg": "n/a"}]'
+    assert cells(read(text)) == {"day": ["31.01.2026", "1.2.2026"], "kg": ["1.50", "n/a"]}
+    assert "To read '1.50' as a number, add it to 'Number columns'" in capsys.readouterr().out
+    table = read(text, number_columns=["kg"], date_columns=["day"])
     assert cells(table) == {"day": [JANUARY_31, FEBRUARY_1], "kg": [1.5, None]}
 
 

@@ -17,9 +17,12 @@ PAGE = """<!doctype html><html><head><meta charset="gbk"><title>Site</title><sty
 
 
 def test_a_page_is_reduced_to_its_text(server):
-    url = server.serve("/birds/", PAGE.encode("gbk"), Content_Type="text/html")
+    url = server.serve("/birds/", PAGE.encode("gbk"), Content_Type="text/html; charset=gbk")
     assert result(Page, url=url) == f"# 企鹅\n\nThey [dive]({url}dive).\n\n- Adelie"
     assert result(Page, url=url, raw_content=True) == PAGE
+    url = server.serve("/undeclared", PAGE.encode("gbk"), Content_Type="text/html")
+    assert "enter its 'Encoding'" in failure(Page, url=url)
+    assert result(Page, url=url, raw_content=True, encoding="gbk") == PAGE
 
 
 @pytest.mark.parametrize(

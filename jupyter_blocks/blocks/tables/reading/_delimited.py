@@ -200,7 +200,7 @@ def _split(text: bytes, shape: _Shape, odd: list[Any]) -> pa.Table:
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
         pyarrow.csv.ParseOptions(
-            shape.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            delimiter=shape.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.large_string()),

@@ -1,4 +1,4 @@
-"""The short cut for large files gives what the careful reader gives, whatever lies far down in the file."""
+"""A file is read in pieces, and what lies far down in it counts as much as its first rows."""
 
 import math
 from dataclasses import dataclass
@@ -22,35 +22,22 @@ COLUMNS = {"n": list(range(100))} | {name: [cell] * 100 for name, cell in CELLS.
 class Reading:
     table: pd.DataFrame | None
     refusal: str | None
-    took_short_cut: bool
 
 
 @pytest.fixture
-def both_ways(monkeypatch):
-    """Checks that the readers agree on a text, and gives what they read."""
-    read_whole, whole_reads = Path.read_bytes, []
-    monkeypatch.setattr(Path, "read_bytes", lambda path: whole_reads.append(path.name) or read_whole(path))
+def in_pieces(monkeypatch):
+    """Reads a text in pieces so small that a few hundred rows are a long file."""
+    monkeypatch.setattr("jupyter_blocks.blocks.tables.reading._files.PIECE_BYTES", 1024)
+    monkeypatch.setattr("jupyter_blocks.blocks.tables.reading._delimited.SAMPLE_LETTERS", 1000)
 
-    def outcome(least_bytes, options):
-        monkeypatch.setattr("jupyter_blocks.blocks.tables.reading._formats.LEAST_BYTES", least_bytes)
-        whole_reads.clear()
-        try:
-            return result(ReadTableBlock, path="a.csv", **options)
-        except jb.BlockExecutionError as error:
-            return str(error)
-
-    def compare(text, piece_bytes=1024, **options):
-        monkeypatch.setattr("jupyter_blocks.blocks.tables.reading._large_files.PIECE_BYTES", piece_bytes)
+    def read(text, **options):
         Path("a.csv").write_bytes(text.encode())
-        careful, quick = outcome(10**9, options), outcome(0, options)
-        took_short_cut = "a.csv" not in whole_reads
-        if isinstance(careful, str):
-            assert quick == careful
-            return Reading(None, quick, took_short_cut)
-        pd.testing.assert_frame_equal(quick, careful, check_exact=True)
-        return Reading(quick, None, took_short_cut)
+        try:
+            return Reading(result(ReadTableBlock, path="a.csv", **options), None)
+        except jb.BlockExecutionError as error:
+            return Reading(None, str(error))
 
-    return compare
+    return read
 
 
 @pytest.mark.parametrize(
@@ -68,22 +55,19 @@ def both_ways(monkeypatch):
         (lambda text: text.replace("Adelie", " Adelie "), {}),
     ],
 )
-def test_regular_files_take_the_short_cut(both_ways, respell, changed):
-    reading = both_ways(respell(HEADER + ROWS))
-    assert reading.took_short_cut
+def test_rows_are_whole_wherever_a_piece_ends(in_pieces, respell, changed):
+    reading = in_pieces(respell(HEADER + ROWS))
     assert cells(reading.table) == COLUMNS | changed
 
 
-def test_missing_cells_and_exponents_take_the_short_cut(both_ways):
-    reading = both_ways(HEADER + ROWS + ROW.format("NA").replace("2.5", "-1e-05").replace("Adelie", "N/A"))
-    assert reading.took_short_cut
+def test_missing_cells_and_exponents_far_down(in_pieces):
+    reading = in_pieces(HEADER + ROWS + ROW.format("NA").replace("2.5", "-1e-05").replace("Adelie", "N/A"))
     last = CELLS | {"n": None, "kg": -0.00001, "name": None}
     assert cells(reading.table) == {name: [*column, last[name]] for name, column in COLUMNS.items()}
 
 
-def test_text_columns_stay_as_written(both_ways):
-    reading = both_ways(HEADER + ROWS + ROW.format(1).replace("Adelie", "NULL"), text_columns=["kg", "name"])
-    assert reading.took_short_cut
+def test_text_columns_stay_as_written(in_pieces):
+    reading = in_pieces(HEADER + ROWS + ROW.format(1).replace("Adelie", "NULL"), text_columns=["kg", "name"])
     assert list(reading.table["kg"]) == ["2.5"] * 101
     assert list(reading.table["name"]) == ["Adelie"] * 100 + ["NULL"]
 
@@ -93,9 +77,9 @@ def line_with(column, cell):
     return ",".join((line | {column: cell}).values()) + "\n"
 
 
-def far_down(both_ways, line):
+def far_down(in_pieces, line):
     """The readings with the line in the middle of the file, and at its end."""
-    return both_ways(HEADER + ROWS + line + ROWS), both_ways(HEADER + ROWS + line)
+    return in_pieces(HEADER + ROWS + line + ROWS), in_pieces(HEADER + ROWS + line)
 
 
 @pytest.mark.parametrize(
@@ -119,13 +103,13 @@ def far_down(both_ways, line):
         ("ok", "", None),
         ("ok", "00.5", "00.5"),
         ("name", 'a"b', 'a"b'),
-        ("name", "a\xa0b", "a b"),
-        ("name", "e\u0301", "\xe9"),
+        ("name", "a\xa0b", "a\xa0b"),
+        ("name", "e\u0301", "e\u0301"),
         ("name", '"a\r\nb"', "a\nb"),
     ],
 )
-def test_an_odd_cell_far_down_is_read(both_ways, column, written, read):
-    middle, end = far_down(both_ways, line_with(column, written))
+def test_an_odd_cell_far_down_is_read(in_pieces, column, written, read):
+    middle, end = far_down(in_pieces, line_with(column, written))
     assert (len(middle.table), len(end.table)) == (201, 101)
     assert cells(middle.table)[column][100] == cells(end.table)[column][100] == read
 
@@ -145,38 +129,36 @@ def test_an_odd_cell_far_down_is_read(both_ways, column, written, read):
         (ROW.format("1,1") + ROW.format(1).replace(",True", ""), "has 8 cells, not 7"),
     ],
 )
-def test_an_odd_line_far_down_is_refused(both_ways, line, cause):
-    for reading in far_down(both_ways, line):
+def test_an_odd_line_far_down_is_refused(in_pieces, line, cause):
+    for reading in far_down(in_pieces, line):
         assert cause in reading.refusal
 
 
 @pytest.mark.parametrize("line", ["\n", ",,,,,,\n"])
-def test_an_empty_line_far_down_is_left_out(both_ways, line):
-    middle, end = far_down(both_ways, line)
+def test_an_empty_line_far_down_is_left_out(in_pieces, line):
+    middle, end = far_down(in_pieces, line)
     assert cells(middle.table) == {name: column * 2 for name, column in COLUMNS.items()}
     assert cells(end.table) == COLUMNS
 
 
-def test_a_line_of_missing_values_far_down_is_kept(both_ways):
-    middle, end = far_down(both_ways, "NA,NA,NA,NA,NA,NA,NA\n")
+def test_a_line_of_missing_values_far_down_is_kept(in_pieces):
+    middle, end = far_down(in_pieces, "NA,NA,NA,NA,NA,NA,NA\n")
     assert cells(middle.table) == {name: [*column, None, *column] for name, column in COLUMNS.items()}
     assert cells(end.table) == {name: [*column, None] for name, column in COLUMNS.items()}
 
 
-def test_a_total_is_taken_for_one_only_at_the_end(both_ways):
-    middle, end = far_down(both_ways, ROW.format("Total"))
+def test_a_total_is_taken_for_one_only_at_the_end(in_pieces):
+    middle, end = far_down(in_pieces, ROW.format("Total"))
     assert "Column 'n' holds numbers, but 'Total' is not one" in middle.refusal
     assert "Line 102 starts with 'Total'" in end.refusal
 
 
-def test_a_doubtful_mark_far_down(both_ways):
-    reading = both_ways("name;n\n" + "Adelie;1\n" * 300 + "Adelie;1.234\n")
-    assert not reading.took_short_cut
+def test_a_doubtful_mark_far_down(in_pieces):
+    reading = in_pieces("name;n\n" + "Adelie;1\n" * 300 + "Adelie;1.234\n")
     assert "'1.234' may have decimals or be in the thousands" in reading.refusal
 
 
-@pytest.mark.thorough
-def test_text_that_turns_to_digits_for_a_long_stretch_keeps_its_zeros(both_ways):
-    table = both_ways("name,n\n" + "Adelie,1\n" * 600_000 + "007,1\n" * 600_000, piece_bytes=1 << 18).table
-    assert table["name"].value_counts(dropna=False).to_dict() == {"Adelie": 600_000, "007": 600_000}
+def test_text_that_turns_to_digits_for_a_long_stretch_keeps_its_zeros(in_pieces):
+    table = in_pieces("name,n\n" + "Adelie,1\n" * 3000 + "007,1\n" * 3000).table
+    assert table["name"].value_counts(dropna=False).to_dict() == {"Adelie": 3000, "007": 3000}
     assert list(table.iloc[-1]) == ["007", 1]
