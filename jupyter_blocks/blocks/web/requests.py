@@ -259,4 +259,7 @@ class ExtractWebsiteContentBlock(DownloadingBase):
         from ._pages import text_of
 
         reply = await self.download(input_data.url, input_data, kwargs["context"])
-        yield "content", await self.read(partial(text_of, reply, input_data.raw_content, input_data.encoding), input_data)
+        yield (
+            "content",
+            await self.read(partial(text_of, reply, input_data.raw_content, input_data.encoding), input_data),
+        )

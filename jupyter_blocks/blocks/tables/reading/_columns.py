@@ -105,7 +105,7 @@ class _Column:
     def _from_objects(self, cells: pd.Series[Any]) -> pd.Series[Any]:
         """The cells of a sheet, or of files or rows that differ in their types."""
         kinds = set(map(type, cells.dropna()))
-        if not self.asked == "text" and not kinds <= {str, bool} | _NUMBERS | _DATES | _DURATIONS:
+        if self.asked != "text" and not kinds <= {str, bool} | _NUMBERS | _DATES | _DURATIONS:
             return cells  # lists, decimals and the like
         if self.asked != "text" and str in kinds and len(kinds) > 1:
             cells = cells.mask(cells.map(lambda cell: isinstance(cell, str) and cell in MISSING_UNLESS_TEXT))
@@ -119,7 +119,7 @@ class _Column:
             is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
             return self._of_numbers(numbers.astype("int64") if is_whole else numbers)
         texts = _arrow(cells.map(spelled, na_action="ignore").astype("str"))
-        own = pa.chunked_array([pa.array(cells.where(cells.map(type) == float), pa.float64(), from_pandas=True)])
+        own = pa.chunked_array([pa.array(cells.where(cells.map(type).isin([float])), pa.float64(), from_pandas=True)])
         is_untyped = "delimited" in self.formats or kinds != {str}
         typed = self._from_text(texts, is_untyped, own if float in kinds else None)
         if str in kinds and is_untyped and not self.asked and typed.dtype != "str" and "delimited" not in self.formats:
@@ -228,7 +228,7 @@ class _Column:
 
     def _note_text(self, cells: Cells, sample: Cells, kind: str | None) -> None:
         """Tell of text that is not what it looks like."""
-        if not len(sample) or some(matches(sample, ID)) and kind == "number":
+        if not len(sample) or (some(matches(sample, ID)) and kind == "number"):
             return
         about = {"name": repr(self.name), "value": repr(sample[0].as_py()[:40])}
         if kind == "number":
@@ -248,7 +248,8 @@ class _Column:
             if not some(is_odd):
                 return
             note = tr(
-                "Column {name} has text such as {value}, whose spaces or accents keep it from matching text that looks the same.",
+                "Column {name} has text such as {value}, whose spaces or accents keep it from matching "
+                "text that looks the same.",
                 name=repr(self.name),
                 value=first_example(written, is_odd),
             )

@@ -64,7 +64,8 @@ def _stacked(parts: list[Part], context: Context) -> pd.DataFrame:
         keys = [" ".join(name.casefold().split()) for name in part.table]
         if spellings and keys and not spellings.keys() & keys:
             message = tr(
-                "{path} has none of the columns of the files before it, but {names}: choose a pattern that leaves it out.",
+                "{path} has none of the columns of the files before it, but {names}: "
+                "choose a pattern that leaves it out.",
                 path=repr(part.file_name),
                 names=listed(list(part.table)),
             )

@@ -212,7 +212,7 @@ def _split(text: bytes, shape: _Shape, odd: list[Any]) -> pa.Table:
 
 
 def _fitted(row: Any, shape: _Shape) -> tuple[str, bool]:
-    """The row in the table's width, and whether that is the same row. One that does not fit may yet be in the footer."""
+    """The row in the table's width, and whether it is still the same row. If not, it may be in the footer."""
     text = row.text.rstrip(shape.separator + " \t")
     count = row.actual_columns - row.text.count(shape.separator, len(text))
     fits = not text or (count <= shape.width and shape.least_cells <= row.actual_columns <= shape.most_cells)

@@ -109,17 +109,18 @@ def _decimal_mark(cells: Cells, fits: dict[str, Cells], name: str, conventions: 
             other=first_example(cells, only[","]),
         )
         raise BlockExecutionError(message)
-    if shown == {","} and not some(pc.and_not(only[","], matches(cells, _LIST))):
-        if not conventions.all_seen or "." in seen or (conventions.comma_separated and "," not in seen):
-            message = tr(
-                "In column {name}, {value} may be one number or a list of two: under Advanced, choose the "
-                "'Decimal mark', or add the column to 'Text columns'.",
-                name=repr(name),
-                value=first_example(cells, only[","]),
-            )
-            # Between semicolons a decimal comma is usual, and the other columns may go by it.
-            seen |= set() if conventions.comma_separated else shown
-            raise AmbiguousColumnError(message)
+    may_be_lists = shown == {","} and not some(pc.and_not(only[","], matches(cells, _LIST)))
+    is_comma_usual = conventions.all_seen and "." not in seen and ("," in seen or not conventions.comma_separated)
+    if may_be_lists and not is_comma_usual:
+        message = tr(
+            "In column {name}, {value} may be one number or a list of two: under Advanced, choose the "
+            "'Decimal mark', or add the column to 'Text columns'.",
+            name=repr(name),
+            value=first_example(cells, only[","]),
+        )
+        # Between semicolons a decimal comma is usual, and the other columns may go by it.
+        seen |= set() if conventions.comma_separated else shown
+        raise AmbiguousColumnError(message)
     seen |= shown
     doubtful = pc.and_(fits["."], matches(cells, "[.,]"))
     if shown or not some(doubtful):
@@ -129,7 +130,8 @@ def _decimal_mark(cells: Cells, fits: dict[str, Cells], name: str, conventions: 
     if conventions.all_seen and conventions.comma_separated and not seen and not some(matches(cells, ",")):
         return "."  # plain CSV, as programs write it
     message = tr(
-        "In column {name}, {value} may have decimals or be in the thousands: under Advanced, choose the 'Decimal mark'.",
+        "In column {name}, {value} may have decimals or be in the thousands: "
+        "under Advanced, choose the 'Decimal mark'.",
         name=repr(name),
         value=first_example(cells, doubtful),
     )
