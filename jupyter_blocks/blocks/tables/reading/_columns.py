@@ -134,7 +134,7 @@ class _Column:
 
     def _from_text(self, cells: Cells, is_untyped: bool, own_numbers: Cells | None = None) -> pd.Series[Any]:
         if self.asked == "text":
-            return cells.to_pandas()
+            return pd.Series(cells.to_pandas())
         if cells.null_count == len(cells) and (is_untyped or self.asked):
             return pd.Series(np.nan, self.cells.index)
         trimmed = pc.utf8_trim_whitespace(cells) if "data" in self.formats else cells
@@ -156,7 +156,7 @@ class _Column:
         if self.formats != {"data"}:  # JSON and Parquet have a missing value of their own
             is_code = every(matches(sample, "^[A-Z]{2}$"))  # NA is Namibia, or North America
             cells = without(cells, [mark for mark in MISSING if not (is_code and mark == "NA")])
-        return cells.to_pandas()
+        return pd.Series(cells.to_pandas())
 
     def _read(self, cells: Cells, kind: str, own_numbers: Cells | None) -> Cells | None:
         """None if the column is text after all."""

@@ -61,18 +61,18 @@ def _stacked(parts: list[Part], context: Context) -> pd.DataFrame:
     spellings: dict[str, str] = {}
     tables: list[pd.DataFrame] = []
     for part in parts:
-        keys = [" ".join(name.casefold().split()) for name in part.table]
+        keys = [" ".join(name.casefold().split()) for name in part.table.columns]
         if spellings and keys and not spellings.keys() & keys:
             message = tr(
                 "{path} has none of the columns of the files before it, but {names}: "
                 "choose a pattern that leaves it out.",
                 path=repr(part.file_name),
-                names=listed(list(part.table)),
+                names=listed(list(part.table.columns)),
             )
             raise BlockExecutionError(message)
-        names = [spellings.setdefault(key, name) for key, name in zip(keys, part.table, strict=True)]
+        names = [spellings.setdefault(key, name) for key, name in zip(keys, part.table.columns, strict=True)]
         tables.append(part.table.set_axis(names, axis="columns") if len(set(names)) == len(names) else part.table)
-    names = list(dict.fromkeys(name for table in tables for name in table))
+    names = list(dict.fromkeys(name for table in tables for name in table.columns))
     check_size(sum(map(len, tables)), len(names))
     context.log(
         tr("{count} files were read: {names}.", count=len(parts), names=listed([part.file_name for part in parts]))
