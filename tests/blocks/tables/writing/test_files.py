@@ -36,7 +36,8 @@ def test_what_is_written_reads_back(suffix, penguins):
         share=[1 / 3, -0.125] * 10,
     )
     path = result(WriteTableBlock, table=table, path=f"out{suffix}")
-    pd.testing.assert_frame_equal(result(ReadTableBlock, path=path), table)
+    dates = ["day"] if "json" in suffix else []  # JSON has none of its own
+    pd.testing.assert_frame_equal(result(ReadTableBlock, path=path, date_columns=dates), table)
     assert files() == [f"out{suffix}"]
 
 
