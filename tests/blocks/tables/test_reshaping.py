@@ -156,7 +156,7 @@ def test_every_field_that_names_a_column_says_so():
     for block in (*EVERY_BLOCK, b.PlotBlock, b.JoinTablesBlock):
         for name, pin in jb.registry.get(block.__name__).input_pins.items():
             assert (pin.format == "column") == (
-                name in ("column", "columns", "by", "rows", "drop", "on", "right_on", "x", "y", "color")
+                name in ("column", "columns", "by", "rows", "drop", "within", "on", "right_on", "x", "y", "color")
             )
 
 

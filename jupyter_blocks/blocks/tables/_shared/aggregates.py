@@ -2,76 +2,117 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ....core.firing.context import Context
-from ..._authoring import (
-    SchemaField,
-    tr,
-)
-from .columns import column_of, kind_of, plain, require_numbers
+from ..._authoring import BlockExecutionError, SchemaField, tr
+from .arithmetic import as_numbers, as_result, is_time, operands
+from .columns import cells_at, column_of, is_empty, plain
+from .common_type import spread
+from .exact_numbers import as_decimal, as_floats, as_objects, fits_a_float, ready_to_add, without_rounding
+from .groups import Codes, Groups, Key, combined, first_rows, in_order, ranks
 
 Aggregate: TypeAlias = Literal["mean", "sum", "count", "min", "max", "median", "count rows", "count distinct"]
-
-
-_METHODS = {"count rows": "size", "count distinct": "nunique"}
 
 
 def aggregate_field(default: Aggregate) -> Any:
     return SchemaField(default, description="What to work out; all but 'count rows' skip empty cells", advanced=False)
 
 
-def aggregated(
-    table: pd.DataFrame, by: list[Any], column: str, aggregate: Aggregate, match_case: bool, context: Context
+def summary_of(
+    table: pd.DataFrame, name: str, aggregate: Aggregate, groups: Groups, match_case: bool, log: Callable[[str], object]
 ) -> pd.Series[Any]:
-    """One value of `column` for each group of rows that agree in the columns `by`."""
-    keys, values = [table[label] for label in by], _ready_for(aggregate, column_of(table, column))
-    keys = [plain(key) if key.dtype == object else key for key in keys]  # cells that are lists, or of mixed types
-    if aggregate == "count distinct" and not match_case:
-        values = _in_one_case(values, context)
-    result = _grouped(values, keys, aggregate)
-    levels = (result.index.unique(level).to_series() for level in range(len(keys)))  # far fewer than the rows
-    if not match_case and any(map(_varies_in_case, levels)):
-        return _grouped(values, [_in_one_case(key, context) for key in keys], aggregate)
-    return result
+    """A value for each group, under the label of the column `name`. With no name, rows can be counted."""
+    column = column_of(table, name) if name or "" in table.columns else None
+    if column is None and aggregate not in ("count", "count rows"):
+        raise BlockExecutionError(tr("Choose the column to sum up, or choose 'count rows', which needs none."))
+    if column is None or aggregate == "count rows":
+        summary = _counts(groups.codes, groups)
+    elif aggregate == "count":
+        summary = _counts(groups.codes[~is_empty(column)], groups)
+    elif aggregate == "count distinct":
+        pairs = combined([groups.codes, Key.of(column, match_case, log).codes], sort=False)
+        rows = first_rows(pairs, pairs.max(initial=-1) + 1)
+        summary = _counts(groups.codes[rows[~is_empty(column)[rows]]], groups)
+    else:
+        summary = STATISTICS[aggregate](column, groups).reset_index(drop=True)
+    summary.name = "count" if column is None else column.name
+    return summary
 
 
-def _grouped(values: pd.Series[Any], keys: list[pd.Series[Any]], aggregate: str) -> pd.Series[Any]:
-    groups = values.groupby(keys or np.zeros(len(values)), dropna=False, observed=True)
-    # The sum of nothing but missing values is unknown, not 0.
-    return groups.sum(min_count=1) if aggregate == "sum" else groups.agg(_METHODS.get(aggregate, aggregate))
+def _counts(codes: Codes, groups: Groups) -> pd.Series[Any]:
+    return pd.Series(np.bincount(codes, minlength=groups.count))
 
 
-def _varies_in_case(distinct: pd.Series[Any]) -> bool:
-    return kind_of(distinct) == "text" and bool(distinct.dropna().astype("str").str.lower().duplicated().any())
+def _sum(column: pd.Series[Any], groups: Groups) -> pd.Series[Any]:
+    values = operands(column, dates=False)
+    return as_result(_totals(as_numbers(values), groups), values)
 
 
-def _in_one_case(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
-    """The column with texts that differ only in letter case spelled as the commonest of them."""
-    if not pd.api.types.is_string_dtype(column.dropna() if column.dtype == object else column.dtype):
-        return column
-    counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    texts = counts.index.to_series()
-    folded = texts.str.lower()
-    if not folded.duplicated().any():
-        return column
-    usual = texts.groupby(folded).transform("first")
-    rare = texts[texts != usual].iloc[0]
-    about = {"name": repr(str(column.name)), "rare": repr(rare), "usual": repr(usual[rare])}
-    context.log(tr("In column {name}, {rare} counts as {usual}; 'Match case' keeps such values apart.", **about))
-    return column.map(usual)
+def _totals(numbers: pd.Series[Any], groups: Groups) -> pd.Series[Any]:
+    with without_rounding():
+        # The sum of nothing but missing values is unknown, not 0.
+        totals: pd.Series[Any] = groups.split(ready_to_add(numbers, len(numbers))).sum(min_count=1)
+    return totals.reset_index(drop=True)
 
 
-def _ready_for(aggregate: str, values: pd.Series[Any]) -> pd.Series[Any]:
-    if aggregate.startswith("count"):
-        return plain(values) if values.dtype == object else values
-    if aggregate in ("min", "max"):
-        return values if getattr(values.dtype, "ordered", False) else plain(values)
-    kind = kind_of(values)
-    if kind == "duration" or (kind == "date" and aggregate != "sum"):
-        return plain(values)
-    require_numbers(values)
-    return plain(values) if kind in ("number", "boolean") else pd.Series(np.nan, values.index, name=values.name)
+def _mean(column: pd.Series[Any], groups: Groups) -> pd.Series[Any]:
+    values = operands(column, dates=True)
+    numbers = as_numbers(values)
+    if fits_a_float(numbers) and not is_time(values):
+        means: pd.Series[Any] = groups.split(pd.Series(as_floats(numbers), copy=False)).mean()
+        return means
+    counts = _counts(groups.codes[numbers.notna()], groups)
+    totals, counts, has_cells = as_objects(_totals(numbers, groups))[counts > 0], counts[counts > 0], counts > 0
+    if is_time(values):
+        return as_result(spread(totals // counts.astype(object), has_cells.to_numpy()), values)
+    return spread((totals / counts.astype(object)).astype("float64"), has_cells.to_numpy())
+
+
+def _median(column: pd.Series[Any], groups: Groups) -> pd.Series[Any]:
+    values = operands(column, dates=True)
+    numbers = as_numbers(values)
+    if fits_a_float(numbers) and not is_time(values):
+        medians: pd.Series[Any] = groups.split(pd.Series(as_floats(numbers), copy=False)).median()
+        return medians
+    rows = np.flatnonzero(numbers.notna())
+    rows = rows[in_order([groups.codes[rows], ranks(numbers)[rows]])]
+    counts = np.bincount(groups.codes[rows], minlength=groups.count)
+    starts, has_cells = counts.cumsum() - counts, counts > 0
+    lower, upper = (as_objects(cells_at(numbers, rows[(starts + (counts - less) // 2)[has_cells]])) for less in (1, 0))
+    with without_rounding():
+        middles = (lower + upper) // 2 if is_time(values) else (lower + upper).map(_half)
+    return as_result(spread(middles.astype(object), has_cells), values)
+
+
+def _half(number: int | Decimal) -> Decimal:
+    return as_decimal(number) / 2
+
+
+def _extreme(sign: int) -> Callable[[pd.Series[Any], Groups], pd.Series[Any]]:
+    def extreme(column: pd.Series[Any], groups: Groups) -> pd.Series[Any]:
+        """The cell itself, so of the column's own type."""
+        rows = np.flatnonzero(~is_empty(column))
+        # Ranking takes a sort, which numbers need not wait for.
+        order = plain(column).iloc[rows].to_numpy() if column.dtype.kind in "iuf" else ranks(column)[rows]
+        codes, best = groups.codes[rows], np.zeros(groups.count, order.dtype)
+        best[codes] = order
+        (np.minimum if sign < 0 else np.maximum).at(best, codes, order)
+        chosen, is_best = np.full(groups.count, -1), order == best[codes]
+        chosen[codes[is_best]] = rows[is_best]
+        return cells_at(column, chosen)
+
+    return extreme
+
+
+STATISTICS: dict[str, Callable[[pd.Series[Any], Groups], pd.Series[Any]]] = {
+    "sum": _sum,
+    "mean": _mean,
+    "median": _median,
+    "min": _extreme(-1),
+    "max": _extreme(1),
+}

@@ -2,158 +2,209 @@
 
 from __future__ import annotations
 
-import contextlib
 import datetime
 import math
 import numbers
-import re
-from decimal import Decimal
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from ....core.language import later, translate
 from ....core.types.values import brief
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.comparisons import COMPARISONS
-from .columns import TRUTHS, kind_of, plain, texts_of
+from .columns import Kind, cells_at, is_empty, kind_of, local_times, plain, texts_of
+from .typed_values import in_type_of, read_as
 
-_OPPOSITES = {"!=": "==", "does not contain": "contains", "is not missing": "is missing"}
-_YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?P<time>[T ].+)?")
+Operator: TypeAlias = Literal[
+    "==",
+    "!=",
+    ">",
+    ">=",
+    "<",
+    "<=",
+    "is one of",
+    "is not one of",
+    "contains",
+    "does not contain",
+    "starts with",
+    "ends with",
+    "is missing",
+    "is not missing",
+]
+Truths: TypeAlias = np.ndarray[Any, Any]
+# How the cells are looked at, for a comparison with some value.
+_View: TypeAlias = Literal["cells", "lower case", "without zeros", "days", "local times"]
+
+_OPPOSITES = {"!=": "==", "is not one of": "is one of", "does not contain": "contains", "is not missing": "is missing"}
+_MISFITS = {
+    "number": later("Column {name} holds numbers, so enter one such as 1234.5, not {value}."),
+    "boolean": later("Column {name} holds true or false, so enter one of those, not {value}."),
+    "date": later("Column {name} holds dates, so enter one such as 2026-01-31, not {value}."),
+    "duration": later("Column {name} holds durations, so enter one such as 90 min, not {value}."),
+}
 
 
-def rows_where(column: pd.Series[Any], operator: str, value: Any, match_case: bool) -> np.ndarray[Any, Any]:
+def rows_where(column: pd.Series[Any], operator: str, value: Any, match_case: bool) -> Truths:
     """A truth for each row. An operator and its opposite share all the rows between them, missing cells too."""
     if operator in _OPPOSITES:
         return ~rows_where(column, _OPPOSITES[operator], value, match_case)
     if operator == "is missing":
-        return column.isna().to_numpy()
-    value = value.item() if isinstance(value, np.number | np.bool_) else value
-    if not pd.api.types.is_scalar(value):
-        raise BlockExecutionError(tr("Compare with a single value, not with {value}.", value=brief(value)))
-    if pd.isna(value) or (isinstance(value, str) and not value):
-        raise BlockExecutionError(tr("Enter a value to compare with, or choose 'is missing' to find empty cells."))
+        return is_empty(column)
+    if operator == "is one of":
+        return _is_one_of(column, _items(value), match_case)
+    value = _single(value)
+    if operator == "==":
+        return _is_one_of(column, [value], match_case)
     if operator in COMPARISONS:
-        holds = _compare(column, operator, value, match_case)
-    else:
-        cells, part = _text_operands(texts_of(column), _text(value), match_case)
-        texts = cells.str
-        if operator == "contains":
-            holds = texts.contains(part, regex=False)
-        else:
-            holds = texts.startswith(part) if operator == "starts with" else texts.endswith(part)
+        return _is_in_order(column, operator, value, match_case)
+    texts, part = texts_of(column), read_as("text", value)
+    if not match_case:
+        texts, part = texts.str.lower(), _in_lower_case([part])[0]
+    if operator == "contains":
+        return _truths(texts.str.contains(part, regex=False))
+    return _truths(texts.str.startswith(part) if operator == "starts with" else texts.str.endswith(part))
+
+
+def _truths(holds: pd.Series[Any]) -> Truths:
     return np.asarray(holds.to_numpy(dtype=bool, na_value=False))
 
 
-def _compare(column: pd.Series[Any], operator: str, value: Any, match_case: bool) -> Any:
-    compare = COMPARISONS[operator]
-    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered and value in column.cat.categories:
-        return compare(column, value)
-    column = plain(column)
-    about = {"name": repr(str(column.name)), "value": brief(value)}
-    match kind_of(column):
-        case "text":
-            number = None if operator == "==" else _number(value)
-            if number is not None:  # as text, "9" comes after "10"
-                return compare(_digits_as_numbers(column), number)
-            if isinstance(value, numbers.Number) and _text(value).isdigit():  # a number has no leading zeros
-                return column.str.fullmatch(f"0*{_text(value)}")
-            return compare(*_text_operands(column, _text(value), match_case))
-        case "number":
-            number = _number(value)
-            if number is not None:
-                return compare(column, number)
-            message = tr("Column {name} holds numbers, so enter one such as 1234.5, not {value}.", **about)
-        case "boolean":
-            truth = TRUTHS.get(_text(value).strip().lower())
-            if truth is not None:
-                return compare(column, truth)
-            message = tr("Column {name} holds true or false, so enter one of those, not {value}.", **about)
-        case "date":
-            with contextlib.suppress(ValueError, TypeError):
-                return compare(*_date_operands(column, value))
-            message = tr("Column {name} holds dates, so enter one such as 2026-01-31, not {value}.", **about)
-        case "duration":
-            if isinstance(value, str | datetime.timedelta) and _number(value) is None:
-                with contextlib.suppress(ValueError):
-                    return compare(column, pd.Timedelta(value))
-            message = tr("Column {name} holds durations, so enter one such as 90 min, not {value}.", **about)
-    if not column.notna().any():  # an empty column's type says nothing
-        return column.notna()
-    raise BlockExecutionError(message)
+def _is_blank(value: Any) -> bool:
+    return bool(pd.isna(value)) or (isinstance(value, str) and not value)
 
 
-def _text_operands(cells: pd.Series[Any], text: str, match_case: bool) -> tuple[pd.Series[Any], str]:
-    if match_case:
-        return cells, text
-    return cells.str.lower(), pd.Series([text], dtype=cells.dtype).str.lower()[0]  # Arrow and Python differ on Σ and İ
+def _single(value: Any) -> Any:
+    if not pd.api.types.is_scalar(value):
+        message = tr(
+            "Compare with a single value, not with {value}. For a list, choose 'is one of'.", value=brief(value)
+        )
+        raise BlockExecutionError(message)
+    if _is_blank(value):
+        raise BlockExecutionError(tr("Enter a value to compare with, or choose 'is missing' to find empty cells."))
+    return value
 
 
-def _text(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)  # a slider's 7.0 is id 7
+def _items(value: Any) -> list[Any]:
+    """A list, a single value, or a table's only column."""
+    if isinstance(value, pd.DataFrame) and value.shape[1] == 1:
+        value = value.iloc[:, 0]
+    if not pd.api.types.is_list_like(value):
+        return [_single(value)]
+    is_nested = isinstance(value, pd.DataFrame | Mapping)
+    items = [] if is_nested else list(value)
+    if is_nested or not all(map(pd.api.types.is_scalar, items)):
+        raise BlockExecutionError(tr("Give a list of single values, or a table with one column."))
+    return items
 
 
-def _number(value: Any) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, str | numbers.Real | Decimal):
-        return None
-    with contextlib.suppress(ValueError):
-        return int(str(value))  # a float would round a long one
-    with contextlib.suppress(ValueError):
-        return float(value) if math.isfinite(float(value)) else None
-    return None
+def _is_one_of(column: pd.Series[Any], values: Collection[Any], match_case: bool) -> Truths:
+    empty = is_empty(column)
+    present = [value for value in values if not _is_blank(value)]
+    holds = empty.copy() if len(present) < len(values) else np.zeros(len(column), bool)
+    if empty.all():  # an empty column's type says nothing
+        return holds
+    kind = kind_of(column)
+    wanted: dict[_View, list[Any]] = {}
+    for value in present:
+        view, operand = _operand(column, kind, value, match_case)
+        wanted.setdefault(view, []).append(operand)
+    for view, operands in wanted.items():
+        cells = _viewed(column, view, operands[0])
+        operands = _in_lower_case(operands) if view == "lower case" else [in_type_of(cells, each) for each in operands]
+        operands = [each for each in operands if each is not None]
+        if len(operands) == 1:  # many times faster than a look-up
+            holds |= _truths(cells == operands[0])
+        elif operands:
+            holds |= _truths(cells.isin(pd.Series(operands, dtype=cells.dtype)))
+    return holds
+
+
+def _is_in_order(column: pd.Series[Any], operator: str, value: Any, match_case: bool) -> Truths:
+    compare, kind, empty = COMPARISONS[operator], kind_of(column), is_empty(column)
+    if empty.all():
+        return ~empty
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        categories = column.cat.categories.to_series(name=column.name)
+        for exactly in (True, match_case):
+            named = np.flatnonzero(_is_one_of(categories, [value], exactly))
+            if len(named) == 1:
+                return _truths(compare(column.cat.codes, named[0]) & ~empty)
+    column, number = column[~empty], read_as("number", value)
+    if kind == "text" and number is not None and number.is_finite():  # as text, "9" comes after "10"
+        cells, operand = _digits_as_numbers(plain(column)), number
+    else:
+        view, operand = _operand(column, kind, value, match_case)
+        cells = _viewed(column, view, operand)
+        if view == "lower case":
+            operand = _in_lower_case([operand])[0]
+        elif kind == "number":
+            cells, operator, operand = _number_operands(cells, operator, operand)
+    holds = ~empty
+    holds[~empty] = _truths(COMPARISONS[operator](cells, operand))
+    return holds
+
+
+def _number_operands(cells: pd.Series[Any], operator: str, number: Any) -> tuple[pd.Series[Any], str, Any]:
+    """An equivalent comparison that NumPy makes without rounding."""
+    fitted = in_type_of(cells, number)
+    if fitted is not None:
+        return cells, operator, fitted
+    if cells.dtype.kind == "f" or not number.is_finite():
+        return cells.astype("float64"), operator, float(number)
+    return cells, ">" if ">" in operator else "<=", math.floor(number)
+
+
+def _operand(column: pd.Series[Any], kind: Kind, value: Any, match_case: bool) -> tuple[_View, Any]:
+    """The value as the column's type, and the view of the cells that it is compared with."""
+    operand = read_as(kind, value)
+    if operand is None:
+        raise _misfit(column, kind, value)
+    if kind == "text" and isinstance(value, numbers.Number) and operand.isdigit():  # a number has no leading zeros
+        return "without zeros", operand
+    if kind == "text":
+        return "cells" if match_case else "lower case", operand
+    if type(operand) is datetime.date:  # it stands for its whole day
+        return "days", pd.Timestamp(operand)
+    return "local times" if kind == "date" and operand.tz is None else "cells", operand
+
+
+def _viewed(column: pd.Series[Any], view: _View, example: Any) -> pd.Series[Any]:
+    match view:
+        case "lower case":
+            return plain(column).str.lower()
+        case "without zeros":
+            return plain(column).str.replace(r"^0+(\d+)$", r"\1", regex=True)
+        case "days":
+            days: pd.Series[Any] = local_times(column).dt.normalize()
+            return days
+        case "local times":
+            return local_times(column)
+    cells = plain(column)
+    if cells.dtype.kind == "M" and cells.dt.tz is None:  # and the value has a zone
+        raise _misfit(column, "date", str(example))
+    return cells
+
+
+def _misfit(column: pd.Series[Any], kind: Kind, value: Any) -> BlockExecutionError:
+    return BlockExecutionError(translate(_MISFITS[kind]).format(name=repr(str(column.name)), value=brief(value)))
+
+
+def _in_lower_case(texts: Iterable[str]) -> list[str]:
+    return pd.Series(texts, dtype="str").str.lower().tolist()  # as the cells are: Arrow and Python differ on Σ and İ
 
 
 def _digits_as_numbers(column: pd.Series[Any]) -> pd.Series[Any]:
-    parsed = pd.to_numeric(column, errors="coerce", dtype_backend="numpy_nullable")
-    others = column[parsed.isna() & column.notna()]
-    if len(others):
+    codes, texts = column.factorize()
+    parsed = pd.Series([read_as("number", text) for text in texts.tolist()], dtype=object)
+    if parsed.hasnans:
         raise BlockExecutionError(
             tr(
                 "Column {name} holds text such as {value}, which is neither more nor less than a number.",
                 name=repr(str(column.name)),
-                value=brief(others.iloc[0]),
+                value=brief(texts[int(parsed.isna().argmax())]),
             )
         )
-    return parsed
-
-
-def _date_operands(column: pd.Series[Any], value: Any) -> tuple[Any, Any]:
-    """Both sides of a comparison of dates. A date with no time stands for its whole day."""
-    typed = _YEAR_FIRST.fullmatch(value.strip()) if isinstance(value, str) else None
-    if typed:
-        moment, whole_day = pd.Timestamp(typed[0]), not typed["time"]
-    elif isinstance(value, datetime.date | np.datetime64):
-        moment, whole_day = pd.Timestamp(value), type(value) is datetime.date
-    else:
-        raise ValueError(value)
-    if moment.tz is None and column.dt.tz is not None:
-        column = column.dt.tz_localize(None)  # the time as the table shows it
-    return column.dt.normalize() if whole_day else column, moment
-
-
-def as_cell(column: pd.Series[Any], value: Any) -> Any:
-    """`value` in the type of the column's cells."""
-    cell: Any = None
-    match kind_of(column):
-        case "text":
-            cell = _text(value)
-        case "number":
-            cell = _number(value)
-        case "boolean":
-            cell = TRUTHS.get(_text(value).strip().lower())
-        case "date":
-            with contextlib.suppress(ValueError, TypeError):
-                moment = _date_operands(column, value)[1]
-                cell = moment.tz_localize(column.dt.tz) if moment.tz is None else moment.tz_convert(column.dt.tz)
-        case "duration" if _number(value) is None:
-            with contextlib.suppress(ValueError):
-                cell = pd.Timedelta(value)
-    if cell is None or not pd.api.types.is_scalar(value):
-        message = tr(
-            "{value} does not fit column {name}, which holds values such as {example}: choose the columns to fill.",
-            value=brief(value),
-            name=repr(str(column.name)),
-            example=next(iter(texts_of(column.dropna().head(1))), ""),
-        )
-        raise BlockExecutionError(message)
-    return cell
+    return cells_at(parsed, codes)

@@ -10,6 +10,7 @@ from pydantic import Field
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
 from ..._shared.rows import require_distinct
 from .._shared.columns import labels_of
+from .._shared.fields import ColumnNames
 
 
 class SelectColumnsBlock(Block):
@@ -17,7 +18,7 @@ class SelectColumnsBlock(Block):
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to change")
-        columns: list[str] = SchemaField(
+        columns: ColumnNames = SchemaField(
             default_factory=list,
             description="The columns to keep, in order; all if empty",
             format="column",
@@ -26,7 +27,7 @@ class SelectColumnsBlock(Block):
         rename: dict[Annotated[str, Field(json_schema_extra={"format": "column"})], str] = SchemaField(
             default_factory=dict, description="A new name for each old one", advanced=False
         )
-        drop: list[str] = SchemaField(default_factory=list, description="The columns to leave out", format="column")
+        drop: ColumnNames = SchemaField(default_factory=list, description="The columns to leave out", format="column")
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="The changed table")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Callable, Container, Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -18,8 +20,11 @@ from ..._authoring import (
     tr,
 )
 from ..._shared.memory import require_memory
-from ..._shared.rows import flat, require_distinct
-from .._shared.columns import kind_of, labels_of, plain, texts_of, with_nullable_types
+from ..._shared.rows import flat
+from .._shared.columns import cells_at, is_empty, kind_of, labels_of, texts_of
+from .._shared.common_type import are_alike, concatenated
+from .._shared.fields import ColumnNames
+from .._shared.groups import Codes, combined, identities
 from .._shared.limits import CELL_BYTES, check_width, content_bytes
 
 # Measured: beside its result, a merge holds some numbers for each row, and copies of columns that change their type.
@@ -33,7 +38,7 @@ class JoinTablesBlock(Block):
     class Input(BlockSchemaInput):
         left: pd.DataFrame = SchemaField(description="The main table")
         right: pd.DataFrame = SchemaField(description="The table to look things up in")
-        on: list[str] = SchemaField(
+        on: ColumnNames = SchemaField(
             title="Match on", min_length=1, description="Rows match if they agree in these columns", format="column"
         )
         how: Literal["left", "inner", "right", "outer"] = SchemaField(
@@ -42,7 +47,7 @@ class JoinTablesBlock(Block):
             description="Every row of the left table, only matches (inner), every row of the right, or all (outer)",
             advanced=False,
         )
-        right_on: list[str] = SchemaField(
+        right_on: ColumnNames = SchemaField(
             default_factory=list,
             title="Right table's columns",
             description="What the right table calls those columns, if it has other names",
@@ -70,36 +75,67 @@ class JoinTablesBlock(Block):
         right_on = _keys(right, input_data.right_on or input_data.on, tr("Right table:"))
         if len(on) != len(right_on):
             raise BlockExecutionError(tr("Name as many columns of the right table as of the left."))
-        names = {name: f"{name} (right)" for name in right.columns if name in left.columns}
-        right = right.rename(columns=names | dict(zip(right_on, on, strict=True)))
-        require_distinct([*left.columns, *right.columns.drop(on), *right.columns[right.columns.duplicated()]])
-        for name in on:
-            left[name], right[name] = _comparable(left[name], right[name])
-        codes = _match_codes(left[on], right[on])
-        partners = _partners(*codes)
-        _check_size(left, right.drop(columns=on), partners, _partners(codes[1], codes[0]), input_data.how)
-        for count, message in (
-            ((partners == 0).sum(), tr("Rows of the left table with no match:")),
-            ((partners > 1).sum(), tr("Rows of the left table that are repeated, as they have several matches:")),
-        ):
-            if count:
-                kwargs["context"].log(message, count)
-        code = "\0code"  # no column of a real table has this name
-        left, right = (
-            pd.concat([with_nullable_types(left), codes[0].rename(code)], axis="columns"),
-            pd.concat([with_nullable_types(right), codes[1].rename(code)], axis="columns"),
-        )
-        yield "table", left.merge(right, how=input_data.how, on=[code, *on]).drop(columns=code)
+        how, log = input_data.how, kwargs["context"].log
+        keys = {name: _both(left[name], right[other], log) for name, other in zip(on, right_on, strict=True)}
+        right = right.drop(columns=right_on)
+        codes = np.split(_match_codes(keys.values()), [len(left)])
+        partners = _partners(*codes), _partners(*codes[::-1])
+        _check_size(left, right, *partners, how)
+        left_rows, right_rows = _pairs(codes[0], codes[1], how)
+        _report(*partners, how, log)
+        columns = {name: cells_at(column, left_rows) for name, column in left.items()}
+        if (left_rows < 0).any():  # those rows have their keys from the right
+            key_rows = np.where(left_rows < 0, len(left) + right_rows, left_rows)
+            columns |= {name: cells_at(both, key_rows) for name, both in keys.items()}
+        for name, column in right.items():
+            columns[_free_name(str(name), columns, right.columns)] = cells_at(column, right_rows)
+        yield "table", pd.DataFrame(columns, copy=False)
 
 
-def _partners(codes: pd.Series[Any], others: pd.Series[Any]) -> np.ndarray[Any, Any]:
+def _free_name(name: str, taken: Container[Any], own: Container[Any]) -> str:
+    """Flows refer to these names, so they are the same in every language."""
+    if name not in taken:
+        return name
+    others = itertools.chain([f"{name} (right)"], (f"{name} (right {number})" for number in itertools.count(2)))
+    return next(other for other in others if other not in taken and other not in own)
+
+
+def _match_codes(keys: Iterable[pd.Series[Any]]) -> Codes:
+    """A number for each row that matching rows share. A row with an empty key has one of its own."""
+    each = [identities(key) for key in keys]
+    codes = combined(each, sort=False)
+    return np.where(np.min(each, axis=0) < 0, len(codes) + np.arange(len(codes)), codes)
+
+
+def _partners(codes: Codes, others: Codes) -> Codes:
     """How many rows of the other table each row matches."""
-    return codes.map(others.value_counts()).fillna(0).to_numpy(dtype="int64")
+    return np.bincount(others, minlength=codes.max(initial=0) + 1)[codes]
 
 
-def _check_size(
-    left: pd.DataFrame, right: pd.DataFrame, of_left: np.ndarray[Any, Any], of_right: np.ndarray[Any, Any], how: str
-) -> None:
+def _pairs(left: Codes, right: Codes, how: Any) -> tuple[Codes, Codes]:
+    """For each row of the result, its position in each table, or -1."""
+    one, other = (pd.DataFrame({"code": codes, "row": np.arange(len(codes))}) for codes in (left, right))
+    pairs = one.merge(other, how=how, on="code").fillna(-1)
+    return pairs["row_x"].to_numpy("int64"), pairs["row_y"].to_numpy("int64")
+
+
+def _report(of_left: Codes, of_right: Codes, how: str, log: Callable[[str], object]) -> None:
+    """`of_left` and `of_right` count the partners of each row."""
+    # The table that things are looked up in is meant to be repeated.
+    is_repeated = (of_right if how == "right" else of_left) > 1
+    for message, rows in (
+        (tr("Rows of the left table with no match:"), of_left == 0),
+        (tr("Rows of the right table with no match:"), of_right == 0),
+        (
+            tr("Warning: the join multiplies rows, so totals will count them again. Rows with several matches:"),
+            is_repeated,
+        ),
+    ):
+        if rows.any():
+            log(f"{message} {rows.sum():,}")
+
+
+def _check_size(left: pd.DataFrame, right: pd.DataFrame, of_left: Codes, of_right: Codes, how: str) -> None:
     """Fail if the joined table cannot be made. `of_left` and `of_right` count the partners of each row."""
     width = left.shape[1] + right.shape[1]
     check_width(width)
@@ -121,37 +157,22 @@ def _keys(table: pd.DataFrame, names: list[str], which: str) -> list[str]:
         raise BlockExecutionError(f"{which} {error}") from None
 
 
-def _comparable(one: pd.Series[Any], other: pd.Series[Any]) -> tuple[pd.Series[Any], pd.Series[Any]]:
-    one, other = plain(one), plain(other)
-    if one.isna().all() or other.isna().all():  # an empty column's type says nothing
-        common = other if one.isna().all() else one
-        return (
-            (common.iloc[:0].reindex(one.index), other) if common is other else (one, one.iloc[:0].reindex(other.index))
-        )
-    if kind_of(one) != kind_of(other) or (kind_of(one) == "date" and (one.dt.tz is None) != (other.dt.tz is None)):
+def _both(one: pd.Series[Any], other: pd.Series[Any], log: Callable[[str], object]) -> pd.Series[Any]:
+    """The left table's keys, and under them the right table's."""
+    if kind_of(one) == kind_of(other) == "text":  # such as months, beside the same written as text
+        one, other = (one, other) if are_alike([one, other]) else (texts_of(one), texts_of(other))
+    if not are_alike([one, other]):
         message = tr(
             "Column {name} has values such as {one} on the left and {other} on the right, which are of different "
-            "types and never match: add it to 'Text columns' where the tables are read.",
+            "types and never match: give both one type with Clean columns.",
             name=repr(one.name),
             one=_example(one),
             other=_example(other),
         )
         raise BlockExecutionError(message)
-    if {one.dtype.kind, other.dtype.kind} == {"i", "f"}:  # pandas warns of such a pair
-        whole = one if one.dtype.kind == "i" else other
-        kind = object if whole.abs().max() >= 2**53 else float
-        return one.astype(kind), other.astype(kind)
-    return one, other
+    return concatenated([one, other], one.name, log)
 
 
 def _example(column: pd.Series[Any]) -> str:
-    text = texts_of(column.dropna().head(1)).iloc[0][:40]
+    text = texts_of(column[~is_empty(column)].head(1)).iloc[0][:40]
     return repr(text) if kind_of(column) == "text" else str(text)
-
-
-def _match_codes(left: pd.DataFrame, right: pd.DataFrame) -> tuple[pd.Series[Any], pd.Series[Any]]:
-    """A number for each row that matching rows share. pandas would match an empty key with every other empty one."""
-    keys = pd.concat([left, right], ignore_index=True)
-    groups = keys.groupby(list(keys.columns), sort=False, dropna=False).ngroup().to_numpy()
-    codes = np.where(keys.isna().any(axis="columns"), len(keys) + np.arange(len(keys)), groups)
-    return pd.Series(codes[: len(left)]), pd.Series(codes[len(left) :])

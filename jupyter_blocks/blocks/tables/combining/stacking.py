@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 
 from ....core.firing.context import Context
@@ -19,7 +20,7 @@ from ..._authoring import (
 )
 from ..._shared.memory import require_memory
 from ..._shared.rows import flat
-from .._shared.columns import kind_of, nullable, texts_of
+from .._shared.common_type import concatenated, spread
 from .._shared.limits import CELL_BYTES
 
 MOST_COLUMNS_NAMED = 10  # in the log
@@ -65,11 +66,13 @@ def _stacked(tables: list[pd.DataFrame], context: Context) -> pd.DataFrame:
         context.log(tr("Not every table has the column {name}.", name=repr(name)))
     if len(partial) > MOST_COLUMNS_NAMED:
         context.log(tr("Other columns that not every table has:"), len(partial) - MOST_COLUMNS_NAMED)
-    index, columns = pd.RangeIndex(rows), {}
-    for name, each in pieces.items():
-        column = pd.concat(_of_one_type(each, context))
-        columns[name] = nullable(column).reindex(index) if name in partial else column.set_axis(index)
-    return pd.DataFrame(columns, index=index, copy=False)
+    columns = {name: concatenated(each, name, context.log) for name, each in pieces.items()}
+    for name in partial:
+        is_present = np.zeros(rows, bool)
+        for piece in pieces[name]:
+            is_present[piece.index] = True
+        columns[name] = spread(columns[name], is_present)
+    return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=False)
 
 
 def _check_size(pieces: dict[Any, list[pd.Series[Any]]], rows: int, partial: int) -> None:
@@ -77,17 +80,3 @@ def _check_size(pieces: dict[Any, list[pd.Series[Any]]], rows: int, partial: int
     gaps = rows * len(pieces) - sum(map(len, present))
     advice = tr("Not every table has the same columns: {count} differ.", count=f"{partial:,}") if partial else ""
     require_memory(sum(piece.nbytes for piece in present) + gaps * CELL_BYTES, rows, advice)
-
-
-def _of_one_type(pieces: list[pd.Series[Any]], context: Context) -> list[pd.Series[Any]]:
-    first = pieces[0]
-    if first.dtype != object and all(piece.dtype == first.dtype for piece in pieces):
-        return pieces
-    filled = [piece for piece in pieces if piece.count()]
-    if len({kind_of(piece) for piece in filled}) > 1:  # such as ids, of which only some start with 0
-        context.log(tr("Column {name} has different types, and becomes text.", name=repr(first.name)))
-        return [texts_of(piece) for piece in pieces]
-    if len(filled) in (0, len(pieces)):
-        return pieces
-    empty = nullable(pd.concat(filled)).iloc[:0]  # an empty piece's own type says nothing
-    return [nullable(piece) if piece.count() else empty.reindex(piece.index) for piece in pieces]

@@ -2,39 +2,52 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
 from .._shared.columns import column_of
-from .._shared.conditions import rows_where
+from .._shared.conditions import Operator, rows_where
+from .._shared.fields import Record, match_case_field
+
+
+def _column_field() -> Any:
+    return SchemaField(description="The column to look at", format="column")
+
+
+def _operator_field() -> Any:
+    return SchemaField(default="==", description="How to compare: == is equal, != is not equal", advanced=False)
+
+
+def _value_field() -> Any:
+    description = "A number, some text, or a date such as 2026-01-31; a list of them for 'is one of'"
+    return SchemaField(default=None, description=description, format="column-value", advanced=False)
+
+
+class Condition(Record):
+    column: str = _column_field()
+    operator: Operator = _operator_field()
+    value: Any = _value_field()
 
 
 class FilterRowsBlock(Block):
-    """Keeps the rows of a table that meet a condition."""
+    """Keeps the rows of a table that meet one or several conditions."""
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to filter")
-        column: str = SchemaField(description="The column to look at", format="column")
-        operator: Literal[
-            "==",
-            "!=",
-            ">",
-            ">=",
-            "<",
-            "<=",
-            "contains",
-            "does not contain",
-            "starts with",
-            "ends with",
-            "is missing",
-            "is not missing",
-        ] = SchemaField(default="==", description="How to compare: == is equal, != is not equal", advanced=False)
-        value: Any = SchemaField(
-            default=None, description="A number, some text, or a date such as 2026-01-31", advanced=False
+        column: str = _column_field()
+        operator: Operator = _operator_field()
+        value: Any = _value_field()
+        conditions: list[Condition] = SchemaField(
+            default_factory=list, title="More conditions", description="Conditions beside the first", advanced=False
         )
-        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters")
+        match: Literal["all", "any"] = SchemaField(
+            default="all", description="Keep a row if it meets all the conditions, or any of them", advanced=False
+        )
+        match_case: bool = match_case_field()
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="The rows that meet the condition")
@@ -50,5 +63,10 @@ class FilterRowsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, column = input_data.table, column_of(input_data.table, input_data.column)
-        yield "table", table[rows_where(column, input_data.operator, input_data.value, input_data.match_case)]
+        table = input_data.table
+        first = Condition(column=input_data.column, operator=input_data.operator, value=input_data.value)
+        truths = (
+            rows_where(column_of(table, each.column), each.operator, each.value, input_data.match_case)
+            for each in (first, *input_data.conditions)
+        )
+        yield "table", table[functools.reduce(np.logical_and if input_data.match == "all" else np.logical_or, truths)]

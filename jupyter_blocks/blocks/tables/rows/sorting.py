@@ -7,19 +7,25 @@ from typing import Any
 import pandas as pd
 
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from .._shared.columns import kind_of, labels_of, plain
+from .._shared.columns import labels_of
+from .._shared.fields import ColumnNames, columns_field
+from .._shared.groups import Groups, in_order, places_in_runs, sort_key
 
 
 class SortRowsBlock(Block):
-    """Puts the rows of a table in order. Empty cells come last."""
+    """Puts the rows of a table in order, and can keep the top rows of each group. Empty cells come last."""
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to sort")
-        by: list[str] = SchemaField(
+        by: ColumnNames = SchemaField(
             title="Sort by", min_length=1, description="Each further column settles ties", format="column"
         )
         descending: bool = SchemaField(default=False, description="Put the largest first", advanced=False)
-        limit: int | None = SchemaField(default=None, ge=0, description="Keep only this many of the first rows")
+        limit: int | None = SchemaField(
+            default=None, ge=0, description="Keep only this many of the first rows", advanced=False
+        )
+        within: ColumnNames = columns_field("Sort and limit each group of rows that agree in these columns")
+        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters in the groups")
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="The rows in order")
@@ -35,15 +41,11 @@ class SortRowsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, by = input_data.table, labels_of(input_data.table, input_data.by)
+        table, limit = input_data.table, input_data.limit
+        groups = Groups.of(table, labels_of(table, input_data.within), input_data.match_case, kwargs["context"].log)
+        keys = [sort_key(table[label], input_data.descending) for label in labels_of(table, input_data.by)]
+        rows = in_order([groups.codes, *keys])
+        if limit is not None:
+            rows = rows[places_in_runs(groups.codes[rows]) < min(limit, len(rows))]
         is_numbered = table.index.name is None and pd.api.types.is_integer_dtype(table.index.dtype)
-        ordered = table.sort_values(
-            by, ascending=not input_data.descending, kind="stable", key=_sort_key, ignore_index=is_numbered
-        )
-        yield "table", ordered.iloc[: input_data.limit]
-
-
-def _sort_key(column: pd.Series[Any]) -> pd.Series[Any]:
-    if getattr(column.dtype, "ordered", False):
-        return column
-    return plain(column).str.lower() if kind_of(column) == "text" else plain(column)
+        yield "table", table.take(rows).reset_index(drop=True) if is_numbered else table.take(rows)

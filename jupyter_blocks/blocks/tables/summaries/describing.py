@@ -16,7 +16,12 @@ from ..._authoring import (
     ThreadedOutput,
 )
 from ..._shared.rows import flat
-from .._shared.columns import kind_of, plain
+from .._shared.aggregates import STATISTICS
+from .._shared.columns import is_empty, kind_of, plain, texts_of
+from .._shared.exact_numbers import as_decimal, as_floats, fits_a_float
+from .._shared.groups import Groups, identities
+
+_RANGE = ["min", "median", "max"]
 
 
 class DescribeTableBlock(Block):
@@ -38,21 +43,35 @@ class DescribeTableBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        rows = [_described(plain(column)) for _, column in flat(input_data.table).items()]
-        names = ["column", "type", "count", "missing", "distinct", "mean", "std", "min", "median", "max"]
-        yield "table", pd.DataFrame(rows, columns=[*names, "earliest", "latest", "commonest"])
+        rows = [_described(column) for _, column in flat(input_data.table).items()]
+        names = ["column", "type", "count", "missing", "distinct", "mean", "std", *_RANGE]
+        described = pd.DataFrame(rows, columns=[*names, "earliest", "latest", "commonest"])
+        for name in _RANGE:
+            if described[name].dtype == object:  # floats beside decimals
+                described[name] = described[name].map(as_decimal, na_action="ignore")
+        yield "table", described
 
 
 def _described(column: pd.Series[Any]) -> dict[Any, Any]:
     """Each statistic has a column of one type, so that the result can be sorted, drawn and saved."""
-    kind, present = kind_of(column), column.dropna()
-    row = {"column": column.name, "type": kind, "count": len(present), "missing": len(column) - len(present)}
-    row["distinct"] = present.nunique()
+    kind, present = kind_of(column), column[~is_empty(column)]
+    row: dict[Any, Any] = {
+        "column": column.name,
+        "type": kind,
+        "count": len(present),
+        "missing": len(column) - len(present),
+    }
+    codes, whole = identities(present), Groups([], len(present))
+    row["distinct"] = codes.max(initial=-1) + 1
     if present.empty:
         return row
     if kind == "number":
-        with np.errstate(invalid="ignore"):  # an infinity makes the spread NaN
-            return row | present.astype(float).agg(["mean", "std", "min", "median", "max"]).to_dict()
+        numbers = plain(present)
+        exact = float if fits_a_float(numbers) else as_decimal
+        with np.errstate(invalid="ignore", over="ignore"):  # an infinity makes the spread NaN
+            row |= pd.Series(as_floats(numbers)).agg(["mean", "std"]).to_dict()
+        return row | {name: exact(STATISTICS[name](numbers, whole).iloc[0]) for name in _RANGE}
     if kind == "date":
-        return row | dict(zip(("earliest", "latest"), present.agg(["min", "max"]).astype("str"), strict=True))
-    return row | {"commonest": str(present.value_counts().idxmax())}
+        ends = texts_of(pd.concat([STATISTICS[name](present, whole) for name in ("min", "max")]))
+        return row | dict(zip(("earliest", "latest"), ends, strict=True))
+    return row | {"commonest": texts_of(present.iloc[[(codes == np.bincount(codes).argmax()).argmax()]]).iloc[0]}

@@ -2,33 +2,58 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
 from ..._authoring import (
     Block,
     BlockCategory,
+    BlockExecutionError,
     BlockSchemaInput,
     BlockSchemaOutput,
     SchemaField,
     ThreadedOutput,
+    tr,
 )
-from .._shared.aggregates import Aggregate, aggregate_field, aggregated
-from .._shared.columns import labels_of
+from ..._shared.rows import require_distinct
+from .._shared.aggregates import Aggregate, aggregate_field, summary_of
+from .._shared.columns import is_empty, kind_of, labels_of, local_times
+from .._shared.fields import ColumnNames, Record, match_case_field
+from .._shared.groups import Groups, Key
+
+Period: TypeAlias = Literal["day", "week", "month", "quarter", "year"]
+
+
+def _column_field() -> Any:
+    return SchemaField(
+        default="", description="The column to sum up; counting rows needs none", format="column", advanced=False
+    )
+
+
+class Summary(Record):
+    column: str = _column_field()
+    aggregate: Aggregate = aggregate_field("mean")
+    name: str = SchemaField(default="", description="The new column's name; made up if left empty", advanced=False)
 
 
 class GroupRowsBlock(Block):
-    """Sums up a column for each group of rows, such as the mean weight of each species."""
+    """Sums up columns for each group of rows, such as the total sales of each region and month."""
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to sum up")
-        by: list[str] = SchemaField(
+        by: ColumnNames = SchemaField(
             title="Group by", description="Rows that agree in these columns form a group", format="column"
         )
-        column: str = SchemaField(description="The column to sum up", format="column")
+        period: Period | None = SchemaField(
+            default=None, description="Group dates by their day, week, month, quarter or year", advanced=False
+        )
+        column: str = _column_field()
         aggregate: Aggregate = aggregate_field("mean")
-        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters")
+        summaries: list[Summary] = SchemaField(
+            default_factory=list, description="Several things to work out, each in a column of its own", advanced=False
+        )
+        match_case: bool = match_case_field()
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="One row for each group")
@@ -45,9 +70,39 @@ class GroupRowsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        by = labels_of(input_data.table, input_data.by)
-        result = aggregated(
-            input_data.table, by, input_data.column, input_data.aggregate, input_data.match_case, kwargs["context"]
+        table, match_case, log = input_data.table, input_data.match_case, kwargs["context"].log
+        names = labels_of(table, input_data.by)
+        columns = _by_period([table[label] for label in names], input_data.period)
+        groups = Groups([Key.of(column, match_case, log) for column in columns], len(table))
+        columns = groups.keys()
+        if input_data.column or input_data.aggregate == "count rows" or not input_data.summaries:
+            first = summary_of(table, input_data.column, input_data.aggregate, groups, match_case, log)
+            names.append(f"{first.name} {input_data.aggregate}" if first.name in names else first.name)
+            columns.append(first)
+        for each in input_data.summaries:
+            columns.append(summary_of(table, each.column, each.aggregate, groups, match_case, log))
+            # Flows refer to these names, so they are the same in every language.
+            names.append(each.name.strip() or (f"{columns[-1].name} {each.aggregate}" if each.column else "count"))
+        require_distinct(names)
+        yield "table", pd.concat(columns, axis="columns").set_axis(names, axis="columns")
+
+
+def _by_period(columns: list[pd.Series[Any]], period: Period | None) -> list[pd.Series[Any]]:
+    if period is None:
+        return columns
+    if not any(kind_of(column) == "date" or is_empty(column).all() for column in columns):
+        raise BlockExecutionError(
+            tr("To group by a period, add a column of dates to 'Group by'. Clean columns turns text into dates.")
         )
-        name = f"{result.name} {input_data.aggregate}" if result.name in by else result.name
-        yield "table", result.to_frame(name).reset_index(drop=not by)
+    return [_first_days(column, period) if kind_of(column) == "date" else column for column in columns]
+
+
+def _first_days(dates: pd.Series[Any], period: Period) -> pd.Series[Any]:
+    """They have no time zone: a day is the day that the table shows, and in some zones a day lacks its midnight."""
+    times = local_times(dates).to_numpy()
+    starts = times.astype({"day": "M8[D]", "week": "M8[D]", "year": "M8[Y]"}.get(period, "M8[M]"))
+    if period == "week":
+        starts -= (starts.view("int64") + 3) % 7  # NumPy counts from a Thursday
+    elif period == "quarter":
+        starts -= starts.view("int64") % 3
+    return pd.Series(starts.astype("M8[us]"), name=dates.name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..._authoring import (
@@ -17,8 +18,10 @@ from ..._authoring import (
     tr,
 )
 from ..._shared.rows import require_distinct
-from .._shared.aggregates import Aggregate, aggregate_field, aggregated
-from .._shared.columns import labels_of, texts_of
+from .._shared.aggregates import Aggregate, aggregate_field, summary_of
+from .._shared.columns import cells_at, labels_of, texts_of
+from .._shared.fields import ColumnNames, match_case_field
+from .._shared.groups import Groups, Key
 from .._shared.limits import check_size
 
 
@@ -27,11 +30,17 @@ class PivotTableBlock(Block):
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to sum up")
-        rows: list[str] = SchemaField(min_length=1, description="The columns to go down the side", format="column")
+        rows: ColumnNames = SchemaField(min_length=1, description="The columns to go down the side", format="column")
         columns: str = SchemaField(description="Each value of this column becomes a column", format="column")
-        column: str = SchemaField(title="Values", description="The column to sum up", format="column")
+        column: str = SchemaField(
+            default="",
+            title="Values",
+            description="The column to sum up; counting rows needs none",
+            format="column",
+            advanced=False,
+        )
         aggregate: Aggregate = aggregate_field("sum")
-        match_case: bool = SchemaField(default=False, description="Tell capitals from small letters")
+        match_case: bool = match_case_field()
 
     class Output(BlockSchemaOutput):
         table: pd.DataFrame = SchemaField(description="The grid")
@@ -47,19 +56,21 @@ class PivotTableBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        down, [across] = labels_of(input_data.table, input_data.rows), labels_of(input_data.table, [input_data.columns])
+        table, match_case, log = input_data.table, input_data.match_case, kwargs["context"].log
+        down, [across] = labels_of(table, input_data.rows), labels_of(table, [input_data.columns])
         if across in down:
             raise BlockExecutionError(tr("Column {name} cannot go both down and across.", name=repr(str(across))))
-        cells = aggregated(
-            input_data.table,
-            [*down, across],
-            input_data.column,
-            input_data.aggregate,
-            input_data.match_case,
-            kwargs["context"],
-        )
-        check_size(cells.droplevel(-1).index.nunique(), cells.index.get_level_values(-1).nunique())
-        grid = cells.unstack(fill_value=0 if input_data.aggregate.startswith("count") else None)
-        names = texts_of(grid.columns.to_series()).fillna("(missing)").tolist()  # flows refer to it, so not translated
-        require_distinct([*down, *names])
-        yield "table", grid.set_axis(names, axis="columns").reset_index()
+        *side, top = keys = [Key.of(table[label], match_case, log) for label in (*down, across)]
+        rows, cells = Groups(side, len(table)), Groups(keys, len(table))
+        check_size(rows.count, len(top.cells))
+        names = [*down, *texts_of(top.cells).fillna("(missing)")]  # flows refer to it, so not translated
+        require_distinct(names)
+        values = summary_of(table, input_data.column, input_data.aggregate, cells, match_case, log)
+        places = np.full((len(top.cells), rows.count), -1)
+        places[top.codes[cells.first_rows], rows.codes[cells.first_rows]] = np.arange(cells.count)
+        if input_data.aggregate.startswith("count"):
+            values, places = pd.concat([pd.Series([0]), values]), places + 1
+        grid = cells_at(values, places.ravel())  # at once, so that all its columns have one type
+        columns = [grid.iloc[each * rows.count : (each + 1) * rows.count] for each in range(len(top.cells))]
+        columns = [*rows.keys(), *(column.reset_index(drop=True) for column in columns)]
+        yield "table", pd.concat(columns, axis="columns").set_axis(names, axis="columns")
