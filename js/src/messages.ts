@@ -9,6 +9,7 @@ export interface Action {
 export interface Download {
   request: string;
   filename: string;
+  link?: string;
 }
 
 export interface Echo {

@@ -166,6 +166,9 @@ class _ToolHost(Host):
     def abandoned(self) -> None:
         self._caller.abandoned()
 
+    def admit(self, block: Any, data: Any, steps: tuple[Any, ...] = ()) -> Mapping[str, Any]:
+        return self._caller.admit(block, data, steps)
+
     def watch_path(self, path: PurePath) -> None:
         self._caller.watch_path(path)
 

@@ -15,7 +15,9 @@ from ..core.errors import BlocksError
 from ..core.language import tr
 from ..core.registry.registry import registry
 from ..core.secrets.redaction import redact
+from ..widgets.app.visit import LARGEST_UPLOAD_MB
 from . import blocks, flows
+from .app import app
 from .demo import demo
 from .printing import output_to_stderr
 from .running import run
@@ -48,6 +50,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--approve", action="store_true", help=tr("approve every review"))
     add("--scheduler", metavar="ADDRESS", help=tr("run on the Dask cluster with this scheduler"))
     add("-q", "--quiet", action="store_true", help=tr("show no progress"))
+    add = command("app", app, tr("Serve a flow as one page, for people who write no Python."), "flow", "blocks")
+    add("--ip", default="127.0.0.1", help=tr("the address to listen on; any but this machine's own gets a token"))
+    add("--port", type=int, default=8866, help=tr("the port, or the next free one"))
+    about = tr("a folder whose files visitors may name; may be repeated")
+    add("--share", dest="shared", metavar="FOLDER", type=Path, action="append", default=[], help=about)
+    about = tr("the most that one field takes, in MB")
+    add("--max-upload", dest="upload_mb", metavar="MB", type=int, default=LARGEST_UPLOAD_MB, help=about)
+    add("--no-browser", action="store_true", help=tr("do not open the page"))
     command("check", flows.check, tr("List what keeps a flow from running."), "flow", "input", "blocks")
     add = command("convert", flows.convert, tr("Write a flow as a flow file, Python or SVG."), "flow", "blocks")
     add("target", metavar="OUTPUT", nargs="?", type=Path, help=tr("standard output if it is not given"))
@@ -95,9 +105,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.simplefilter("default", UserWarning)
         warnings.showwarning = _show_warning
         try:
+            sources = options.pop("blocks", [])
             with output_to_stderr():
-                found = [block for path in options.pop("blocks", ()) for block in registry.discover(path)]
-            status = action(**options, **({"found": found} if action is blocks.test else {}))
+                found = [block for path in sources for block in registry.discover(path)]
+            options |= {"found": found} if action is blocks.test else {"sources": sources} if action is app else {}
+            status = action(**options)
             sys.stdout.flush()
         except KeyboardInterrupt:
             print(tr("Interrupted."), file=sys.stderr)

@@ -32,6 +32,16 @@ class Recorder(Protocol):
         """Return once the runs that have ended are recorded."""
 
 
+class Fence(Protocol):
+    def admit(self, block: Block, data: Any, steps: tuple[Any, ...]) -> Mapping[str, Any]:
+        """The values for a block's path pins in place of those in `data`. It raises to refuse the firing.
+
+        `steps` are the node that fires, and then each sub-flow node around it.
+        """
+
+
 class Services(NamedTuple):
     fill: Filler
     recorder: Recorder
+    fence: Fence | None = None
+    """Keeps the runs of a served page to the visitor's own files."""

@@ -20,10 +20,11 @@ class Action(TypedDict):
 
 
 class Download(TypedDict):
-    """Sent with the file's bytes, in answer to an action."""
+    """Sent with the file's bytes, or a link to them, in answer to an action."""
 
     request: str
     filename: str
+    link: NotRequired[str]
 
 
 class Echo(TypedDict):

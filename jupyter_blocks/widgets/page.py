@@ -70,6 +70,8 @@ class PageSupport(Scripted):
     _css = bundle("support.css")
 
     texts = traitlets.Dict().tag(sync=True)
+    publish: Callable[[str, bytes], str] | None = None
+    """Gives a link to a download, on a served page. A large message on a slow link would end the connection."""
 
     def __init__(self) -> None:
         lost = tr("The kernel has stopped, so this no longer works. Run its cell again.")
@@ -80,7 +82,9 @@ class PageSupport(Scripted):
         panel = _panels.get(message.get("target", ""))
         if panel:
             file = panel.act(message["action"], message["argument"], buffers)
-            if file is not None:
+            if file is not None and self.publish is not None:
+                self.send(Download(request=message["target"], filename=file[0], link=self.publish(*file)))
+            elif file is not None:
                 self.send(Download(request=message["target"], filename=file[0]), buffers=[file[1]])
 
 

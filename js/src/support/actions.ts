@@ -6,9 +6,13 @@ import type { Action, Download } from "../messages";
 export type SupportTraits = { own_id: string; texts: { lost: string; copied: string } };
 export type SupportModel = AnyModel<SupportTraits>;
 
+function follow(filename: string, href: string) {
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
+}
+
 function save(filename: string, bytes: DataView) {
   const href = URL.createObjectURL(new Blob([bytes as DataView<ArrayBuffer>]));
-  Object.assign(document.createElement("a"), { href, download: filename }).click();
+  follow(filename, href);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -34,6 +38,8 @@ export function sendActions(model: SupportModel, root: HTMLElement, signal: Abor
   };
   root.addEventListener("click", clicked, { signal });
   model.on("msg:custom", (message: Download, [bytes]) => {
-    if (asked.delete(message.request) && bytes) save(message.filename, bytes);
+    if (!asked.delete(message.request)) return;
+    if (message.link) follow(message.filename, message.link);
+    else if (bytes) save(message.filename, bytes);
   });
 }

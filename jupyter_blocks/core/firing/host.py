@@ -64,6 +64,10 @@ class Host:
     def abandoned(self) -> None:
         """Told when stopped code goes on running in its thread."""
 
+    def admit(self, block: Any, data: Any, steps: tuple[Any, ...] = ()) -> Mapping[str, Any]:
+        """Other values for the block's path pins, if the run has a `Fence`."""
+        return {}
+
     def watch(self, data: Any) -> None:
         """Shown the validated inputs before the block runs."""
 

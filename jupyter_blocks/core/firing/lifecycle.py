@@ -38,6 +38,10 @@ async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor:
                 data = validated_inputs(block, values)
         secrets = await _look_up_credentials(block, data, host) if block.credential_pins else _NO_SECRETS
         if block.path_pins:
+            admitted = host.admit(block, data)
+            if admitted:
+                values = {**values, **admitted}
+                data = validated_inputs(block, values)
             host.watch(data)
         await executor.execute(block, values, data, secrets, host)
     except (Exception, SystemExit) as error:

@@ -185,6 +185,12 @@ class Reporter(Host):
 
     # What the results depend on
 
+    def admit(self, block: Any, data: Any, steps: tuple[Any, ...] = ()) -> Mapping[str, Any]:
+        steps, fence = (*steps, self.firing.step), self.run.services.fence
+        if self.run.parent:
+            return self.run.parent.admit(block, data, steps)
+        return fence.admit(block, data, steps) if fence else {}
+
     def watch(self, data: Any) -> None:
         for spec in self.firing.step.block.path_pins:
             for path in paths_in(getattr(data, spec.attribute)):

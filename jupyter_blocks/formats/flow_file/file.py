@@ -273,6 +273,17 @@ class FlowFile:
             if change.by_user or self.state != "saved" or not self._is_behind():
                 self._save_unasked()
 
+    def describe(self, text: str) -> None:
+        """Set the flow's description. It bears on no run, so only the file hears of it."""
+        if text != self._graph.description:
+            self._graph.description = text
+            with self._lock:
+                if self.keeps_saving:
+                    self._follow_rename()
+                    self._save_unasked()
+                elif self.state == "saved":
+                    self._enter("unsaved", "")
+
     def _is_behind(self) -> bool:
         try:
             return bool(self._conflict(self._own_path()))

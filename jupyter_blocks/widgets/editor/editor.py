@@ -14,6 +14,7 @@ from ...flow import Flow, workspace_of
 from ...formats.imports.readability import draw_closer
 from ...graph.nesting import graphs_in
 from ...graph.titles import without_uuids
+from ..app.preview import PageSection, Preview
 from ..live import Follower
 from ..messages import Command, Notice, Offer, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
@@ -42,7 +43,8 @@ class FlowEditor(Stack):
             raise BlocksError(f"A FlowEditor shows a jb.Flow, not {type(flow).__name__}.")
         self._flow, self._commands = flow, Commands(flow)
         self._canvas, self._side = Canvas(), Stack([], "jb-inspector")
-        parts = [shared(PageSupport), self._canvas, self._side]
+        self._preview = Preview(workspace_of(flow))
+        parts = [shared(PageSupport), self._canvas, self._side, self._preview]
         super().__init__(parts, "jb-root", "jb-editor", layout=ipywidgets.Layout(height=height))
         self._drawing = Drawing(workspace_of(flow))
         self._inspected: object = None
@@ -131,7 +133,8 @@ class FlowEditor(Stack):
         wanted = (workspace, node and (node.id, node.block.block_type, hasattr(node.block, "graph")))
         if wanted != self._inspected:
             self._inspected = wanted
-            footers = [EarlierRuns(self._flow)] if node is None and workspace is workspace_of(self._flow) else []
+            is_whole_flow = node is None and workspace is self._root
+            footers = [PageSection(workspace, self._preview), EarlierRuns(self._flow)] if is_whole_flow else []
             self._side.replace(
                 [NodeInspector(workspace, node.id, self._perform) if node else Overview(workspace, *footers)]
             )

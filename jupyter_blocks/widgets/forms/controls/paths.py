@@ -143,7 +143,7 @@ class FileBrowser(Panel):
 
     def _upload(self, argument: str, piece: Any = None) -> None:
         """Begin a file, or take a piece of it. Pieces are small: Jupyter's server drops a message of over 10 MB."""
-        name, size = json.loads(argument)
+        name, size, *_ = json.loads(argument)
         try:
             if piece is None:
                 self._upload_part = self._folder / f".upload-{self.target}.part"

@@ -35,6 +35,10 @@ def _markdown() -> MarkdownIt:
     return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 
 
+def markdown_html(text: str) -> Markup:
+    return tag("div", Markup(_markdown().render(text.encode(errors="replace").decode())), class_="jb-markdown")
+
+
 def _looks_formatted(text: str) -> bool:
     return "\n" in text or any(mark in text for mark in ("**", "`", "](", "# "))
 
@@ -60,7 +64,7 @@ class TextViewer(Viewer):
         whole = value.joint.join(value) if is_stream else value
         text = clip(whole, LONGEST_PREVIEW, keep_end=is_stream)
         if self._is_markdown:
-            body = tag("div", Markup(_markdown().render(text.encode(errors="replace").decode())), class_="jb-markdown")
+            body = markdown_html(text)
         else:
             body = tag("div", text, class_="jb-text") if text else tag("div", tr("Empty text"), class_="jb-help")
         is_pressed = str(self._is_markdown).lower()

@@ -1,0 +1,93 @@
+"""What a run gave the visitor: its outputs, and the files that it wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from markupsafe import Markup
+
+from ...core.language import tr
+from ...core.schemas.schema import ERROR_PIN
+from ...engine.results.records import Kept, NodeRecord
+from ...graph.widget_nodes import is_hidden
+from ..markup import join, tag
+from ..outputs.downloads import LARGEST_DOWNLOAD
+from ..outputs.pin_output import PinOutput
+from ..outputs.status import is_secret_output
+from ..page import Panel
+from ..parts import Stack
+from .visit import Visit
+from .wording import title_for
+
+MOST_FILES_LISTED = 1_000
+
+
+def _shown_pins(records: Mapping[str, NodeRecord]) -> Iterator[tuple[NodeRecord, str]]:
+    """Those of output nodes and plots. In a flow with none, the nodes at its ends stand in."""
+    ends = [each for each in records.values() if not each.step.outbound and not is_hidden(each.step.data)]
+    for record in [each for each in records.values() if each.step.block.to_user] or ends:
+        pins = ["output"] if record.step.output_name is not None else record.step.block.output_pins
+        yield from ((record, pin) for pin in pins if pin != ERROR_PIN and pin in record.kept)
+
+
+class Results(Stack):
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._files, self._outputs = Panel("jb-files", download=self._download), Stack([], "jb-pins")
+        self._listed: list[Path] = []
+        self._shown: dict[Kept, tuple[PinOutput, Stack]] = {}
+        super().__init__([self._files, self._outputs], "jb-app-results")
+
+    def draw(self, records: Mapping[str, NodeRecord], *, has_ended: bool) -> None:
+        earlier, self._shown = self._shown, {}
+        for record, pin in _shown_pins(records):
+            kept = record.kept[pin]
+            if not all(map(self._is_written_file, kept.values())):
+                self._shown[kept] = earlier.get(kept) or _output(record, pin)
+                self._shown[kept][0].show(kept, ("", ""))
+        self._outputs.replace(whole for _, whole in self._shown.values())
+        self._draw_files(self._visit.files() if has_ended else {})  # until then they may be half written
+
+    def _is_written_file(self, value: Any) -> bool:
+        """Its path would say nothing to the visitor, and the file is listed anyway."""
+        return isinstance(value, str | PurePath) and str(value).startswith(str(self._visit.written))
+
+    def _draw_files(self, sizes: Mapping[Path, int]) -> None:
+        self._listed = list(sizes)[:MOST_FILES_LISTED]
+        rows = [
+            tag("li", self._link(number, path, sizes[path]), tag("span", _size_text(sizes[path]), class_="jb-help"))
+            for number, path in enumerate(self._listed)
+        ]
+        rest = len(sizes) - len(rows)
+        self._files.value = join(
+            bool(rows) and join(tag("div", tr("Files"), class_="jb-label"), tag("ul", *rows)),
+            rest > 0 and tag("div", tr("and {count} more", count=f"{rest:,}"), class_="jb-help"),
+        )
+
+    def _link(self, number: int, path: Path, size: int) -> Markup:
+        name = join(tag("span", class_="jb-glyph jb-icon-download"), path.relative_to(self._visit.written).as_posix())
+        if self._visit.address is not None:
+            return tag("a", name, href=self._visit.link_to(path), download=path.name)
+        too_large = tr("This is too large to download in the preview.") if size > LARGEST_DOWNLOAD else None
+        return self._files.button("download", number, name, class_="jb-link", disabled=bool(too_large), title=too_large)
+
+    def _download(self, number: str) -> tuple[str, bytes]:
+        """A preview has no server of its own, so there the file takes the way of any other value."""
+        path = self._listed[int(number)]
+        return path.name, path.read_bytes()
+
+
+def _output(record: NodeRecord, pin: str) -> tuple[PinOutput, Stack]:
+    step, spec = record.step, record.step.block.output_pins[pin]
+    is_named = step.output_name is not None
+    is_alone = is_named or len(step.block.output_pins) == 2  # besides `error`
+    title = title_for(step) if is_alone else f"{title_for(step)}: {step.block.in_language(spec.title)}"
+    output = PinOutput(title, title, is_secret=is_secret_output(record, pin), is_markdown=spec.format == "markdown")
+    about = is_named and step.stored.get("description")
+    return output, Stack([output, *([Panel(value=tag("div", about, class_="jb-help"))] if about else [])])
+
+
+def _size_text(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 10**6 else f"{-(-size // 1000)} kB"

@@ -1,0 +1,58 @@
+"""What a visitor is told of a run: no ids, no Python, and none of the server's folders."""
+
+from __future__ import annotations
+
+import os
+import re
+import traceback
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ...core.errors import BlocksError
+from ...core.language import tr
+from ...core.schemas.fields import title_of
+from ...core.secrets.redaction import clip
+from ...engine.planning.plan import Step
+from ...engine.results.records import Failure, NodeRecord
+from .visit import Visit
+
+LONGEST_MESSAGE = 600
+
+_PACKAGE = str(Path(__file__).parents[2])
+_CODE = re.compile(
+    r"\bjb\.\w|\w\(\)|\b[A-Z]\w*(Error|Exception)\b|Traceback|pip install|\w=(True|False)\b|<class |NoneType|DataFrame"
+)
+
+
+def title_for(step: Step) -> str:
+    name = step.input_name or step.output_name
+    if name is not None:
+        return str(step.stored.get("title") or title_of(name))
+    return step.data.title or step.block.info().name
+
+
+def culprits(records: Mapping[str, NodeRecord]) -> Iterator[tuple[NodeRecord, Mapping[str, NodeRecord]]]:
+    """Each node that failed, with those of its flow. A sub-flow's message is made of ids, so its nodes stand for it."""
+    for record in records.values():
+        if record.failures and not record.step.handles_errors:
+            inner = record.inner_run.records if record.inner_run and record.inner_run_failed else {}
+            yield from list(culprits(inner)) or [(record, records)]
+
+
+def _is_meant_for_people(failure: Failure) -> bool:
+    """Ours are, and so is what a block's author raised in so many words. A slip deep in a library is not."""
+    error = failure.exception
+    if isinstance(error, BlocksError):
+        return True
+    frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(_PACKAGE)]
+    is_own = len({each.filename for each in frames}) == 1 and (frames[-1].line or "").startswith("raise ")
+    return is_own or isinstance(error, FileNotFoundError)
+
+
+def failure_text(failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path) -> str:
+    text = visit.without_folders(failure.message).replace(f"{home}{os.sep}", "")
+    if not _is_meant_for_people(failure) or _CODE.search(text):
+        return tr("This step did not work. Check what you entered, or tell the person who made this page.")
+    # Only another node's id is ever in a message, and then at its start.
+    first, space, rest = text.partition(" ")
+    return clip(title_for(others[first].step) + space + rest if first in others else text, LONGEST_MESSAGE)
