@@ -213,6 +213,10 @@ def cells_at(column: pd.Series[Any], rows: np.ndarray[Any, Any]) -> pd.Series[An
     return pd.Series(cells, name=column.name, dtype=object if column.dtype == object else None, copy=False)
 
 
+def with_nullable_types(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({name: _with_room_for_gaps(column) for name, column in table.items()}, table.index, copy=False)
+
+
 def _with_room_for_gaps(column: pd.Series[Any]) -> pd.Series[Any]:
     """Beside a gap, pandas would turn long ids into floats and truths into objects."""
     if isinstance(column.dtype, pd.SparseDtype):

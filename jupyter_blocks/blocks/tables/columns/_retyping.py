@@ -10,14 +10,16 @@ import pyarrow as pa
 from .._shared.columns import TRUTHS, cells_at, in_place_of, kind_of, plain, texts_of
 from .._shared.exact_numbers import as_decimal, narrowest
 from .._shared.typed_values import read_as
-from ..reading._parsing import Conventions, read_dates, read_numbers
+from ..reading._dates import read_dates
+from ..reading._numbers import read_numbers
+from ..reading._spellings import Conventions
 
 ColumnType: TypeAlias = Literal["text", "number", "whole number", "exact decimal", "date", "true or false"]
 
 _PLAIN_NUMBER = r"[-+]?[0-9]+(\.[0-9]+)?"
 
 
-def retyped(column: pd.Series[Any], wanted: ColumnType, decimal_mark: str, date_order: str) -> pd.Series[Any]:
+def retyped(column: pd.Series[Any], wanted: ColumnType, conventions: Conventions, notes: list[str]) -> pd.Series[Any]:
     kind = kind_of(column)
     if wanted == "text":
         return texts_of(column)
@@ -28,25 +30,21 @@ def retyped(column: pd.Series[Any], wanted: ColumnType, decimal_mark: str, date_
         cells = _as_type(pd.Series(list(map(as_decimal, distinct)), dtype=object), wanted)
     else:
         codes, distinct = texts_of(column).factorize()
-        conventions = Conventions(
-            decimal_mark={"point": ".", "comma": ","}.get(decimal_mark),
-            day_first={"day first": True, "month first": False}.get(date_order),
-            comma_separated=True,
-            all_seen=True,
-        )
-        cells = _read(pd.Series(distinct).str.strip(), str(column.name), wanted, conventions)
+        cells = _read(pd.Series(distinct).str.strip(), str(column.name), wanted, conventions, notes)
     return in_place_of(column, cells_at(cells, codes))
 
 
-def _read(texts: pd.Series[Any], name: str, wanted: ColumnType, conventions: Conventions) -> pd.Series[Any]:
+def _read(
+    texts: pd.Series[Any], name: str, wanted: ColumnType, conventions: Conventions, notes: list[str]
+) -> pd.Series[Any]:
     if wanted == "true or false":
         return texts.str.lower().map(TRUTHS).astype("boolean")
-    cells = pa.array(texts.tolist(), pa.large_string())
+    cells = pa.chunked_array([texts.tolist()], pa.large_string())
     if wanted == "date":
-        dates = read_dates(cells, name, conventions)
+        dates = read_dates(cells, name, conventions, notes)
         return pd.Series(pd.NaT, texts.index, "M8[us]") if dates is None else dates.to_pandas()
     is_plain = conventions.decimal_mark != "," and texts.str.fullmatch(_PLAIN_NUMBER).all()
-    spelled = None if is_plain else read_numbers(cells, name, conventions)
+    spelled = None if is_plain else read_numbers(cells, name, conventions, is_asked=True)
     numbers = [read_as("number", each) for each in (texts.tolist() if spelled is None else spelled.to_pylist())]
     return _as_type(pd.Series(numbers, dtype=object), wanted)
 

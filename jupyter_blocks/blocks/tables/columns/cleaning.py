@@ -25,6 +25,7 @@ from ..._shared.rows import require_distinct
 from .._shared.columns import cells_at, is_empty, kind_of, positions_of, texts_of
 from .._shared.fields import ColumnNames, Record, columns_field
 from .._shared.limits import check_size
+from ..reading._spellings import Conventions
 from ._retyping import ColumnType, retyped
 
 
@@ -65,6 +66,12 @@ class CleanColumnsBlock(Block):
         )
         date_order: Literal["auto", "day first", "month first"] = SchemaField(
             default="auto", description="Whether 01/02/2026 is in February (day first) or January"
+        )
+        latest_year: int | None = SchemaField(
+            default=None,
+            ge=1800,
+            le=2200,
+            description="The latest year that two digits can mean: with 2030, 61 is 1961",
         )
         on_misfit: Literal["stop", "leave empty"] = SchemaField(
             default="stop", title="If a cell does not fit", description="What to do if a cell cannot have the new type"
@@ -158,7 +165,17 @@ def _finished(column: pd.Series[Any], options: CleanColumnsBlock.Input, log: Cal
         column = getattr(column.str, options.case)()
     if options.type is None:
         return column
-    converted = retyped(column, options.type, options.decimal_mark, options.date_order)
+    conventions = Conventions(
+        decimal_mark={"point": ".", "comma": ","}.get(options.decimal_mark),
+        day_first={"day first": True, "month first": False}.get(options.date_order),
+        latest_year=options.latest_year,
+        comma_separated=True,
+        all_seen=True,
+    )
+    notes: list[str] = []
+    converted = retyped(column, options.type, conventions, notes)
+    for note in notes:
+        log(note)
     misfits = np.flatnonzero(is_empty(converted) & ~is_empty(column))
     if len(misfits):
         message = tr(
