@@ -11,6 +11,7 @@ from tests.paths import ROOT
 # Markers whose tests run only as `tests/run NAME`, each with its description.
 NAMED_TIERS: dict[str, str] = {
     "keyring": "keeps credentials in a real Secret Service, gnome-keyring on a D-Bus of its own",
+    "postgres": "reads and writes a real PostgreSQL, which it starts on loopback",
 }
 
 PROCESS_STARTERS = {"subprocess", "Kernel", "LocalCluster", "sync_playwright"}

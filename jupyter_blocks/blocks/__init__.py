@@ -61,6 +61,7 @@ _BLOCKS = {
     "tables.rows.filtering": ["FilterRowsBlock"],
     "tables.rows.sorting": ["SortRowsBlock"],
     "tables.rows.streaming": ["RowsToTableBlock", "TableToRowsBlock"],
+    "tables.sql.databases.blocks": ["ReadDatabaseBlock", "WriteDatabaseBlock"],
     "tables.sql.formulas": ["AddColumnBlock"],
     "tables.sql.querying": ["QueryTablesBlock"],
     "tables.summaries.describing": ["DescribeTableBlock"],

@@ -59,7 +59,10 @@ def test_few_blocks_are_common():
         ("AgentFileInputBlock", {"value": "https://example.com/a", "base_64": True}, {"network"}),
         ("AgentFileInputBlock", {"value": "https://example.com/a", "base_64": False}, set()),
         ("QueryTablesBlock", {}, set()),
-        *((name, {}, {"writes_files"}) for name in NAMES if name.startswith(("Write", "Persist"))),
+        ("ReadDatabaseBlock", {"database": "sqlite:///a.db"}, set()),
+        ("ReadDatabaseBlock", {"database": "postgresql://localhost/shop"}, {"network"}),
+        ("WriteDatabaseBlock", {}, {"writes_files", "network"}),
+        *((name, {"database": "a.db"}, {"writes_files"}) for name in NAMES if name.startswith(("Write", "Persist"))),
         *((name, {}, {"network"}) for name in NAMES if re.search("Web|RSS", name)),
     ],
 )

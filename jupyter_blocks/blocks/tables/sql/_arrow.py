@@ -54,6 +54,10 @@ def _text_of(cell: Any) -> str:
     return as_text(cell) if isinstance(cell, list | dict) else str(cell)
 
 
+def as_texts(cells: Any) -> Any:
+    return pa.array([None if cell is None else _text_of(cell) for cell in cells.to_pylist()], pa.large_string())
+
+
 def _in_sql_type(cells: Any) -> Any:
     kind = cells.type
     if pa.types.is_dictionary(kind):

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -18,6 +19,9 @@ from ..._authoring import BlockExecutionError, tr
 from ..._shared.memory import free_memory
 from ._arrow import Log, as_plain_numbers, gather, to_arrow, to_frame
 from ._stopping import Interrupter
+
+ATTACHED = "jupyter_blocks_file"
+"""What SQL calls the database of `Sandbox.attach`."""
 
 _SETTINGS: dict[str, Any] = {
     "python_enable_replacements": False,  # or a query could name the kernel's variables
@@ -64,6 +68,10 @@ def span_in(query: str, start: int, length: int) -> tuple[int, int] | None:
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def folded(name: str) -> bytes:
@@ -113,6 +121,7 @@ class Sandbox:
         self._real_names: dict[str, str] = {}
         self._clashes: dict[bytes, list[str]] = {}
         self._made = 0
+        self._is_sealed = False
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:
         """`table` has a distinct text for the name of each column."""
@@ -128,11 +137,23 @@ class Sandbox:
             f"{self._typed(f'c{position}', table.iloc[:, position])} AS {quoted(sql_name)}"
             for position, sql_name in enumerate(sql_names)
         ]
-        source = self._register(pa.table(columns, [f"c{position}" for position in range(len(columns))]))
-        with faults_in():
-            self._connection.execute(f"CREATE VIEW {quoted(name)} AS SELECT {', '.join(selected)} FROM {source}")
+        source = self.register(pa.table(columns, [f"c{position}" for position in range(len(columns))]))
+        self.execute(f"CREATE VIEW {quoted(name)} AS SELECT {', '.join(selected)} FROM {source}")
 
-    def _register(self, table: pa.Table) -> str:
+    def attach(self, path: Path, *, is_writing: bool) -> None:
+        """Make a DuckDB file the database that names are looked up in."""
+        self.execute(f"ATTACH {literal(str(path))} AS {ATTACHED} (TYPE duckdb, READ_ONLY {not is_writing})")
+        self.execute(f"USE {ATTACHED}")
+        self._seal()  # before anything in the file is evaluated, such as a view or a column's default
+        query = "SELECT 1 FROM duckdb_columns() WHERE database_name = ? AND data_type LIKE 'DECIMAL%' LIMIT 1"
+        self._has_decimals |= bool(self.execute(query, ATTACHED))
+
+    def execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        """For our own statements; a user's go through `run`."""
+        with faults_in():
+            return list(self._connection.execute(statement, values).fetchall())
+
+    def register(self, table: pa.Table) -> str:
         self._made += 1
         name = f"jupyter_blocks_{self._made}"
         with faults_in():
@@ -143,9 +164,8 @@ class Sandbox:
         """Categories of text become an ENUM, which sorts in their order."""
         if not isinstance(column.dtype, pd.CategoricalDtype) or column.cat.categories.inferred_type != "string":
             return source
-        name = self._register(pa.table({"label": pa.array(column.cat.categories)}))
-        with faults_in():
-            self._connection.execute(f"CREATE TYPE {name}_enum AS ENUM (FROM {name})")
+        name = self.register(pa.table({"label": pa.array(column.cat.categories)}))
+        self.execute(f"CREATE TYPE {name}_enum AS ENUM (FROM {name})")
         return f"CAST({source} AS {name}_enum)"
 
     def _sql_names(self, names: list[str]) -> list[str]:
@@ -163,16 +183,14 @@ class Sandbox:
         return sql_names
 
     def syntax_tree(self, query: str) -> dict[str, Any]:
-        with faults_in():
-            [[text]] = self._connection.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
+        [[text]] = self.execute("SELECT json_serialize_sql(?)", query)
         tree: dict[str, Any] = json.loads(text)
         if tree["error"]:
             raise SqlFault.of(tree, query)
         return tree
 
     def run(self, query: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
-        with faults_in():
-            self._seal()
+        self._seal()
         with faults_in(query):
             statements = self._connection.extract_statements(query)
         kinds = [each.type.name for each in statements]
@@ -194,13 +212,16 @@ class Sandbox:
             raise
 
     def _seal(self) -> None:
+        if self._is_sealed:
+            return
+        self._is_sealed = True
         zones = set().union(*self._zones.values())
         if len(zones) > 1:
             self._log(tr("The columns are in several time zones, so days and hours are counted in UTC."))
         # Left alone, both would follow the machine.
-        self._connection.execute("SET TimeZone = ?", [_zone_for_sql(zones.pop()) if len(zones) == 1 else "UTC"])
-        self._connection.execute("SET Calendar = 'gregorian'")
-        self._connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+        self.execute("SET TimeZone = ?", _zone_for_sql(zones.pop()) if len(zones) == 1 else "UTC")
+        self.execute("SET Calendar = 'gregorian'")
+        self.execute("SET enable_external_access = false; SET lock_configuration = true")
 
     def _fetch(self, relation: Any) -> pd.DataFrame:
         names = [self._real_names.get(name, name) for name in relation.columns]

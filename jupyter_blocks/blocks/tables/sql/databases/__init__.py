@@ -1,0 +1,1 @@
+"""Reading and writing SQLite files, DuckDB files and database servers."""
