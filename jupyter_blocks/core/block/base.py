@@ -70,6 +70,8 @@ class Block(metaclass=BlockMeta):
     reads_run_inputs = True
     translations: Translations | None = None
 
+    follows_files = True
+    """Whether a change to a file on one of its Path pins makes the node stale."""
     may_call_tools = False
     firing_executor: Executor = GeneratorExecutor()
     """What runs its code in this process."""

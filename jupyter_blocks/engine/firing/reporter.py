@@ -192,7 +192,8 @@ class Reporter(Host):
         return fence.admit(block, data, steps) if fence else {}
 
     def watch(self, data: Any) -> None:
-        for spec in self.firing.step.block.path_pins:
+        block = self.firing.step.block
+        for spec in block.path_pins if block.follows_files else ():
             for path in paths_in(getattr(data, spec.attribute)):
                 self.watch_path(path)
 

@@ -234,7 +234,7 @@ def test_a_password_stays_out_of_sight(postgres, monkeypatch):
     _, pins = postgres
     monkeypatch.setenv("WRONG", "not-the-password")
     flow = jb.Flow()
-    flow.add(WriteDatabaseBlock, table=ORDERS, name="orders", **pins)
+    flow.add(ReadDatabaseBlock, query="SELECT 1", **pins)
     flow.add(ReadDatabaseBlock, database=pins["database"], name="orders", credentials=jb.credentials.env("WRONG"))
     [error] = flow.run(check=False).errors
     flow.save("a.flow.json")

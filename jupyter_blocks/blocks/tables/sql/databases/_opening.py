@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 from ...._authoring import BlockExecutionError, tr
 from ...._shared.saving import folder_for
@@ -15,9 +16,15 @@ from .._arrow import Log
 from .._stopping import Interrupter
 from ._database import Database
 from ._duckdb import open_duckdb
-from ._sqlite import open_sqlite
+from ._sqlite import is_sqlite, open_sqlite
 
-_BY_ENDING = {".sqlite": open_sqlite, ".sqlite3": open_sqlite, ".db": open_sqlite, ".duckdb": open_duckdb}
+_Opener: TypeAlias = Callable[..., contextlib.AbstractContextManager[Database]]
+_BY_ENDING: dict[str, _Opener] = {
+    ".sqlite": open_sqlite,
+    ".sqlite3": open_sqlite,
+    ".db": open_sqlite,
+    ".duckdb": open_duckdb,
+}
 
 _turns: weakref.WeakValueDictionary[Path, threading.Semaphore] = weakref.WeakValueDictionary()
 _turns_lock = threading.Lock()
@@ -73,15 +80,18 @@ def _unmade_on_failure(path: Path) -> Iterator[None]:
 
 
 def _ending_of(path: Path) -> str:
-    """The ending that the file's content deserves: both kinds are often called .db."""
+    """The ending that the file deserves: both kinds are often called .db."""
+    ending = path.suffix.lower()
     if not path.exists() or not path.stat().st_size:
-        if path.suffix.lower() not in _BY_ENDING:
+        if ending not in _BY_ENDING:
             raise BlockExecutionError(tr("The name must end in one of {endings}.", endings=", ".join(_BY_ENDING)))
-        return path.suffix.lower()
-    with path.open("rb") as file:
-        start = file.read(16)
-    if start == b"SQLite format 3\0":
+        return ending
+    # Reading the first bytes comes last: closing a file drops the locks that the user's own connection holds on it.
+    if ending in _BY_ENDING and ending != ".db":
+        return ending
+    if is_sqlite(path):
         return ".sqlite"
-    if start[8:12] == b"DUCK":
-        return ".duckdb"
+    with path.open("rb") as file:
+        if file.read(12).endswith(b"DUCK"):
+            return ".duckdb"
     raise BlockExecutionError(tr("{path} is neither a SQLite nor a DuckDB database.", path=repr(path.name)))

@@ -25,17 +25,17 @@ def not_one_select() -> BlockExecutionError:
 
 def one_select(query: str) -> str:
     """The query without the semicolon at its end. It is the database that keeps a SELECT from writing."""
-    code = _PARTS.sub(
-        lambda part: (" " if part["comment"] else "x") * len(part[0]) if _is_text(part) else part[0], query
-    )
+    code = _PARTS.sub(_blanked, query)
     end = len(code.rstrip("; \t\r\n"))
     if ";" in code[:end] or not _READING.match(code):
         raise not_one_select()
     return query[:end]
 
 
-def _is_text(part: re.Match[str]) -> bool:
-    return bool(part["comment"] or part["quoted"])
+def _blanked(part: re.Match[str]) -> str:
+    if part["comment"]:
+        return " " * len(part[0])
+    return "x" * len(part[0]) if part["quoted"] else part[0]
 
 
 def require_plain_semicolons(query: str) -> None:

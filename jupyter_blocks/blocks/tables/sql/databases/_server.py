@@ -59,7 +59,7 @@ def _engine_for(address: str, credential: tuple[str, str] | None) -> sa.Engine:
         url = with_password(url, *credential)
     try:
         if url.get_driver_name() in ("psycopg", "psycopg2", "pymysql", "mysqldb"):  # psycopg2 would wait for ever
-            url = url.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS), **url.query})  # type: ignore[dict-item]
+            url = url.update_query_dict({"connect_timeout": str(_CONNECT_SECONDS), **url.query})
         return sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
     except sa.exc.NoSuchModuleError:
         message = tr(
@@ -99,7 +99,8 @@ class Server:
         query = one_select(query)
         require_plain_semicolons(query)
         text, used = bound(query, parameters, lambda name: f":{name}", colon=r"\:")
-        values = [sa.bindparam(name, list(value), expanding=True) for name, value in used.items() if is_list(value)]
+        values: list[sa.BindParameter[Any]] = []
+        values += [sa.bindparam(name, list(value), expanding=True) for name, value in used.items() if is_list(value)]
         values += [sa.bindparam(name, value, sa.types.NullType()) for name, value in used.items() if not is_list(value)]
         return self._select(sa.text(text).bindparams(*values))
 

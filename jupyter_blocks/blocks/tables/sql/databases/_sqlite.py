@@ -26,6 +26,15 @@ from ._queries import bound, is_list, not_one_select, one_select
 _MOMENT = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*)?"
 
 
+def is_sqlite(path: Path) -> bool:
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as connection:
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
+    return True
+
+
 @contextlib.contextmanager
 def open_sqlite(path: Path, is_writing: bool, interrupter: Interrupter, log: Log) -> Iterator[SqliteFile]:
     uri = f"{path.as_uri()}?mode={'rwc' if is_writing else 'ro'}"

@@ -121,6 +121,8 @@ class ReadDatabaseBlock(_DatabaseBlock):
 class WriteDatabaseBlock(_DatabaseBlock):
     """Saves a table in a database: all of its rows, or none."""
 
+    follows_files = False  # or a write to another table would have this node append its rows again
+
     class Input(BlockSchemaInput):
         table: pd.DataFrame = SchemaField(description="The table to write")
         database: FileOrServer = _database_field()
