@@ -52,6 +52,10 @@ def _open_file_at(path: Path) -> FlowFile | None:
     return file if file.path == path or (path in file.old_paths and not os.path.lexists(path)) else None
 
 
+def _name_for(path: Path) -> str:
+    return path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow"
+
+
 def opened(path: Path, make: Callable[[str], T]) -> T:
     """The flow that saves itself to `path`, up to date with the file. If there is none yet, `make` gives it."""
     with _opening:
@@ -62,7 +66,7 @@ def opened(path: Path, make: Callable[[str], T]) -> T:
                 warn([tr("{old} was renamed to {new}. Open it by that name.", old=path.name, new=file.path)])
             return cast(T, file.flow)
         clear_up(path)
-        flow = make(path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow")
+        flow = make(_name_for(path))
         if os.path.exists(path) and path.stat().st_size:  # noqa: PTH110 - Path's own raises in a closed folder
             flow._file.replace_with(path)
         else:
@@ -156,6 +160,17 @@ class FlowFile:
             if self.state == "saved" and self._fingerprint and self._conflict(path):
                 self.reload()
             elif self.state != "saved" or self._fingerprint is None:
+                self._save_unasked()
+
+    def found_at(self, path: AnyPath) -> None:
+        """The file is there now, whatever it was called. Go on with it, and take in any change."""
+        target = resolved(path)
+        with self._lock:
+            has_moved = target != self.path
+            if has_moved:
+                self._follow_to(target)
+            self.catch_up()
+            if has_moved:
                 self._save_unasked()
 
     def _take(self, data: Any, path: Path | None) -> tuple[bool, list[str]]:
@@ -323,9 +338,15 @@ class FlowFile:
             return
         new = self._fingerprint.find_in(old.parent)
         if new is not None and _open_file_at(new) is None:
-            self.old_paths.add(old)
-            self._belong_to(new, keep_saving=self.keeps_saving)
-            self.listeners.notify()
+            self._follow_to(new)
+
+    def _follow_to(self, path: Path) -> None:
+        old = self._own_path()
+        self.old_paths.add(old)
+        if self._graph.name == _name_for(old):
+            self._graph.name = _name_for(path)
+        self._belong_to(path, keep_saving=self.keeps_saving)
+        self.listeners.notify()
 
     def _move_to(self, folder: Path) -> None:
         """Let relative paths start from `folder`, changing them as the file's were."""
