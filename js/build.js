@@ -28,4 +28,12 @@ await Promise.all([
     ...common,
     entryPoints: { secret: "src/secret.ts", loader: "src/loader.ts", canvas: "src/canvas/index.tsx" },
   }),
+  // JupyterLab lends the packages. Its builder wraps this for loading, in the next step of `npm run build`.
+  build({
+    ...common,
+    entryPoints: ["src/lab/index.ts"],
+    outdir: "lab/lib",
+    packages: "external",
+    loader: { ".css": "text" },
+  }),
 ]);

@@ -1,4 +1,4 @@
-"""Builds the browser bundle when a wheel or an sdist is made. A source tree that already holds it needs no Node."""
+"""Builds the widgets' scripts and the JupyterLab extension. A tree that has them needs no Node."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 JS = Path(__file__).parent
-BUNDLE = JS.parent / "jupyter_blocks" / "widgets" / "static" / "canvas.js"
+BUNDLE = JS / "lab" / "dist" / "package.json"  # the last file that a build writes
 
 
 def _needs_build() -> bool:
@@ -21,7 +21,7 @@ def _needs_build() -> bool:
         return True
     if (JS.parent / "PKG-INFO").exists():  # an sdist, whose file times mean nothing
         return False
-    sources = [*(JS / "src").rglob("*"), JS / "package-lock.json", JS / "build.js"]
+    sources = [*(JS / "src").rglob("*"), JS / "package-lock.json", JS / "build.js", JS / "lab" / "package.json"]
     return any(source.stat().st_mtime > BUNDLE.stat().st_mtime for source in sources)
 
 

@@ -1,6 +1,7 @@
 """Each way of installing works in a new environment, outside the checkout, with no Node on the path."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -78,12 +79,15 @@ def test_it_installs_and_works(kind, built, clone, without_node, tmp_path):
     lend_bytecode(tmp_path / "env")
     run(python, "-m", "jupyter", "blocks", "demo", "--no-open", cwd=tmp_path, env=without_node)
     assert run(python, "-c", USE, cwd=tmp_path, env=without_node).strip() == "344"
+    listing = [tmp_path / "env/bin/jupyter-labextension", "list"]
+    listed = subprocess.run(listing, capture_output=True, text=True, env=without_node, check=True).stderr
+    assert re.search(r"jupyter-blocks v\S+ \S*enabled\S* \S*OK", listed), listed
 
 
 def test_the_wheel_is_typed_translated_and_needs_no_cdn(built):
     with zipfile.ZipFile(built["wheel"]) as wheel:
         assert {"jupyter_blocks/py.typed", "jupyter_blocks/core/locales/zh.po"} <= set(wheel.namelist())
-        bundles = [wheel.read(name).decode() for name in wheel.namelist() if "/static/" in name]
+        bundles = [wheel.read(name).decode() for name in wheel.namelist() if "/widgets/static/" in name]
     assert len(bundles) == 6
     for loading in ('from"http', 'import("http', 'import"http', "url(http", 'url("http', "@import"):
         assert not any(loading in bundle for bundle in bundles)

@@ -105,7 +105,18 @@ export interface WithNumber {
 }
 
 export interface Simple {
-  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss";
+  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening";
+}
+
+export interface AddFiles {
+  type: "add_files";
+  files: Array<string>;
+  position: [number, number];
+}
+
+export interface Start {
+  type: "start";
+  starter: string;
 }
 
 export interface Request {
@@ -161,8 +172,15 @@ export interface PaletteEntry {
   search: string;
 }
 
+export interface StarterView {
+  key: string;
+  name: string;
+  description: string;
+}
+
 export interface Catalogue {
   palette: Array<PaletteEntry>;
+  starters: Array<StarterView>;
   types: Array<string>;
   python_types: Array<string>;
   fits: Array<string>;
@@ -220,6 +238,7 @@ export interface Toolbar {
   can_undo: boolean;
   can_redo: boolean;
   file: string | null;
+  is_document: boolean;
   name_to_save: string;
   firings_shown: string;
   problems: Array<ProblemView>;
@@ -229,6 +248,8 @@ export interface Toolbar {
 
 export type Command =
   | AddNode
+  | AddFiles
+  | Start
   | Connect
   | Attach
   | Remove
@@ -266,6 +287,7 @@ export type Label =
   | "nothing_found"
   | "empty"
   | "empty_help"
+  | "starters"
   | "empty_note"
   | "undo"
   | "redo"

@@ -139,12 +139,48 @@ class WithNumber(TypedDict):
 
 class Simple(TypedDict):
     type: Literal[
-        "run", "run_all", "stop", "undo", "redo", "copy_python", "list_files", "overwrite", "reload", "dismiss"
+        "run",
+        "run_all",
+        "stop",
+        "undo",
+        "redo",
+        "copy_python",
+        "list_files",
+        "overwrite",
+        "reload",
+        "dismiss",
+        "save_now",
+        "copy_opening",
     ]
 
 
+class AddFiles(TypedDict):
+    type: Literal["add_files"]
+    files: list[str]
+    """From the kernel's folder."""
+    position: Point
+
+
+class Start(TypedDict):
+    type: Literal["start"]
+    starter: str
+
+
 Command: TypeAlias = (
-    AddNode | Connect | Attach | Remove | Move | OnNode | OnNodes | WithText | Save | Open | WithNumber | Simple
+    AddNode
+    | AddFiles
+    | Start
+    | Connect
+    | Attach
+    | Remove
+    | Move
+    | OnNode
+    | OnNodes
+    | WithText
+    | Save
+    | Open
+    | WithNumber
+    | Simple
 )
 
 
@@ -209,8 +245,15 @@ class PaletteEntry(TypedDict):
     search: str
 
 
+class StarterView(TypedDict):
+    key: str
+    name: str
+    description: str
+
+
 class Catalogue(TypedDict):
     palette: list[PaletteEntry]
+    starters: list[StarterView]
     types: list[str]
     """In everyday words."""
     python_types: list[str]
@@ -278,6 +321,8 @@ class Toolbar(TypedDict):
     can_undo: bool
     can_redo: bool
     file: str | None
+    is_document: bool
+    """In a tab of its own, where JupyterLab opens and names the files."""
     name_to_save: str
     firings_shown: str
     problems: list[ProblemView]

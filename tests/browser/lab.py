@@ -109,11 +109,15 @@ class Server:
             self._process.kill()
             self._process.wait()
 
-    def new_notebook(self, *cells):
-        """In a folder of its own, beside the penguins."""
+    def new_folder(self):
+        """With the penguins in it."""
         folder = self.folder / f"test{next(self._numbers)}"
         folder.mkdir()
         shutil.copy(EXAMPLES / "penguins.csv", folder)
+        return folder
+
+    def new_notebook(self, *cells):
+        folder = self.new_folder()
         write_notebook(folder / "test.ipynb", *cells)
         return folder / "test.ipynb"
 
@@ -183,7 +187,8 @@ class Notebook:
         """Run code outside any cell, and return what it printed."""
         return self.page.evaluate(
             f"""async code => {{
-                const request = {PANEL}.sessionContext.session.kernel.requestExecute({{code, store_history: false}});
+                const {{kernel}} = {PANEL}.context.sessionContext.session;
+                const request = kernel.requestExecute({{code, store_history: false}});
                 let printed = "";
                 request.onIOPub = ({{content}}) => {{ if (content.name === "stdout") printed += content.text }};
                 const {{content}} = await request.done;

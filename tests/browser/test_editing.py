@@ -218,8 +218,8 @@ def test_saving_opening_and_a_file_changed_by_someone_else(notebook, page):
     """
     book = notebook(SMALL_BLOCKS, CHAIN, opened)
     editor = Editor(book.cell(2))
-    expect(editor.root.get_by_role("toolbar")).to_contain_text("Unsaved")
-    editor.button("Save").click()
+    editor.button("Commands").click()
+    editor.choose("save as")
     editor.choose("sums")
     expect(editor.root.get_by_role("toolbar")).to_contain_text("sums.flow.json")
     editor.button("Run").click()
@@ -275,11 +275,11 @@ def test_a_report_is_put_together_without_the_manual(notebook, page):
     above, below = (editor.node(id).bounding_box() for id in ("group_rows", "fill_text_template"))
     assert below["y"] > above["y"] + 1.5 * above["height"]  # room for the glimpse
 
+    expect(editor.root.get_by_role("toolbar")).to_contain_text("will not survive a restart")
     editor.button("Save").click()
-    screenshot(editor.root, "editor-saving")
-    page.keyboard.type("report")
-    page.keyboard.press("Enter")
-    expect(editor.root.get_by_role("status").filter(has_text="jb.Flow.open('report.flow.json')")).to_be_visible()
+    editor.root.get_by_role("status").filter(has_text="Saved.").get_by_role("button", name="Copy").click()
+    expect(editor.root.get_by_role("status").filter(has_text="Copied")).to_be_visible()
+    assert book.execute(f"print({page.evaluate('navigator.clipboard.readText()')} is flow)") == "True"
     screenshot(editor.root, "editor-saved")
 
 

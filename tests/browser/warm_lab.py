@@ -47,7 +47,8 @@ class ForkedKernel:
         return self.poll()
 
     def send_signal(self, number):
-        os.kill(self.pid, number)
+        if self.poll() is None:
+            os.kill(self.pid, number)
 
 
 def main():

@@ -64,7 +64,9 @@ def test_saving_says_how_to_get_the_flow_back(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     flow = jb.Flow()
     flow.add(blocks.EmptyBlock, "kept")
-    code = command(jb.FlowEditor(flow), "save", text="Ann's")["notice"]["text"].partition("with ")[2]
+    editor = jb.FlowEditor(flow)
+    command(editor, "save", text="Ann's")
+    code = command(editor, "copy_opening")["clipboard"]
     assert str(tmp_path) not in code
     assert [node.id for node in eval(code).nodes] == ["kept"]
 

@@ -2,6 +2,7 @@ import { Background, MiniMap, ReactFlow, useViewport } from "@xyflow/react";
 import { type FocusEvent, memo, useLayoutEffect, useMemo } from "react";
 import { LEAST_READABLE_ZOOM, LEAST_ZOOM } from "./camera";
 import { useDesk, useDeskState } from "./desk";
+import { Empty } from "./Empty";
 import { useAsset } from "./kernel";
 import { NodeCard } from "./NodeCard";
 import { PopupView } from "./Popup";
@@ -97,12 +98,7 @@ export function Canvas() {
         <Distance />
         {hasMinimap && <MiniMap pannable style={MINIMAP_SIZE} {...MINIMAP_SIZE} ariaLabel={labels.minimap} />}
       </ReactFlow>
-      {!cards.length && (
-        <div className="jb-empty">
-          <b>{labels.empty}</b>
-          {labels.empty_help}
-        </div>
-      )}
+      {!cards.length && <Empty />}
       <Overlays />
       <span id={`${view}-help`} hidden>
         {labels.canvas_help}

@@ -152,8 +152,12 @@ export function Toolbar() {
           <span className="jb-help" title={file ? labels.saved_to : undefined}>
             {file ?? labels.unsaved}
           </span>
-          <Tool action="save_as" text={file ? labels.save_as : labels.save} />
-          <Tool action="open" />
+          {!toolbar.is_document && (
+            <>
+              <Tool action={file ? "save_as" : "save"} />
+              <Tool action="open" />
+            </>
+          )}
           <Tool action="commands" look="jb-icon-only jb-icon-menu" />
           <Tool action="full_window" look="jb-icon-only jb-icon-full" pressed={isFullWindow} />
         </div>

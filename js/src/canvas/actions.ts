@@ -35,6 +35,7 @@ const isSubFlow = (desk: Desk) => one(desk).data.block.kind === "flow";
 const simple = (type: Simple["type"]) => (desk: Desk) => desk.send({ type });
 const onNodes = (type: OnNodes["type"]) => (desk: Desk) => desk.send({ type, nodes: desk.selectedIds });
 const depth = (desk: Desk) => desk.kernel.model.get("graph").trail.length;
+const choosesFiles = (desk: Desk) => !desk.kernel.model.get("toolbar").is_document;
 
 function remove(desk: Desk) {
   desk.focus(); // first, or the focus would go with the node, and the next key to the notebook
@@ -133,8 +134,9 @@ export const ACTIONS: Action[] = [
   { label: "minimap", act: (desk) => desk.set({ hasMinimap: !desk.state.hasMinimap }) },
   { label: "full_window", keys: ["Shift+F"], act: (desk) => desk.set({ isFullWindow: !desk.state.isFullWindow }) },
   { label: "copy_python", act: simple("copy_python") },
-  { label: "save_as", act: (desk) => askWhereToSave(desk) },
-  { label: "open", act: openFiles },
+  { label: "save", when: (desk) => !desk.kernel.model.get("toolbar").file, act: simple("save_now") },
+  { label: "save_as", when: choosesFiles, act: (desk) => askWhereToSave(desk) },
+  { label: "open", when: choosesFiles, act: openFiles },
   { label: "commands", keys: ["M", "Shift+?", "ContextMenu", "Shift+F10"], act: openMenu },
 ];
 

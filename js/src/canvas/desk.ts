@@ -31,6 +31,7 @@ interface State extends Extras {
 
 const EDITS = new Set([
   "add",
+  "add_files",
   "connect",
   "attach",
   "remove",

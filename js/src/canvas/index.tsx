@@ -9,6 +9,7 @@ import { Desk, DeskContext } from "./desk";
 import { Frame } from "./Frame";
 import { KernelContext, type Mount } from "./kernel";
 import { listenToKeys } from "./keyboard";
+import { listenToPlugin } from "./outside";
 import { Toolbar } from "./Toolbar";
 
 export const mount: Mount = async ({ model, assets, el, signal }) => {
@@ -19,6 +20,7 @@ export const mount: Mount = async ({ model, assets, el, signal }) => {
   const desk = new Desk({ model, assets, root, view: freshId(), typing: new TypingBarrier(model, root, signal) });
   const react = createRoot(el);
   listenToKeys(desk, signal);
+  listenToPlugin(desk, signal);
   signal.addEventListener("abort", () => react.unmount());
   react.render(
     <KernelContext value={desk.kernel}>

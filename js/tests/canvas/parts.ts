@@ -30,6 +30,7 @@ export const BLOCKS = {
 };
 
 export const CATALOGUE: Catalogue = {
+  starters: [],
   palette: Object.values(BLOCKS)
     .filter(({ kind }) => kind !== "widget")
     .map((each) => ({ block: each, category: "All", search: "" })),

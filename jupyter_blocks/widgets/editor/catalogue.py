@@ -22,6 +22,7 @@ from ...engine.sub_flow import SubFlowBlock
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
 from ..messages import BlockView, Catalogue, PaletteEntry, PinView
+from ..starters.flows import starter_views
 from .search_words import SEARCH_WORDS
 
 LONGEST_DESCRIPTION = 300
@@ -179,4 +180,10 @@ def palette() -> list[PaletteEntry]:
 
 def catalogue_of(entries: list[PaletteEntry]) -> Catalogue:
     with _types.lock:
-        return Catalogue(palette=entries, types=_types.plain_names(), python_types=list(_types.names), fits=_types.fits)
+        return Catalogue(
+            palette=entries,
+            starters=starter_views(),
+            types=_types.plain_names(),
+            python_types=list(_types.names),
+            fits=_types.fits,
+        )

@@ -25,6 +25,8 @@ from ...graph.titles import short_name, without_uuids
 from ...graph.wiring import describe
 from ...workspace import Workspace
 from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
+from ..starters.dropped_files import add_readers
+from ..starters.flows import add_starter
 from . import filing
 from .drawing import end_of, link_view
 from .levels import level_of_graph, levels_down_to, locate, opened
@@ -48,6 +50,8 @@ class Commands:
         """The field of the selected node to bring into view, with its errors."""
         self.is_new_node = False
         """Whether the selected node was just added, so that its form is what people want next."""
+        self.reminder: Notice | None = None
+        """Shown until it is dismissed."""
         self._reply = Reply(view="")
         self._is_fresh_import = False
         self.root.history()
@@ -104,6 +108,14 @@ class Commands:
                     describe_input(self.graph, node_id, end_of(wire["end"]))
         self.selected, self.is_new_node = [node_id], True
 
+    def on_add_files(self, files: list[str], position: Sequence[float]) -> None:
+        self.selected = add_readers(self.graph, files, position)
+
+    def on_start(self, starter: str) -> None:
+        if not self.graph.nodes:
+            self.selected, self.scene = [], self.scene + 1
+            add_starter(self.graph, starter)
+
     def on_remove(self, nodes: list[str], links: list[LinkView]) -> None:
         remove_all(self.graph, nodes, [link for link in map(self._link, links) if link])
 
@@ -149,6 +161,7 @@ class Commands:
         self._show_graph(self.root.history().redo())
 
     def on_dismiss(self) -> None:
+        self.reminder = self.reminder if self.root.notice else None  # the notice was hiding it
         self.root.dismiss_notice()
 
     # Wires
@@ -277,9 +290,18 @@ class Commands:
         if then_open:
             self.on_open(then_open)
             return
-        self._say(
-            tr("Saved. To have it back after a restart, make the flow with {code}", code=filing.code_to_open(path))
-        )
+        text = tr("Saved. To have it back after a restart, make the flow with {code}", code=filing.code_to_open(path))
+        offer = Offer(label=tr("Copy"), command={"type": "copy_opening"})
+        self.reminder = Notice(text=text, is_error=False, offers=[offer])
+
+    def on_save_now(self) -> None:
+        if not self.root.file.keeps_saving:  # else it is the second click of two
+            has_own_file = self.flow.path is not None and not self.root.file.is_foreign
+            self.on_save(filing.name_to_save(self.flow) if has_own_file else filing.free_name(self.flow))
+
+    def on_copy_opening(self) -> None:
+        if self.flow.path is not None:
+            self._reply["clipboard"] = filing.code_to_open(self.flow.path)
 
     def on_open(self, text: str, discard: bool = False) -> None:
         name, history = text.strip(), self.root.history()
@@ -295,7 +317,7 @@ class Commands:
 
     def _file_replaced(self) -> None:
         self.shown, self.selected, self.scene = self.root, [], self.scene + 1
-        self._is_fresh_import = self.root.file.is_foreign
+        self._is_fresh_import, self.reminder = self.root.file.is_foreign, None
 
     def on_overwrite(self) -> None:
         self.root.file.overwrite()

@@ -38,6 +38,8 @@ class FlowEditor(Stack):
     jb.FlowEditor(flow, height="800px")
     """
 
+    _is_document = False
+
     def __init__(self, flow: Flow, *, height: str | None = None) -> None:
         if not isinstance(flow, Flow):
             raise BlocksError(f"A FlowEditor shows a jb.Flow, not {type(flow).__name__}.")
@@ -110,6 +112,7 @@ class FlowEditor(Stack):
             can_undo=bool(history.done),
             can_redo=bool(history.undone),
             file=path.name if path and root.file.keeps_saving else None,
+            is_document=self._is_document,
             name_to_save=filing.name_to_save(self._flow),
             firings_shown=" · ".join(
                 filter(None, (each.firing_shown for each in levels_down_to(self._commands.shown)))
@@ -124,7 +127,9 @@ class FlowEditor(Stack):
                 for each in self._problems.all()[:MOST_PROBLEMS]
             ],
             banner=filing.banner_of(self._flow),
-            news=Notice(text=clip(root.notice, LONGEST_NOTICE), is_error=False, offers=undo) if root.notice else None,
+            news=Notice(text=clip(root.notice, LONGEST_NOTICE), is_error=False, offers=undo)
+            if root.notice
+            else self._commands.reminder,
         )
 
     def _inspect(self, node_id: str | None) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import re
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def name_to_save(flow: Flow) -> str:
     if flow.path and not workspace_of(flow).file.is_foreign:
         return shortened(flow.path, Path.cwd()).as_posix()
     return (re.sub(r"[\W_]+", "-", flow.name.lower()).strip("-") or "flow") + SUFFIX
+
+
+def free_name(flow: Flow) -> str:
+    """For a save that asks nothing."""
+    stem = name_to_save(flow).removesuffix(SUFFIX)
+    names = (f"{stem}-{number}{SUFFIX}" if number > 1 else stem + SUFFIX for number in itertools.count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def path_for(name: str, flow: Flow) -> Path:

@@ -1,0 +1,20 @@
+// Doing what the JupyterLab plugin asks.
+import { ASKED, type Ask } from "../outside";
+import { actionNamed, isOffered } from "./actions";
+import type { Desk } from "./desk";
+
+export function listenToPlugin(desk: Desk, signal: AbortSignal): void {
+  const asked = (event: Event) => {
+    const ask = (event as CustomEvent<Ask>).detail;
+    desk.focus();
+    if ("files" in ask) {
+      const { x, y } = desk.camera.pointAt(ask);
+      desk.camera.isSteered = true;
+      desk.send({ type: "add_files", files: ask.files, position: [x, y] });
+      return;
+    }
+    const action = actionNamed(ask.action);
+    if (isOffered(desk, action)) action.act(desk);
+  };
+  desk.kernel.root.addEventListener(ASKED, asked, { signal });
+}

@@ -1,0 +1,79 @@
+"""The starters. Each reads a sample table that it puts beside the flow, so another file can take its place."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.language import later, tr, translate
+from ...core.registry.registry import registry
+from ...graph.edits.nodes import add_node
+from ...graph.graph import Graph
+from ...graph.pins import Pins
+from ..messages import StarterView
+
+SAMPLE = Path(__file__).with_name("sample-orders.csv")
+
+Add = Callable[..., Any]
+"""Takes a block's name, a node's id and its inputs, and gives the node's output pins."""
+
+
+def _clean(add: Add, table: Any) -> None:
+    tidy = add("CleanColumnsBlock", "tidy", table=table, columns=["town"], case="title")
+    once = add("DropDuplicatesBlock", "once", table=tidy.table)
+    add("DropMissingBlock", "whole", table=once.table, columns=["amount"])
+
+
+def _chart(add: Add, table: Any) -> None:
+    totals = add("GroupRowsBlock", "totals", table=table, by=["product"], column="amount", aggregate="sum")
+    add("PlotBlock", "chart", table=totals.table, kind="bar", x="product", y="amount")
+
+
+def _ask(add: Add, table: Any) -> None:
+    row = add("TableToRowsBlock", "rows", table=table).row
+    prompt = tr("Is this review good, mixed or bad? Answer in one word.") + "\n\n{{ review }}"
+    reply = add("AITextGeneratorBlock", "ask", prompt=prompt, prompt_values=row)
+    answered = add("AddToDictionaryBlock", "answer", dictionary=row, key="mood", value=reply.response)
+    add("RowsToTableBlock", "answers", rows=answered.updated_dictionary)
+
+
+class Starter(NamedTuple):
+    name: str
+    description: str
+    build: Callable[[Add, Any], None]
+
+
+STARTERS = {
+    "clean": Starter(later("Clean a table"), later("Even out spellings, and drop repeated and empty rows"), _clean),
+    "chart": Starter(later("Chart a file"), later("Sum up a column by group, and draw the bars"), _chart),
+    "ask": Starter(later("Ask a model about each row"), later("Needs a language model's server"), _ask),
+}
+
+
+def starter_views() -> list[StarterView]:
+    return [
+        StarterView(key=key, name=translate(each.name), description=translate(each.description))
+        for key, each in STARTERS.items()
+    ]
+
+
+def add_starter(graph: Graph, key: str) -> None:
+    def add(block: str, node_id: str, **inputs: Any) -> Pins:
+        return Pins(graph, add_node(graph, registry.get(block), node_id, inputs), is_output=True)
+
+    with graph.edit():
+        table = add("ReadTableBlock", "read", path=_sample_in(graph.folder or Path.cwd()).name)["table"]
+        STARTERS[key].build(add, table)
+
+
+def _sample_in(folder: Path) -> Path:
+    """A sample that was edited is the user's, and is left alone."""
+    content, numbers = SAMPLE.read_bytes(), itertools.count(2)
+    path = folder / SAMPLE.name
+    while path.exists() and (not path.is_file() or path.stat().st_size != len(content) or path.read_bytes() != content):
+        path = folder / f"{SAMPLE.stem}-{next(numbers)}{SAMPLE.suffix}"
+    if not path.exists():
+        path.write_bytes(content)
+    return path
