@@ -41,6 +41,8 @@ def test_a_periods_key_is_its_first_day(sales, period):
     summaries = [{"name": "total", "column": "amount", "aggregate": "sum"}, {"name": "n", "aggregate": "count rows"}]
     groups = sales.groupby(sales["day"].dt.to_period(period[0].upper()).dt.start_time)["amount"]
     expected = pd.DataFrame({"total": groups.sum(min_count=1), "n": groups.size()}).reset_index()
+    no_day = result(b.GroupRowsBlock, table=sales.shift(), by="day", period=period, aggregate="count rows")
+    assert cells(no_day.tail(1)) == {"day": [None], "count": [1]}
     late_in_the_day = sales.assign(day=(sales["day"] + pd.Timedelta("23h")).dt.tz_localize("America/Lima"))
     for table in (sales, late_in_the_day):
         found = result(b.GroupRowsBlock, table=table, by="day", period=period, summaries=summaries)
@@ -85,6 +87,7 @@ def test_unpivot_can_skip_empty_cells():
         (["1.234,5", "2"], {"type": "number"}, {"x": [1234.5, 2]}),
         (["3", "tbd"], {"type": "number", "on_misfit": "leave empty"}, {"x": [3, None]}),
         (["9007199254740993", None], {"type": "whole number"}, {"x": [2**53 + 1, None]}),
+        (["$1,234,567,890,123,456.78"], {"type": "number"}, {"x": [Decimal("1234567890123456.78")]}),
         (["0.10"], {"type": "exact decimal"}, {"x": [Decimal("0.10")]}),
         (["01/02/2026"], {"type": "date", "date_order": "day first"}, {"x": [pd.Timestamp("2026-02-01")]}),
         (["Yes", "0"], {"type": "true or false"}, {"x": [True, False]}),
@@ -107,3 +110,9 @@ def test_a_join_counts_rows_without_a_partner_and_warns_when_it_multiplies(capsy
     assert "left table with no match: 2" in log
     assert "right table with no match: 1" in log
     assert "multiplies rows" in log
+
+
+@pytest.mark.parametrize("kind", ["int8", "uint8", "UInt8", "int8[pyarrow]"])
+def test_a_formula_has_room_beyond_a_narrow_type(kind):
+    table = pd.DataFrame({"x": pd.Series([100], dtype=kind)})
+    assert result(b.AddColumnBlock, table=table, name="y", formula="x - x * x")["y"].tolist() == [-9900]

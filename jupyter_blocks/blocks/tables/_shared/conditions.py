@@ -132,7 +132,7 @@ def _is_in_order(column: pd.Series[Any], operator: str, value: Any, match_case: 
             named = np.flatnonzero(_is_one_of(categories, [value], exactly))
             if len(named) == 1:
                 return _truths(compare(column.cat.codes, named[0]) & ~empty)
-    column, number = column[~empty], read_as("number", value)
+    column, number = column[~empty] if empty.any() else column, read_as("number", value)
     if kind == "text" and number is not None and number.is_finite():  # as text, "9" comes after "10"
         cells, operand = _digits_as_numbers(plain(column)), number
     else:

@@ -11,7 +11,7 @@ from .._shared.columns import TRUTHS, cells_at, in_place_of, kind_of, plain, tex
 from .._shared.exact_numbers import as_decimal, narrowest
 from .._shared.typed_values import read_as
 from ..reading._dates import read_dates
-from ..reading._numbers import read_numbers
+from ..reading._numbers import plain_digits
 from ..reading._spellings import Conventions
 
 ColumnType: TypeAlias = Literal["text", "number", "whole number", "exact decimal", "date", "true or false"]
@@ -44,7 +44,7 @@ def _read(
         dates = read_dates(cells, name, conventions, notes)
         return pd.Series(pd.NaT, texts.index, "M8[us]") if dates is None else dates.to_pandas()
     is_plain = conventions.decimal_mark != "," and texts.str.fullmatch(_PLAIN_NUMBER).all()
-    spelled = None if is_plain else read_numbers(cells, name, conventions, is_asked=True)
+    spelled = None if is_plain else plain_digits(cells, name, conventions)
     numbers = [read_as("number", each) for each in (texts.tolist() if spelled is None else spelled.to_pylist())]
     return _as_type(pd.Series(numbers, dtype=object), wanted)
 

@@ -74,7 +74,10 @@ class FillMissingBlock(Block):
             advanced=False,
         )
         value: Any = SchemaField(
-            default=None, description="A number, some text, or a date such as 2026-01-31", advanced=False
+            default=None,
+            description="A number, some text, or a date such as 2026-01-31",
+            format="column-value",
+            advanced=False,
         )
 
     class Output(BlockSchemaOutput):

@@ -81,6 +81,14 @@ def _spelled_numbers(written: Cells, name: str, conventions: Conventions, is_ask
         some(matches(written, ID)) or (some(matches(written, _CODE)) and not some(matches(written, "[.,]")))
     ):
         return None
+    digits = plain_digits(written, name, conventions)
+    if digits is None or (not is_asked and some(matches(digits, ID))):
+        return None
+    return digits.cast(pa.float64() if some(matches(digits, r"[^-\d]|\d{19}")) else pa.int64())
+
+
+def plain_digits(written: Cells, name: str, conventions: Conventions) -> Cells | None:
+    """The numbers spelled as programs do, with every digit kept. None if they are of several currencies."""
     cells = pc.utf8_normalize(written, "NFKC")  # for full-width digits and no-break spaces
     if pc.count_distinct(pc.struct_field(pc.extract_regex(cells, f"(?P<sign>{_CURRENCY})"), "sign")).as_py() > 1:
         return None  # dollars and euros do not add up
@@ -91,10 +99,7 @@ def _spelled_numbers(written: Cells, name: str, conventions: Conventions, is_ask
     digits = pc.replace_substring_regex(
         pc.if_else(fits[mark], cells, None), r"^\+|[,' ]" if mark == "." else r"^\+|[.' ]", ""
     )
-    digits = pc.replace_substring(digits, ",", ".")
-    if not is_asked and some(matches(digits, ID)):
-        return None
-    return digits.cast(pa.float64() if some(matches(digits, r"[^-\d]|\d{19}")) else pa.int64())
+    return pc.replace_substring(digits, ",", ".")
 
 
 def _decimal_mark(cells: Cells, fits: dict[str, Cells], name: str, conventions: Conventions) -> str:

@@ -94,7 +94,7 @@ def _evaluate(table: pd.DataFrame, formula: str, interrupter: Interrupter, log: 
         names = list(columns.columns)
         with open_sandbox(interrupter, log) as sandbox:
             used = _columns_used(_parse(sandbox, formula), names)
-            sandbox.add_table("data", columns[used].assign(**{_ROW: np.arange(len(table))}))
+            sandbox.add_table("data", _widened(columns[used]).assign(**{_ROW: np.arange(len(table))}))
             result = sandbox.run(f"{_BEFORE}{formula}\nAS jupyter_blocks_value, {_ROW} FROM data", {})
     except SqlFault as fault:
         raise _explained(fault, formula, names) from None
@@ -107,6 +107,13 @@ def _evaluate(table: pd.DataFrame, formula: str, interrupter: Interrupter, log: 
     if not np.array_equal(result[_ROW], np.arange(len(table))):
         raise FormulaError(tr("A formula must give one value for each row."))
     return result.iloc[:, 0].set_axis(table.index).rename(None)
+
+
+def _widened(table: pd.DataFrame) -> pd.DataFrame:
+    """DuckDB computes in a column's own type, in which 100 + 100 or an unsigned 1 - 2 may have no room."""
+    kinds = {name: column.dtype for name, column in table.items()}
+    narrow = [name for name, kind in kinds.items() if kind.kind in "iu" and getattr(kind, "itemsize", 8) < 8]
+    return table.astype(dict.fromkeys(narrow, "Int64"))
 
 
 def _parse(sandbox: Sandbox, formula: str) -> list[dict[str, Any]]:

@@ -99,10 +99,11 @@ def _by_period(columns: list[pd.Series[Any]], period: Period | None) -> list[pd.
 
 def _first_days(dates: pd.Series[Any], period: Period) -> pd.Series[Any]:
     """They have no time zone: a day is the day that the table shows, and in some zones a day lacks its midnight."""
-    times = local_times(dates).to_numpy()
-    starts = times.astype({"day": "M8[D]", "week": "M8[D]", "year": "M8[Y]"}.get(period, "M8[M]"))
+    # The calendar is slow, so it is asked once for each day.
+    codes, days = pd.factorize(local_times(dates).to_numpy().astype("M8[D]").view("int64"))
+    starts = days.view("M8[D]").astype({"day": "M8[D]", "week": "M8[D]", "year": "M8[Y]"}.get(period, "M8[M]"))
     if period == "week":
         starts -= (starts.view("int64") + 3) % 7  # NumPy counts from a Thursday
     elif period == "quarter":
         starts -= starts.view("int64") % 3
-    return pd.Series(starts.astype("M8[us]"), name=dates.name)
+    return pd.Series(starts.astype("M8[us]")[codes], name=dates.name)
