@@ -11,6 +11,7 @@ from typing import Any
 from .annotations import is_instance
 from .values import COMPARED_BY_VALUE, SCALARS, is_table
 
+SHARES = 0  # no object has this id
 _MAY_HOLD_CONTAINERS = ("mixed", "mixed-integer", "unknown-array")  # as pandas calls such cells
 
 
@@ -28,6 +29,7 @@ def isolate(value: Any, copies: dict[int, Any] | None = None, copy_array: Callab
     """A version of `value` that can be edited without changing the original.
 
     Lists, dicts, sets and arrays are copied at every depth, tables are copied on write, and other objects are shared.
+    `copies` gets the key `SHARES` if anything may be.
     """
     kind = type(value)
     if kind in SCALARS:
@@ -42,7 +44,10 @@ def isolate(value: Any, copies: dict[int, Any] | None = None, copy_array: Callab
         return items
     if isinstance(value, dict):
         entries = copies[id(value)] = value.copy() if kind is dict else _copy_of_subclass(value)
-        for key, item in value.items() if entries is not value else ():
+        if entries is value:
+            copies[SHARES] = True
+            return value
+        for key, item in value.items():
             if type(item) not in SCALARS:
                 entries[key] = isolate(item, copies, copy_array)
         return entries
@@ -51,6 +56,8 @@ def isolate(value: Any, copies: dict[int, Any] | None = None, copy_array: Callab
     if isinstance(value, tuple) and hasattr(value, "_make"):
         return value._make([isolate(item, copies, copy_array) for item in value])
     if kind is set or kind is bytearray:
+        if kind is set and not SCALARS.issuperset(map(type, value)):
+            copies[SHARES] = True
         return value.copy()
     if is_table(value):
         return _isolate_table(value, copies, copy_array)
@@ -58,9 +65,12 @@ def isolate(value: Any, copies: dict[int, Any] | None = None, copy_array: Callab
         array = copies[id(value)] = copy_array(value)
         if array is not value and array.dtype == object and array.flags.writeable:
             _isolate_cells(array, copies, copy_array)
+        elif array.dtype == object:
+            copies[SHARES] = True
         return array
     if is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series"):
         return value.clone()  # which is copied on write
+    copies[SHARES] = True
     return value
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...core.firing.capture import current_host
 from ...core.firing.executors import Executor
 from ...core.firing.lifecycle import fire
-from ...core.types.isolation import isolate
+from ...core.types.isolation import SHARES, isolate
 from ...core.types.values import SCALARS
 from ...graph.paths import anchored
 from ..planning.inputs import assemble
@@ -58,14 +58,17 @@ def _start(reporter: Reporter, executor: Executor) -> Awaitable[None]:
 
 def _isolate_inputs(reporter: Reporter, values: dict[str, Any]) -> None:
     step, run = reporter.firing.step, reporter.run
-    if run.parent is None:  # the results inside a sub-flow are never reused
-        seal_sources(step, run.records)
+    shares_objects = not step.block.edits_inputs
     if step.block.edits_inputs:
         arrays = ArrayCopies()
         for name, value in values.items():
-            values[name] = isolate(value, None, arrays.make)
+            copies: dict[int, Any] = {}
+            values[name] = isolate(value, copies, arrays.make)
+            shares_objects |= SHARES in copies
         if arrays.originals:
             reporter.array_copies = arrays
+    if shares_objects and run.parent is None:  # the results inside a sub-flow are never reused
+        seal_sources(step, run.records)
 
 
 async def _fill_and_start(reporter: Reporter, executor: Executor, values: Mapping[str, Any]) -> None:

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from ...core.block.base import Block
 from ...core.schemas.fields import UNSET
@@ -44,8 +44,37 @@ _RUN_TEXT_AS_CODE = frozenset({"eval", "exec", "globals"})
 _READ_VARIABLES = {"pandas": {"eval"}, "numexpr": {"evaluate"}, "duckdb": {"sql", "query", "execute"}}
 
 
+class Content(NamedTuple):
+    """A list, dict, table or array as it was read, with the texts and the other objects in it."""
+
+    readings: list[Reading]
+    texts: set[str]
+    objects: list[Any]
+
+
+Contents: TypeAlias = dict[int, Content]
+"""By id, for the blocks that are read at the same moment."""
+
+
+def _read_content(value: Any) -> Content:
+    try:
+        reading = Reading(value, content_of)
+    except Exception:  # another thread is editing it, or it only poses as a list or table
+        return Content([], set(), [])
+    parts = _parts_in(value)
+    texts = {part for part in parts if type(part) is str}
+    return Content([reading], texts, [part for part in parts if type(part) not in SCALARS])
+
+
+def _parts_in(value: Any) -> list[Any]:
+    """With a dict's keys, and a defaultdict's factory."""
+    if not issubclass(type(value), (dict, *_CONTAINERS)) or len(value) > MOST_ENTRIES:
+        return []
+    return list(value) if type(value) in _CONTAINERS else gc.get_referents(value)
+
+
 class CodeReads:
-    def __init__(self, block: Block, values: Iterable[Any] = ()) -> None:
+    def __init__(self, block: Block, values: Iterable[Any] = (), contents: Contents | None = None) -> None:
         """`values` are objects that the block is given, such as a function to call."""
         self.readings: list[Reading] = []
         self.functions: list[FunctionType] = []
@@ -63,7 +92,9 @@ class CodeReads:
         self._objects_left = MOST_OBJECTS
         self._home = None if block.is_built_in else block.defined_by.__module__
         self._pending = deque([block, *values])
+        self._contents = {} if contents is None else contents
         self.follow()
+        self._contents = {}  # what is found later may have changed since another block read it
 
     @property
     def evaluates_text(self) -> bool:
@@ -187,18 +218,20 @@ class CodeReads:
     def _visit_object(self, value: Any) -> None:
         kind = type(value)
         is_authors = self._is_authors(kind.__module__)
-        is_container = issubclass(kind, (dict, *_CONTAINERS))
         if has_content(value):
-            self._read(value, content_of)
+            content = self._contents[id(value)] = self._contents.get(id(value)) or _read_content(value)
+            self.readings += content.readings
+            self._texts |= content.texts
+            self._pending += content.objects
+        elif issubclass(kind, _CONTAINERS):
+            self._pending += _parts_in(value)
         elif issubclass(kind, Path):
             self._read(value, file_at)
         elif issubclass(kind, _VIEWS):  # of a list or dict that holds the content
             self._pending.extend(gc.get_referents(value))
-        elif not (is_authors or is_container):
+        elif not is_authors:
             self._search(value)
             self._read_by_name.append(value)
-        if is_container and len(value) <= MOST_ENTRIES:  # with a dict's keys, and a defaultdict's factory
-            self._pending.extend(gc.get_referents(value) if kind not in _CONTAINERS else value)
         if is_authors or kind is SimpleNamespace or is_instance(value, "argparse", "Namespace"):
             self._read(value, attributes_of)
             self._pending.append(kind)

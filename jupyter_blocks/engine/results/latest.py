@@ -14,7 +14,9 @@ from ...graph.graph import Change, Graph
 from ..planning.plan import Plan, Step
 from ..planning.privacy import open_inputs
 from ..planning.reach import with_all_below
+from .code_reads import Contents
 from .file_watch import FileWatch
+from .readings import Look
 from .records import NodeRecord
 from .staleness import changed_nodes, edited_sources
 from .watches import CodeWatch, OwnEdits, ToolWatch
@@ -58,7 +60,10 @@ class LatestResults:
             self._watches = {w for r in self.records.values() for w in (r.files, r.code, r.tools) if w}
         elif began < self._next_look:
             return self._moved
-        self._moved = {watch for watch in self._watches if watch.changed()}
+        look = Look()
+        self._moved = {
+            each for each in self._watches if (each.changed() if isinstance(each, FileWatch) else each.changed(look))
+        }
         spent = perf_counter() - began
         self._next_look = began + 10 * spent if spent > SLOW_LOOK else 0
         return self._moved
@@ -82,6 +87,7 @@ class LatestResults:
         watches: list[CodeWatch | ToolWatch] = []
         stamp = next(_stamps)
         per_block: dict[Block, CodeWatch] = {}
+        contents: Contents = {}
         if len(to_run) == len(plan.steps):
             self._own_edits = OwnEdits()
         for node_id, step in plan.steps.items():
@@ -93,12 +99,12 @@ class LatestResults:
             block = step.block
             objects = _objects_given(step, inputs) if step.stored or step.inner else None
             if objects:
-                record.code = CodeWatch(block, objects)
+                record.code = CodeWatch(block, objects, contents)
                 watches.append(record.code)
             elif block in per_block:
                 record.code = per_block[block]
             elif not block.is_built_in or step.inner:
-                record.code = per_block[block] = CodeWatch(block)
+                record.code = per_block[block] = CodeWatch(block, (), contents)
                 watches.append(record.code)
             if block.may_call_tools:
                 record.tools = ToolWatch()
@@ -114,8 +120,9 @@ class LatestResults:
         return records, watches
 
     def end_run(self, watches: Iterable[CodeWatch | ToolWatch]) -> None:
+        look = Look()
         for watch in _code_in(watches):
-            watch.end_run(self._own_edits)
+            watch.end_run(self._own_edits, look)
         self._own_edits.keep_only(_code_in(w for r in self.records.values() for w in (r.code, r.tools) if w))
         self._changed, self._next_look = None, 0  # it depends on which nodes failed
 

@@ -16,6 +16,7 @@ from ...core.types.values import SCALARS, is_table, same
 
 MOST_ENTRIES = 100_000  # of a longer list, dict or set, only the length is read
 LARGEST_ARRAY = 50_000_000  # bytes
+LONG_TABLE = 10_000  # rows; it pays to compare a longer one column by column
 WHOLE = "(whole)"
 _EDITED_IN_PLACE = (dict, list, set, deque, bytearray)
 
@@ -43,6 +44,14 @@ class Reading:
             return [WHOLE]
 
 
+class Look(dict[Reading, Collection[Any]]):
+    """The changed keys of readings at one moment. Many blocks may read one large table, and it is compared once."""
+
+    def __missing__(self, reading: Reading) -> Collection[Any]:
+        keys = self[reading] = reading.changed_keys()
+        return keys
+
+
 class _Content:
     """A copy of what a sequence, table or array holds."""
 
@@ -52,8 +61,24 @@ class _Content:
     def is_as(self, other: _Content) -> bool:
         before, now = self.copy, other.copy
         if is_table(before):
-            return bool(before.equals(now))
+            return _are_equal_tables(before, now)
         return len(before) == len(now) and (_are_identical(before, now) or all(map(_is_as, before, now)))
+
+
+def _are_equal_tables(before: Any, now: Any) -> bool:
+    if before.ndim == 1 or len(before) < LONG_TABLE:
+        return _share_memory(before, now) or bool(before.equals(now))
+    columns = zip(before.items(), now.items(), strict=True)
+    return before.columns.equals(now.columns) and all(_are_equal_tables(one[1], other[1]) for one, other in columns)
+
+
+def _share_memory(before: Any, now: Any) -> bool:
+    """A column that was written to has been copied first, so one that still lies in the same place is unchanged."""
+    if before.ndim != 1 or not all(is_instance(each.dtype, "numpy", "dtype") for each in (before, now)):
+        return False
+    return before.to_numpy().__array_interface__ == now.to_numpy().__array_interface__ and before.index.equals(
+        now.index
+    )
 
 
 def _are_identical(one: Collection[Any], other: Collection[Any]) -> bool:
@@ -77,7 +102,8 @@ def content_of(value: Any) -> Entries:
     if is_table(value):
         return {WHOLE: _Content(value.copy(deep=False))}  # copied on write, so it costs nothing until then
     if is_instance(value, "numpy", "ndarray"):
-        checksum = zlib.crc32(value.tobytes()) if value.nbytes <= LARGEST_ARRAY else None
+        is_plain = value.flags.c_contiguous and value.dtype.kind in "biufc" and not hasattr(value, "mask")
+        checksum = zlib.crc32(value if is_plain else value.tobytes()) if value.nbytes <= LARGEST_ARRAY else None
         return {WHOLE: _Content((*value.shape, checksum))}
     if len(value) > MOST_ENTRIES:
         return {WHOLE: len(value)}

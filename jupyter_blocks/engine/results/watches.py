@@ -7,8 +7,8 @@ from typing import Any
 
 from ...core.block.base import Block
 from ...core.registry.registry import registry
-from .code_reads import CodeReads
-from .readings import Reading
+from .code_reads import CodeReads, Contents
+from .readings import Look, Reading
 
 
 class OwnEdits:
@@ -31,8 +31,8 @@ class OwnEdits:
 
 
 class CodeWatch:
-    def __init__(self, block: Block, values: Iterable[Any] = ()) -> None:
-        self.reads = CodeReads(block, values)
+    def __init__(self, block: Block, values: Iterable[Any] = (), contents: Contents | None = None) -> None:
+        self.reads = CodeReads(block, values, contents)
         self._own_edits: OwnEdits | None = None
         """None until the run has ended, as only then is it known what the run itself writes to."""
 
@@ -43,24 +43,24 @@ class CodeWatch:
                 if type(part) is str:
                     self.reads.add_text(part)
 
-    def end_run(self, own_edits: OwnEdits) -> None:
+    def end_run(self, own_edits: OwnEdits, look: Look) -> None:
         self.reads.follow()
         for reading in self.reads.readings:
             if self._may_be_own_edit(reading):
-                own_edits.add(reading, reading.changed_keys())
+                own_edits.add(reading, look[reading])
         self._own_edits = own_edits
 
     def _may_be_own_edit(self, reading: Reading) -> bool:
         return not reading.is_variable or self.reads.assigned.issuperset(reading.entries)
 
-    def changed(self) -> bool:
+    def changed(self, look: Look) -> bool:
         own_edits = self._own_edits
         for reading in self.reads.readings.copy():
             if not self._may_be_own_edit(reading):
-                if reading.changed_keys():
+                if look[reading]:
                     return True
             elif own_edits is not None:
-                keys = reading.changed_keys()
+                keys = look[reading]
                 if keys and not own_edits.explain(reading, keys):
                     return True
         return False
@@ -80,9 +80,9 @@ class ToolWatch:
     def code(self) -> list[CodeWatch]:
         return [watch for _, watch in self._tools.copy().values()]
 
-    def changed(self) -> bool:
+    def changed(self, look: Look) -> bool:
         watched = self._tools.copy().items()
-        return any(_version_of(block) != version or code.changed() for block, (version, code) in watched)
+        return any(_version_of(block) != version or code.changed(look) for block, (version, code) in watched)
 
 
 def _version_of(block: Block) -> object:
