@@ -12,6 +12,30 @@ export interface Download {
   link?: string;
 }
 
+export interface Question {
+  id: string;
+  before: string;
+  after: string;
+  is_typing: boolean;
+  takes_offer?: boolean;
+}
+
+export interface Suggestion {
+  text: string;
+  label?: string;
+  detail?: string;
+}
+
+export interface Suggestions {
+  answers?: string;
+  options: Array<Suggestion>;
+  before?: string;
+  after?: string;
+  note?: string;
+  offer?: string;
+  is_coming?: boolean;
+}
+
 export interface Echo {
   echo: string;
 }

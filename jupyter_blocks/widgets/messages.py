@@ -27,6 +27,34 @@ class Download(TypedDict):
     link: NotRequired[str]
 
 
+class Question(TypedDict, total=False):
+    """The argument of the action `suggest`, as JSON: what could stand between `before` and `after`?"""
+
+    id: Required[str]
+    before: Required[str]
+    after: Required[str]
+    is_typing: Required[bool]
+    takes_offer: bool
+
+
+class Suggestion(TypedDict, total=False):
+    text: Required[str]
+    label: str
+    detail: str
+
+
+class Suggestions(TypedDict, total=False):
+    """A picked option's text goes between `before` and `after`. Taking the `offer` fetches what the list needs."""
+
+    answers: str
+    options: Required[list[Suggestion]]
+    before: str
+    after: str
+    note: str
+    offer: str
+    is_coming: bool
+
+
 class Echo(TypedDict):
     """Sent back as it came: see `js/src/typing.ts`."""
 

@@ -75,7 +75,9 @@ class PageSupport(Scripted):
 
     def __init__(self) -> None:
         lost = tr("The kernel has stopped, so this no longer works. Run its cell again.")
-        super().__init__("jb-support", texts={"lost": lost, "copied": tr("Copied")})
+        super().__init__(
+            "jb-support", texts={"lost": lost, "copied": tr("Copied"), "waiting": tr("Fetching the list…")}
+        )
         self.on_msg(self._received)
 
     def _received(self, _: Any, message: Action, buffers: Sequence[memoryview]) -> None:

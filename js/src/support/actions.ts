@@ -3,7 +3,7 @@ import type { AnyModel } from "@anywidget/types";
 import { copyText } from "../clipboard";
 import type { Action, Download } from "../messages";
 
-export type SupportTraits = { own_id: string; texts: { lost: string; copied: string } };
+export type SupportTraits = { own_id: string; texts: { lost: string; copied: string; waiting: string } };
 export type SupportModel = AnyModel<SupportTraits>;
 
 function follow(filename: string, href: string) {

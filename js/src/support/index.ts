@@ -11,6 +11,7 @@ import { followFocus } from "./focus";
 import { guardKeys } from "./keys";
 import { keepLabelled } from "./labelling";
 import { ignoreRepeats } from "./repeats";
+import { offerSuggestions } from "./suggestions";
 import { sendUploads } from "./uploads";
 
 function sayWhenLost(model: SupportModel, el: HTMLElement, root: HTMLElement, signal: AbortSignal) {
@@ -32,6 +33,7 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
     sendActions(model, root, signal);
     sendUploads(model, root, signal);
     openCalendars(root, signal);
+    offerSuggestions(model, root, () => model.get("texts").waiting, signal);
     followFocus(model, root, signal);
     keepPlace(root, signal);
     keepLabelled(root, signal);

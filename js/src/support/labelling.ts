@@ -32,13 +32,11 @@ function label(root: Element) {
   // A slider or a colour well repeats the box beside it, which is the one that a keyboard reaches.
   each(".jb-redundant", (twin) => set(twin, "aria-hidden", "true"));
   each(".jb-redundant :is(input, [tabindex])", (twin) => set(twin, "tabindex", "-1"));
-  each(".jb-picker select", (picker) =>
-    set(
-      picker,
-      "aria-label",
-      picker.closest(".jb-picker")?.getAttribute("title") ?? picker.getAttribute("title") ?? false,
-    ),
-  );
+  each(".jb-suggesting > .jb-input > input", (box) => {
+    set(box, "role", "combobox");
+    set(box, "autocomplete", "off");
+  });
+  each(".jb-formula textarea", (box) => set(box, "spellcheck", "false"));
 }
 
 export function keepLabelled(root: HTMLElement, signal: AbortSignal): void {

@@ -33,6 +33,9 @@ from .controls.records import RecordControl
 from .controls.secret import secret_control
 from .controls.unions import UnionControl
 from .controls.variables import VariablePicker
+from .tables.columns import ColumnName, ListOrOne
+from .tables.formula import FormulaBox
+from .tables.values import value_control
 
 Builder = Callable[[Request], Any]
 
@@ -57,7 +60,8 @@ _BY_CLASS: list[tuple[Any, Builder]] = [
 _TEXT_FORMATS: dict[str, Builder] = {
     "color": text_boxes.Colour,
     "colour": text_boxes.Colour,
-    "column": text_boxes.ColumnName,
+    "column": ColumnName,
+    "formula": FormulaBox,
 }
 _registered: dict[type | str, Callable[..., Any]] = {}
 
@@ -125,7 +129,7 @@ def _builder(request: Request) -> Builder:
     elif kind is tuple and arguments and ... not in arguments:
         container = TupleControl
     elif kind in (*SEQUENCES, deque):
-        container = ListControl
+        container = ListOrOne if spec.format == "column" else ListControl
     elif kind in MAPPINGS or (issubclass(kind, abc.Mapping) and kind.__module__ == "collections"):
         container = DictControl
     if container is None:
@@ -136,7 +140,7 @@ def _builder(request: Request) -> Builder:
 def _scalar_builder(request: Request, option: Any) -> Builder:
     kind = class_of(option)
     if bare(option) is Any:
-        return text_boxes.any_control
+        return value_control if request.spec.format == "column-value" else text_boxes.any_control
     if kind is str and request.spec.format in _TEXT_FORMATS:
         return _TEXT_FORMATS[request.spec.format]
     if hasattr(kind, "as_hex") and kind.__name__ == "Color":

@@ -8,8 +8,8 @@ Text that it merely cannot read, such as "25%" for a number, it holds as text: a
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -21,6 +21,7 @@ from ...core.types.annotations import NoneType, bare, members
 from ..markup import tag
 from ..page import Panel
 from ..parts import Exact, Stack
+from .tables.arrivals import Arrivals
 
 Chooser: TypeAlias = Callable[["Request"], tuple[Any, str]]
 """Gives a field's control, and a remark if the one meant for it could not be made."""
@@ -33,10 +34,8 @@ class Scope:
     in_language: Callable[[str], str]
     folder: Callable[[], Path | None] = lambda: None
     """Where relative paths start, if not in the kernel's own folder."""
-    columns: Sequence[str] = field(default_factory=list)
-    """Of the table that last reached the node's first pin that has one."""
-    own_columns: dict[str, list[str]] = field(default_factory=dict)
-    """For each field that depends on another table, such as a join's right one."""
+    arrivals: Arrivals | None = None
+    """The tables that reached the node, if the form is a node's."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,8 @@ class Request:
     """In a list, a dict or a union, where blank text is the value "" rather than a missing one."""
     tag_field: str | None = None
     """The field that tells a union's alternatives apart."""
+    siblings: Callable[[], Mapping[str, Any]] = dict
+    """Gives the values of the fields beside it, such as the column that a value is meant for."""
 
     @property
     def options(self) -> list[Any]:
@@ -76,7 +77,7 @@ class Request:
         spec = FieldSpec.of(self.spec.name, annotation)
         if inherit and self.spec.format and not spec.format:
             spec = spec.altered(format=self.spec.format)
-        return Request(spec, label, self.scope, self.choose, is_item=True)
+        return Request(spec, label, self.scope, self.choose, is_item=True, siblings=self.siblings)
 
     def alternative(self, annotation: Any, label: str, tag_field: str | None) -> Request:
         return replace(self.item(annotation, label), tag_field=tag_field)

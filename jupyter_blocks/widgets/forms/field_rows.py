@@ -42,7 +42,9 @@ class FieldRows(Stack):
 
     def row(self, name: str) -> Row:
         if name not in self.rows:
-            request = Request(self.specs[name], self.title(name), self._scope, self._choose)
+            request = Request(
+                self.specs[name], self.title(name), self._scope, self._choose, siblings=lambda: self.given
+            )
             row = self.rows[name] = Row(request, self._edited, self.given.get(name, UNSET))
             self._take_from(row)
             if self._is_disabled:

@@ -26,8 +26,9 @@ from .control import Scope
 from .fields import Fields
 from .focus import focus
 from .row import Row, is_empty_collection, message_of
+from .tables.arrivals import Arrivals
 from .typed_fields import public_value
-from .wires import Wire, columns_of, latest_on
+from .wires import Wire
 
 
 class NodeFields(Stack):
@@ -54,6 +55,7 @@ class NodeFields(Stack):
         self._implied: dict[str, Any] = {}
         """Stored only because a control always shows something, as a checkbox does."""
         self._complaints: list[Complaint] = []
+        self._arrivals = Arrivals(workspace, node_id)
         self._unplaced = Panel("jb-note")
         super().__init__([self._unplaced])
         self._follower = Follower(workspace, self._draw_arrivals)
@@ -103,7 +105,7 @@ class NodeFields(Stack):
         }
         if texts:
             specs = {name: _as_flow_input(spec, node) for name, spec in specs.items() if name == "value"}
-        self._scope = Scope(block.in_language, lambda: self._graph.folder)
+        self._scope = Scope(block.in_language, lambda: self._graph.folder, self._arrivals)
         self._defaults = {name: spec.default() for name, spec in specs.items()}
         self._wires = {}
         self.fields = Fields(specs, self._scope, self._edited, node.values)
@@ -140,16 +142,7 @@ class NodeFields(Stack):
                 wire = self._wires.get(link[:2])
                 if wire:
                     wire.draw(is_secret=link.target.pin in self._built_for[1])
-        specs, scope, tables = self.fields.specs, self._scope, {}
-        for name in specs:
-            arrived = [latest_on(self._workspace, link) for link in links if link.target.pin == name]
-            columns = columns_of([*arrived, node.values.get(name)])
-            if columns:
-                tables[name] = columns
-        own = {name: tables[pin] for name in specs for pin in specs[name].depends_on if pin in tables}
-        if tables and (offers := (next(iter(tables.values())), own)) != (scope.columns, scope.own_columns):
-            scope.columns, scope.own_columns = offers
-            self.fields.complain(self._complaints, self.reveal)
+        self._arrivals.on_change.notify()
 
     def _validate(self, node: NodeData) -> None:
         self._complaints = value_complaints(node, self.fields.wired, self._graph.folder)

@@ -62,7 +62,11 @@ class Wire(Stack):
         focus(self._control)
 
 
+def is_frame(value: Any) -> bool:
+    return hasattr(type(value), "columns") and hasattr(value, "shape")
+
+
 def columns_of(values: list[Any]) -> list[str]:
     """The column names of the first table among `values`."""
-    table = next((value for value in values if hasattr(type(value), "columns") and hasattr(value, "shape")), None)
+    table = next(filter(is_frame, values), None)
     return [] if table is None else [redact(str(column)) for column in list(table.columns)[:MOST_COLUMNS]]

@@ -14,7 +14,7 @@ from ....core.schemas.fields import UNSET
 from ....core.secrets.redaction import redact
 from ....core.types.annotations import bare, class_of, type_name
 from ....core.types.values import same
-from ...parts import Exact, labelled, looks, make, set_class
+from ...parts import Exact, labelled, looks, make
 from ..control import Control, Request
 from .text_codecs import ANY, TextCodec, codec_for, text_codec
 
@@ -182,30 +182,3 @@ class Colour(TextWithPicker):
             self.companion.value = value.as_hex(format="long") if hasattr(value, "as_hex") else value
         except (TraitError, TypeError):
             self.companion.value = "black"
-
-
-class ColumnName(TextWithPicker):
-    """Any name can be typed; the columns of the table that last arrived are on offer."""
-
-    def __init__(self, request: Request) -> None:
-        self._scope, self._field = request.scope, request.spec.name
-        picker = make(ipywidgets.Dropdown, "jb-picker", "jb-invisible", tooltip=tr("Pick from the table"))
-        super().__init__(text_control(request), picker, "jb-with-button")
-        picker.observe(self._picked, "value")
-        self.check(False)
-
-    def _picked(self, change: Any) -> None:
-        if change.new is not None:
-            self.fill(change.new)
-
-    def follow(self, value: Any) -> None:
-        self.companion.value = value if value in self.companion.options else None
-
-    def check(self, reveal: bool) -> bool:
-        columns = tuple(self._scope.own_columns.get(self._field, self._scope.columns))
-        if self.companion.options != columns:
-            with self._busy():
-                self.companion.options = columns
-                self.follow(self.value)
-            set_class(self.companion, "jb-invisible", not columns)
-        return False
