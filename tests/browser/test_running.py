@@ -79,7 +79,8 @@ def test_failures_and_problems_name_their_place(notebook):
     editor.inspector.get_by_label("Column").fill("body_mas")
     editor.button("Run").click()
     expect(editor.node("heavy").locator(".jb-glimpse")).to_contain_text("Did you mean 'body_mass_g'?")
-    editor.inspector.get_by_label("Pick from the table").last.select_option("body_mass_g")
+    editor.inspector.get_by_role("button", name="Pick from a list").first.click()
+    editor.root.get_by_role("option", name="body_mass_g").click()
     expect(editor.inspector.get_by_label("Column")).to_have_value("body_mass_g")
 
     book.execute("plot.set(x=...)")

@@ -1,0 +1,99 @@
+"""The lists and the formula box of the table blocks' forms, asked as the page asks them."""
+
+import json
+import queue
+from unittest import mock
+
+import pandas as pd
+import pytest
+
+import jupyter_blocks as jb
+from jupyter_blocks import blocks
+from jupyter_blocks.widgets.page import PageSupport
+from jupyter_blocks.widgets.parts import shared
+from tests.widgets.helpers import act, html_of, in_sight, labelled, press, type_into, wait_until, words_of
+
+
+def ask(form, label, before="", after="", *, nth=0, **flags):
+    box = labelled(form, label)[nth]
+    control = next(each for each in in_sight(form) if box in getattr(each, "children", ()))
+    answers = queue.SimpleQueue()
+    question = {"id": "1", "before": before, "after": after, "is_typing": bool(before)} | flags
+    with mock.patch.object(shared(PageSupport), "send", answers.put):
+        control.children[1].act("suggest", json.dumps(question))
+        return answers.get(timeout=60)
+
+
+def offers(*arguments, **keywords):
+    return [option["text"] for option in ask(*arguments, **keywords)["options"]]
+
+
+def test_the_columns_come_from_upstream_which_one_click_runs():
+    flow = jb.Flow()
+    read = flow.add(blocks.ReadTableBlock, path="data:,kind,kg%0Aa,3")
+    form = jb.BlockForm(flow.add(blocks.FilterRowsBlock))
+    assert ask(form, "Column")["note"] == "Wire a table to this node first."
+    flow.connect(read.outputs.table, form.inputs.table)
+    assert (offers(form, "Column"), ask(form, "Column")["offer"]) == ([], "Run up to Read table")
+
+    ask(form, "Column", takes_offer=True)
+    wait_until(lambda: not ask(form, "Column")["note"])
+    assert ask(form, "Column")["options"] == [{"text": "kind", "detail": "text"}, {"text": "kg", "detail": "numbers"}]
+    assert offers(form, "Column", "G") == ["kg"]
+
+    read.set(path="data:,shop,price%0Aa,3")
+    assert ask(form, "Column")["note"] == "Read table has changed since it gave this table."
+    jb.BlockForm(read).run(check=False)
+    assert offers(form, "Column") == ["shop", "price"]
+
+
+def test_each_side_of_a_join_offers_its_own_columns_and_first_those_of_both():
+    left, right = pd.DataFrame({"kg": [3], "id": ["a"]}), pd.DataFrame({"price": [3], "id": ["a"]})
+    form = jb.BlockForm(blocks.JoinTablesBlock, left=left, right=right, on=["id"], right_on=["id"])
+    press(form, "Advanced")
+    assert [offers(form, "Item 1", nth=nth) for nth in (0, 1)] == [["id", "kg"], ["id", "price"]]
+
+
+def test_a_reader_offers_the_columns_that_it_gave():
+    form = jb.BlockForm(blocks.ReadTableBlock, path="data:,kind,kg%0Aa,3", text_columns=["kg"])
+    form.run()
+    press(form, "Advanced")
+    assert offers(form, "Item 1") == ["kind", "kg"]
+
+
+SALES = pd.DataFrame({"unit price": [4.0, 5.0], "cost": [3, 1], "order": [1, 2], 'say "hi"': ["a", "b"]})
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "completed"),
+    [
+        ("2 * un", "", '2 * "unit price"'),
+        ('("unit p', '" - 1)', '("unit price" - 1)'),
+        ("'😀' || CO", "s || 'x'", "'😀' || cost || 'x'"),
+        ("ord", "", '"order"'),
+        ("hi", "", '"say ""hi"""'),
+        ("rou", "", "round("),
+        ("'co", "", None),
+        ("1 -- co", "", None),
+        ('"cost"', "", None),
+        ("cost + 1", "", None),
+    ],
+)
+def test_a_formula_completes_the_name_at_the_caret(before, after, completed):
+    answer = ask(jb.BlockForm(blocks.AddColumnBlock, table=SALES), "Formula", before, after)
+    assert next((answer["before"] + each["text"] + answer["after"] for each in answer["options"]), None) == completed
+
+
+def test_a_formula_shows_its_first_results_or_marks_its_fault():
+    flow = jb.Flow()
+    source = flow.add(blocks.SelectColumnsBlock, table=SALES)
+    form = jb.BlockForm(flow.add(blocks.AddColumnBlock, table=source.outputs.table, formula='"unit price" - cost'))
+    wait_until(lambda: "The table is known once Select columns has run." in words_of(form))
+    act(form, "run")
+    wait_until(lambda: "unit price cost Result 4 3 1 5 1 4" in words_of(form))
+    type_into(form, "Formula", "'<b>' || cots")
+    wait_until(lambda: "&#39;&lt;b&gt;&#39; || <mark>cots</mark>" in html_of(form))
+    assert "The table has no column 'cots'. Did you mean 'cost'?" in words_of(form)
+    source.set(table=pd.DataFrame({"cots": ["x", None] * 15_000}))
+    jb.BlockForm(source).run()
+    wait_until(lambda: "Tried on the first 20,000 rows only. Empty results: 10,000 of 20,000." in words_of(form))
