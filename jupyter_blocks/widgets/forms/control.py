@@ -76,7 +76,7 @@ class Request:
         """The request for an item of this field, which inherits its format."""
         spec = FieldSpec.of(self.spec.name, annotation)
         if inherit and self.spec.format and not spec.format:
-            spec = spec.altered(format=self.spec.format)
+            spec = spec.altered(format=self.spec.format, depends_on=self.spec.depends_on)
         return Request(spec, label, self.scope, self.choose, is_item=True, siblings=self.siblings)
 
     def alternative(self, annotation: Any, label: str, tag_field: str | None) -> Request:
