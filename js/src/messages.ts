@@ -241,6 +241,7 @@ export interface Glimpse {
   text?: string;
   rows?: Array<Array<string>>;
   image?: string;
+  warning?: string;
 }
 
 export interface ProblemView {

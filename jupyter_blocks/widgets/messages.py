@@ -326,6 +326,7 @@ class Glimpse(TypedDict, total=False):
     text: str
     rows: list[list[str]]
     image: str
+    warning: str
 
 
 class ProblemView(TypedDict):

@@ -2,11 +2,28 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.widgets.helpers import wait_until
+
+
+def test_cards_count_the_rows_in_and_out_and_a_join_those_without_a_partner(tmp_path):
+    flow = jb.Flow()
+    orders, prices = pd.DataFrame({"id": list("aabcd")}), pd.DataFrame({"id": list("abbz"), "price": [1, 2, 3, 4]})
+    kept = flow.add(blocks.FilterRowsBlock, "kept", table=orders, column="id", operator="!=", value="d").outputs.table
+    join = flow.add(blocks.JoinTablesBlock, "join", left=kept, right=prices, on="id")
+    flow.add(blocks.WriteWorkbookBlock, "write", sheets={"A": kept, "B": join.outputs.table}, path=tmp_path / "a.xlsx")
+    flow.run()
+    glimpses = jb.FlowEditor(flow).children[1].glimpses
+    assert glimpses["kept"]["text"] == "In: 5 rows\nOut: 4 rows × 1 column"
+    assert glimpses["join"] == {
+        "text": "In: 4 + 4 rows\nOut: 5 rows × 2 columns\nNo partner: 1 left, 1 right",
+        "warning": "Multiplies rows: 1 with several partners",
+    }
+    assert glimpses["write"]["text"].startswith("In: 4 + 5 rows\n")
 
 
 @pytest.mark.parametrize("opener", [jb.Flow.load, jb.Flow.open])

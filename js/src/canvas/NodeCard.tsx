@@ -84,6 +84,7 @@ function GlimpseView({ glimpse, state }: { glimpse?: Glimpse; state?: NodeState 
         </div>
       )}
       {glimpse.text && <p>{glimpse.text}</p>}
+      {glimpse.warning && <div className="jb-glimpse-warning jb-glyph jb-icon-warning">{glimpse.warning}</div>}
     </div>
   );
 }

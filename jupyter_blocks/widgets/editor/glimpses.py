@@ -14,6 +14,7 @@ from ..outputs.status import is_secret_output
 from ..outputs.viewers.frames import Frame, cell_text, is_tabular
 from ..outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
 from ..outputs.viewers.texts import plain_text
+from .row_counts import with_row_counts
 
 ROWS, COLUMNS = 3, 3
 LONGEST_CELL = 24
@@ -22,6 +23,10 @@ MOST_PINS = 3
 
 
 def glimpse_of(record: NodeRecord) -> Glimpse:
+    return with_row_counts(_of_outputs(record), record)
+
+
+def _of_outputs(record: NodeRecord) -> Glimpse:
     latest = {
         pin: MASK if is_secret_output(record, pin) else record.kept[pin].entries[-1][0]
         for pin in record.step.block.output_pins

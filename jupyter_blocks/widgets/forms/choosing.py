@@ -35,6 +35,7 @@ from .controls.unions import UnionControl
 from .controls.variables import VariablePicker
 from .tables.columns import ColumnName, ListOrOne
 from .tables.formula import FormulaBox
+from .tables.sources import SheetName
 from .tables.values import value_control
 
 Builder = Callable[[Request], Any]
@@ -62,6 +63,7 @@ _TEXT_FORMATS: dict[str, Builder] = {
     "colour": text_boxes.Colour,
     "column": ColumnName,
     "formula": FormulaBox,
+    "sheet": SheetName,
 }
 _registered: dict[type | str, Callable[..., Any]] = {}
 

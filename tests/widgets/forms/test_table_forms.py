@@ -2,8 +2,11 @@
 
 import json
 import queue
+import shutil
+from decimal import Decimal
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -11,7 +14,19 @@ import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.widgets.page import PageSupport
 from jupyter_blocks.widgets.parts import shared
-from tests.widgets.helpers import act, html_of, in_sight, labelled, press, type_into, wait_until, words_of
+from tests.paths import EXAMPLES
+from tests.widgets.helpers import (
+    act,
+    html_of,
+    in_sight,
+    labelled,
+    pick,
+    press,
+    text_in,
+    type_into,
+    wait_until,
+    words_of,
+)
 
 
 def ask(form, label, before="", after="", *, nth=0, **flags):
@@ -97,3 +112,67 @@ def test_a_formula_shows_its_first_results_or_marks_its_fault():
     source.set(table=pd.DataFrame({"cots": ["x", None] * 15_000}))
     jb.BlockForm(source).run()
     wait_until(lambda: "Tried on the first 20,000 rows only. Empty results: 10,000 of 20,000." in words_of(form))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.Series(["1.10", "1.1", "true", "[1]"]),
+        pd.Series([2**63 - 1, 2**63 - 2, None], dtype="Int64"),
+        pd.Series([0.1, 0.1 + 0.2, 0.3, 1e22, 3.0]),
+        pd.Series([0.1, 0.7], dtype="float32"),
+        pd.Series([Decimal("1.10"), Decimal("2")]),
+        pd.Series([True, False]),
+        pd.Series(pd.Categorical(["b", "a"], ["unused", "b", "a"])),
+        pd.Series(pd.to_datetime(["2026-01-31 00:00", "2026-01-31 08:30"]).tz_localize("Asia/Tokyo")),
+        pd.Series(pd.to_timedelta(["90min", "2D"])),
+        pd.Series([[1], "a", 2]),
+    ],
+    ids=lambda cells: str(cells.dtype),
+)
+def test_each_listed_value_finds_just_its_rows(cells):
+    form = jb.BlockForm(blocks.FilterRowsBlock, table=cells.to_frame("cell"), column="cell")
+    found = []
+    for text in offers(form, "Value"):
+        type_into(form, "Value", text)
+        assert form.value["value"] == text
+        found.append(form.run()[form.outputs.table].index.tolist())
+    assert sorted(found) == [[row] for row in cells.dropna().index]
+
+
+def test_a_condition_lists_its_own_column_and_takes_several_values():
+    table = pd.DataFrame({"kg": [1, 2, 3], "town": ["Oslo", "Rome", "Bern"]})
+    conditions = [{"column": "town", "value": "Oslo"}]
+    form = jb.BlockForm(blocks.FilterRowsBlock, table=table, column="kg", operator=">", value=0, conditions=conditions)
+    assert offers(form, "Column", nth=1) == ["kg", "town"]
+    assert [offers(form, "Value", nth=nth) for nth in (0, 1)] == [["1", "2", "3"], ["Bern", "Oslo", "Rome"]]
+    pick(form, "Operator", "is one of", nth=1)
+    assert text_in(form, "Item 1") == "Oslo"
+    press(form, "Add")
+    assert offers(form, "Item 2", "b") == ["Bern"]
+    type_into(form, "Item 2", "Bern")
+    assert form.run()[form.outputs.table]["kg"].tolist() == [1, 3]
+
+
+def test_one_name_shows_as_a_list_of_one():
+    assert text_in(jb.BlockForm(blocks.GroupRowsBlock, table=SALES, by="cost"), "Item 1") == "cost"
+
+
+def test_of_many_values_the_commonest_are_listed_and_any_is_found():
+    table = pd.DataFrame({"id": np.r_[np.arange(50_000), 777]})
+    form = jb.BlockForm(blocks.FilterRowsBlock, table=table, column="id")
+    answer = ask(form, "Value")
+    assert (len(answer["options"]), answer["options"][0]) == (100, {"text": "777", "detail": "2 rows"})
+    assert answer["note"] == "Only the first 100 are listed. Type to find others."
+    assert offers(form, "Value", "49999") == ["49999"]
+
+
+def test_sheets_are_listed_from_the_flows_own_folder(tmp_path):
+    flow = jb.Flow()
+    flow.save(tmp_path / "report.flow.json")
+    shutil.copy(EXAMPLES / "bakery.xlsx", tmp_path)
+    form = jb.BlockForm(flow.add(blocks.ReadTableBlock))
+    press(form, "Advanced")
+    assert ask(form, "Sheet")["note"].startswith("Choose the file first")
+    type_into(form, "File", "bakery.xlsx")
+    assert offers(form, "Sheet") == pd.ExcelFile(tmp_path / "bakery.xlsx", "calamine").sheet_names

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ....core.language import LOCALES, later, translate
 from ..._authoring import (
     Block,
     BlockCategory,
@@ -30,6 +31,11 @@ from .._shared.limits import CELL_BYTES, check_width, content_bytes
 # Measured: beside its result, a merge holds some numbers for each row, and copies of columns that change their type.
 _WORKING_BYTES_PER_ROW = 40
 _WORKING_FACTOR = 1.25
+_REPORTS = (
+    later("Rows of the left table with no match:"),
+    later("Rows of the right table with no match:"),
+    later("Warning: the join multiplies rows, so totals will count them again. Rows with several matches:"),
+)
 
 
 class JoinTablesBlock(Block):
@@ -123,16 +129,17 @@ def _report(of_left: Codes, of_right: Codes, how: str, log: Callable[[str], obje
     """`of_left` and `of_right` count the partners of each row."""
     # The table that things are looked up in is meant to be repeated.
     is_repeated = (of_right if how == "right" else of_left) > 1
-    for message, rows in (
-        (tr("Rows of the left table with no match:"), of_left == 0),
-        (tr("Rows of the right table with no match:"), of_right == 0),
-        (
-            tr("Warning: the join multiplies rows, so totals will count them again. Rows with several matches:"),
-            is_repeated,
-        ),
-    ):
+    for message, rows in zip(_REPORTS, (of_left == 0, of_right == 0, is_repeated), strict=True):
         if rows.any():
-            log(f"{message} {rows.sum():,}")
+            log(f"{translate(message)} {rows.sum():,}")
+
+
+def matches_told_in(log: str) -> list[int]:
+    """The three counts of `_report`, for the node's card. The log is what comes back wherever a join runs."""
+    counts = {message: count for message, _, count in (line.rpartition(" ") for line in log.splitlines())}
+    languages = ["en", *(file.stem for file in LOCALES.glob("*.po"))]  # the language may have changed since
+    spellings = ({translate(message, language) for language in languages} for message in _REPORTS)
+    return [sum(int(counts.get(each, "0").replace(",", "")) for each in messages) for messages in spellings]
 
 
 def _check_size(left: pd.DataFrame, right: pd.DataFrame, of_left: Codes, of_right: Codes, how: str) -> None:

@@ -17,7 +17,7 @@ class ReadOptions(BlockSchemaInput):
         description="A file, a folder, a pattern such as sales/*.csv, or a web address",
         placeholder="penguins.csv",
     )
-    sheet: str = SchemaField(default="", description="The sheet of a workbook; the first if left empty")
+    sheet: str = SchemaField(default="", description="The sheet of a workbook; the first if left empty", format="sheet")
     separator: Literal["auto", "comma", "semicolon", "tab", "pipe", "space"] = SchemaField(
         default="auto", description="What stands between the columns"
     )
