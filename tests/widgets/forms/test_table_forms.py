@@ -175,4 +175,4 @@ def test_sheets_are_listed_from_the_flows_own_folder(tmp_path):
     press(form, "Advanced")
     assert ask(form, "Sheet")["note"].startswith("Choose the file first")
     type_into(form, "File", "bakery.xlsx")
-    assert offers(form, "Sheet") == pd.ExcelFile(tmp_path / "bakery.xlsx", "calamine").sheet_names
+    assert offers(form, "Sheet") == list(pd.read_excel(tmp_path / "bakery.xlsx", None, engine="calamine"))
