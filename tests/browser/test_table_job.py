@@ -15,6 +15,7 @@ def test_a_folder_of_exports_becomes_a_workbook_by_mouse(notebook, page):
     folder = book.path.parent
     shutil.copytree(EXAMPLES / "flights", folder, dirs_exist_ok=True)
     editor = Editor(book.cell(1))
+    editor.root.get_by_title("Full window").click()
     form, options = editor.inspector.locator(".jb-side"), editor.root.locator(".jb-suggestions").get_by_role("option")
 
     def field(label):
@@ -76,9 +77,8 @@ def test_a_folder_of_exports_becomes_a_workbook_by_mouse(notebook, page):
     add_to("Match on")
     pick("Run up to Add column")
     pick("dest")
-    form.get_by_role("button", name="Advanced").click()
     add_to("Right table's columns")
-    pick("Run up to Read table")
+    pick("Run up to Read table 2")
     pick("faa")
     editor.button("Run up to here").click()
     expect(editor.node("join_tables")).to_contain_text("No partner: ")

@@ -18,9 +18,9 @@ def test_cards_count_the_rows_in_and_out_and_a_join_those_without_a_partner(tmp_
     flow.add(blocks.WriteWorkbookBlock, "write", sheets={"A": kept, "B": join.outputs.table}, path=tmp_path / "a.xlsx")
     flow.run()
     glimpses = jb.FlowEditor(flow).children[1].glimpses
-    assert glimpses["kept"]["text"] == "In: 5 rows\nOut: 4 rows × 1 column"
+    assert glimpses["kept"]["text"] == "In: 5 rows\nOut: 4 rows"
     assert glimpses["join"] == {
-        "text": "In: 4 + 4 rows\nOut: 5 rows × 2 columns\nNo partner: 1 left, 1 right",
+        "text": "In: 4 + 4 rows\nOut: 5 rows\nNo partner: 1 left, 1 right",
         "warning": "Multiplies rows: 1 with several partners",
     }
     assert glimpses["write"]["text"].startswith("In: 4 + 5 rows\n")

@@ -65,7 +65,6 @@ def test_the_columns_come_from_upstream_which_one_click_runs():
 def test_each_side_of_a_join_offers_its_own_columns_and_first_those_of_both():
     left, right = pd.DataFrame({"kg": [3], "id": ["a"]}), pd.DataFrame({"price": [3], "id": ["a"]})
     form = jb.BlockForm(blocks.JoinTablesBlock, left=left, right=right, on=["id"], right_on=["id"])
-    press(form, "Advanced")
     assert [offers(form, "Item 1", nth=nth) for nth in (0, 1)] == [["id", "kg"], ["id", "price"]]
 
 
@@ -88,6 +87,7 @@ SALES = pd.DataFrame({"unit price": [4.0, 5.0], "cost": [3, 1], "order": [1, 2],
         ("ord", "", '"order"'),
         ("hi", "", '"say ""hi"""'),
         ("rou", "", "round("),
+        ("1 or", "", None),
         ("'co", "", None),
         ("1 -- co", "", None),
         ('"cost"', "", None),

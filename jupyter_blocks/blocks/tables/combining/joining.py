@@ -59,6 +59,7 @@ class JoinTablesBlock(Block):
             description="What the right table calls those columns, if it has other names",
             format="column",
             depends_on=["right"],
+            advanced=False,
         )
 
     class Output(BlockSchemaOutput):

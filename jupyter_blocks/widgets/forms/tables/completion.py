@@ -88,6 +88,8 @@ def completions(question: Question, arrival: Arrival) -> Suggestions:
     if question["is_typing"] and token and token["word"]:
         calls = (each for each in _FUNCTIONS if each.startswith(typed.lower()))
         options += [Suggestion(text=call[: call.index("(") + 1], label=call) for call in calls]
+        if _keywords().get(typed.lower()) == "reserved":  # Enter after END must not make it weekend
+            options = [each for each in options if each["label"].lower() == typed.lower()]
     answer = listing(options, None if question["is_typing"] else arrival)
     answer.update({"before": before, "after": after})
     return answer

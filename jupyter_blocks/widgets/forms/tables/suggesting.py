@@ -98,7 +98,8 @@ def _is_sendable(option: Suggestion) -> bool:
 
 
 def matching(options: Iterable[Suggestion], typed: str) -> list[Suggestion]:
-    """Those that hold what was typed, and first those that start with it."""
+    """Those that hold what was typed: first one that is just that, then those that start with it."""
     wanted = typed.strip().casefold()
-    placed = ((each.get("label", each["text"]).casefold().find(wanted), each) for each in options)
-    return [each for _, each in sorted((pair for pair in placed if pair[0] >= 0), key=lambda pair: pair[0] > 0)]
+    named = [(each.get("label", each["text"]).casefold(), each) for each in options]
+    named.sort(key=lambda pair: (pair[0] != wanted, not pair[0].startswith(wanted)))
+    return [each for name, each in named if wanted in name]
