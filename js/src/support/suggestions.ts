@@ -61,7 +61,7 @@ class SuggestionList {
       if (!opener) return this.close();
       const target = opener.dataset.suggest ?? "";
       this.model.send({ target, action: "suggest", argument: JSON.stringify(question) } satisfies Action);
-      if (this.isOpen || question.is_typing) return;
+      if (!question.takes_offer && (this.isOpen || question.is_typing)) return;
       this.timer = setTimeout(() => this.draw({ options: [], note: this.waitingText() }), PATIENCE);
     }, delay);
   }

@@ -35,7 +35,7 @@ from .controls.unions import UnionControl
 from .controls.variables import VariablePicker
 from .tables.columns import ColumnName, ListOrOne
 from .tables.formula import FormulaBox
-from .tables.sources import SheetName
+from .tables.sources import DatabaseTableName, SheetName
 from .tables.values import value_control
 
 Builder = Callable[[Request], Any]
@@ -64,6 +64,7 @@ _TEXT_FORMATS: dict[str, Builder] = {
     "column": ColumnName,
     "formula": FormulaBox,
     "sheet": SheetName,
+    "database-table": DatabaseTableName,
 }
 _registered: dict[type | str, Callable[..., Any]] = {}
 

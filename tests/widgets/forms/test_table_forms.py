@@ -176,3 +176,15 @@ def test_sheets_are_listed_from_the_flows_own_folder(tmp_path):
     assert ask(form, "Sheet")["note"].startswith("Choose the file first")
     type_into(form, "File", "bakery.xlsx")
     assert offers(form, "Sheet") == list(pd.read_excel(tmp_path / "bakery.xlsx", None, engine="calamine"))
+
+
+def test_a_databases_tables_are_listed_and_a_server_is_contacted_only_when_asked(tmp_path):
+    path = tmp_path / "shop.sqlite"
+    for name in ("orders", "Customers"):
+        jb.BlockForm(blocks.WriteDatabaseBlock, table=SALES, database=path, name=name).run()
+    form = jb.BlockForm(blocks.ReadDatabaseBlock, database=path)
+    assert (offers(form, "Table"), offers(form, "Table", "ord")) == (["Customers", "orders"], ["orders"])
+    type_into(form, "Database", "nosuchdriver://127.0.0.1/shop")
+    assert ask(form, "Table")["offer"] == "Connect"
+    assert "nosuchdriver" in ask(form, "Table", takes_offer=True)["note"]
+    assert ask(form, "Table")["offer"] == "Connect"
