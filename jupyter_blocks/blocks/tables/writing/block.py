@@ -70,7 +70,7 @@ class WriteTableBlock(Block):
 
 class _SheetsInput(BlockSchemaInput):
     sheets: dict[str, pd.DataFrame] = SchemaField(
-        description="A table for each sheet, by the sheet's name", min_length=1
+        description="A table for each sheet: press + on the card, name the sheet, and wire a table to it", min_length=1
     )
 
 
