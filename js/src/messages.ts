@@ -229,7 +229,7 @@ export interface GraphView {
 }
 
 export interface NodeState {
-  status: "idle" | "stale" | "running" | "review" | "completed" | "failed" | "skipped" | "cancelled";
+  status: "idle" | "stale" | "running" | "review" | "completed" | "failed" | "skipped" | "cancelled" | "waiting";
   detail?: string;
   progress?: number;
   message?: string;
@@ -268,6 +268,7 @@ export interface Toolbar {
   firings_shown: string;
   problems: Array<ProblemView>;
   banner: Notice | null;
+  warning: Notice | null;
   news: Notice | null;
 }
 
@@ -290,6 +291,7 @@ export type Command =
 export type Label =
   | "idle"
   | "stale"
+  | "waiting"
   | "running"
   | "review"
   | "completed"

@@ -100,5 +100,7 @@ def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool, scheduler:
     print_json(outputs)
     if not quiet and all(step.output_name is None for step in steps):
         print(tr("The flow has no output nodes, so there is nothing to print."), file=sys.stderr)
+    for warning in started.warnings:
+        print(redact(tr("Warning: {text}", text=warning)), file=sys.stderr)
     started._raise_if_failed()
     return 0 if started.status == "completed" else 1

@@ -21,6 +21,7 @@ from ..core.secrets.redaction import Values
 from ..graph.parts import select
 from ..graph.pins import Pin
 from ..graph.widget_nodes import is_hidden
+from .results.dropouts import dropouts_of, warnings_of
 from .results.records import Failure, Kept, NodeRecord
 from .scheduling.scheduler import Scheduler
 
@@ -107,6 +108,11 @@ class Run:
     def notes(self) -> dict[str, str]:
         """A sentence for each node that was skipped, left values waiting, could not be stopped, or changed model."""
         return {node_id: record.all_notes for node_id, record in self._state.records.items() if record.all_notes}
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each place where items of a stream dropped out, also in the nodes that were reused."""
+        return warnings_of(self._state.records.values(), lambda record: record.step.id)
 
     @property
     def tokens(self) -> dict[str, Tokens]:
@@ -236,6 +242,12 @@ class Run:
 
     def __repr__(self) -> str:
         notes = [f"{node_id}: {note}" for node_id, note in self.notes.items()]
+        notes += [
+            f"{record.step.id}: {each.text}"
+            for record in self._state.records.values()
+            for each in dropouts_of(record)
+            if each.text != record.note
+        ]
         fired = f"{len(self.fired)} of {sum(not is_hidden(s.data) for s in self._state.plan.steps.values())}"
         return "\n".join([f"<Run {self.status}: {fired} nodes fired>", *_listed(self.errors), *_listed(notes)])
 

@@ -23,6 +23,7 @@ from .firing.reporter import Reporter
 from .firing.run_state import RunState
 from .planning.conditions import FiringConditions
 from .planning.plan import Plan, Step, problems_of
+from .results.dropouts import pass_on_losses
 from .results.records import NodeRecord
 from .scheduling.active_node import BACKLOG
 from .scheduling.endings import pass_on_leftovers
@@ -135,6 +136,8 @@ class SubFlowBlock(BuiltInBlock):
         for record in records.values():
             if record.waiting and outer:
                 pass_on_leftovers(record, outer.node.record)
+            if (record.failed or record.lost) and outer:
+                pass_on_losses(record, outer.node.record)
         for record in records.values():
             if record.failures and not record.step.handles_errors:
                 failure = record.failures[0]

@@ -313,8 +313,11 @@ class GraphView(TypedDict):
 ProblemKind: TypeAlias = Literal["missing_block", "needs_value", "has_problem", "problem_inside"]
 
 
+ShownStatus: TypeAlias = NodeStatus | Literal["waiting"]
+
+
 class NodeState(TypedDict, total=False):
-    status: Required[NodeStatus]
+    status: Required[ShownStatus]
     detail: str
     progress: float
     message: str
@@ -356,4 +359,5 @@ class Toolbar(TypedDict):
     firings_shown: str
     problems: list[ProblemView]
     banner: Notice | None
+    warning: Notice | None
     news: Notice | None

@@ -114,6 +114,9 @@ class Panel(Counted, ipywidgets.HTML):
     def icon(self, icon: str, label: str, action: str, argument: object = "", **attributes: Any) -> Markup:
         return self.button(action, argument, label, class_=f"jb-icon-only jb-icon-{icon}", title=label, **attributes)
 
+    def switch(self, action: str, label: str, is_on: bool) -> Markup:
+        return self.button(action, "", label, class_="jb-link", aria_pressed=str(is_on).lower())
+
     def act(self, action: str, argument: str, buffers: Sequence[memoryview] = ()) -> tuple[str, bytes] | None:
         file: tuple[str, bytes] | None = self._actions[action](argument, *buffers)
         return file

@@ -119,7 +119,7 @@ function Trail() {
 export function Toolbar() {
   const desk = useDesk();
   const [labels, toolbar, isFullWindow] = [useAsset("labels"), useTrait("toolbar"), useDeskState("isFullWindow")];
-  const { problems, file, banner, news } = toolbar;
+  const { problems, file, banner, news, warning } = toolbar;
   const dismiss = () => {
     desk.focus();
     desk.send({ type: "dismiss" });
@@ -164,6 +164,7 @@ export function Toolbar() {
       </div>
       {banner && <NoticeView notice={banner} className="jb-notice" />}
       {news && <NoticeView notice={news} className="jb-notice jb-news" onClose={dismiss} />}
+      {warning && <NoticeView notice={warning} className="jb-notice jb-dropouts" />}
       <Trail />
     </div>
   );

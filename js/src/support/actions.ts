@@ -22,6 +22,10 @@ async function copy(button: HTMLElement, confirmation: string) {
   setTimeout(() => delete button.dataset.said, 1500);
 }
 
+function isSameButton(one: HTMLElement, other: HTMLElement): boolean {
+  return ["target", "action", "argument"].every((key) => one.dataset[key] === other.dataset[key]);
+}
+
 export function sendActions(model: SupportModel, root: HTMLElement, signal: AbortSignal): void {
   const asked = new Set<string>(); // every view hears of a download; only the one that asked saves it
   const own = (event: Event, selector: string) => {
@@ -33,9 +37,21 @@ export function sendActions(model: SupportModel, root: HTMLElement, signal: Abor
     if (!button) return;
     const { target = "", action, argument = "" } = button.dataset;
     if (!action) return void copy(button, model.get("texts").copied);
-    if (action === "download") asked.add(target);
+    if (action.startsWith("download")) asked.add(target);
     model.send({ target, action, argument } satisfies Action);
   };
+  // The browser makes no click of a press and a release if the kernel wrote the HTML anew in between.
+  let pressed: HTMLElement | null = null;
+  const press = (event: PointerEvent) => {
+    pressed = event.button === 0 ? own(event, "button[data-action]") : null;
+  };
+  const release = (event: Event) => {
+    const [before, now] = [pressed, own(event, "button[data-action]")];
+    pressed = null;
+    if (before && now && !before.isConnected && isSameButton(before, now)) now.click();
+  };
+  root.addEventListener("pointerdown", press, { signal });
+  root.addEventListener("pointerup", release, { signal });
   root.addEventListener("click", clicked, { signal });
   model.on("msg:custom", (message: Download, [bytes]) => {
     if (!asked.delete(message.request)) return;

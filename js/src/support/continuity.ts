@@ -41,16 +41,19 @@ export function keepPlace(root: HTMLElement, signal: AbortSignal): void {
     const boxes = all(removedNodes, ".jb-scroll");
     all(addedNodes, ".jb-scroll").forEach((box, index) => {
       const scroll = boxes[index] && scrolls.get(boxes[index]);
-      const follows = box.classList.contains("jb-follows") && (scroll?.isAtEnd ?? true);
-      if (scroll) scrolls.set(box, scroll);
-      if (scroll || follows) box.scrollTo(scroll?.left ?? 0, follows ? box.scrollHeight : (scroll?.top ?? 0));
+      if (!scroll) return;
+      scrolls.set(box, scroll);
+      if (!box.classList.contains("jb-follows")) box.scrollTo(scroll.left, scroll.top);
+      else if (!scroll.isAtEnd) box.scrollTo(scroll.left, scroll.top - (box.scrollHeight - box.clientHeight));
     });
     restoreFocus(removedNodes, addedNodes);
   };
 
   const noteScroll = ({ target }: Event) => {
-    const { scrollTop: top, scrollLeft: left, scrollHeight, clientHeight } = target as Element;
-    scrolls.set(target as Element, { top, left, isAtEnd: top + clientHeight >= scrollHeight - 4 });
+    const box = target as Element;
+    // A box that follows is laid out from its end: there its scrollTop is 0, and negative above.
+    const start = box.classList.contains("jb-follows") ? box.scrollHeight - box.clientHeight : 0;
+    scrolls.set(box, { top: start + box.scrollTop, left: box.scrollLeft, isAtEnd: box.scrollTop > -4 });
   };
   root.addEventListener("scroll", noteScroll, { capture: true, passive: true, signal });
   const noteFocus = ({ target }: Event) => {

@@ -11,6 +11,7 @@ import { followFocus } from "./focus";
 import { guardKeys } from "./keys";
 import { keepLabelled } from "./labelling";
 import { ignoreRepeats } from "./repeats";
+import { presentReviews } from "./reviews";
 import { offerSuggestions } from "./suggestions";
 import { sendUploads } from "./uploads";
 
@@ -36,6 +37,7 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
     offerSuggestions(model, root, () => model.get("texts").waiting, signal);
     followFocus(model, root, signal);
     keepPlace(root, signal);
+    presentReviews(root, signal);
     keepLabelled(root, signal);
     sayWhenLost(model, el, root, signal);
   });

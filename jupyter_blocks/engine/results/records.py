@@ -5,12 +5,13 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...core.firing.calls import NodeCalls
 from ...core.firing.failures import traceback_of
 from ...core.firing.model_use import ModelUse
+from ...core.language import tr
 from ...core.secrets.redaction import redact
 from ..planning.inputs import as_arrived
 from ..planning.lineage import Tags
@@ -36,6 +37,17 @@ class Failure:
     message: str
     exception: BaseException
     """What the block raised; or a `BlockExecutionError`, if it raised nothing or something that held a secret."""
+    firing: FiringRecord | None = field(default=None, compare=False)
+
+    @property
+    def position(self) -> int | None:
+        """Which item of its stream it was, counted from 1; None outside a stream."""
+        return self.firing.position if self.firing else None
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """What the firing was given, by pin. Its repr masks secrets."""
+        return self.firing.inputs if self.firing else {}
 
     @property
     def traceback(self) -> str:
@@ -44,7 +56,8 @@ class Failure:
         return text if "Traceback (most recent call last)" in text else ""
 
     def __str__(self) -> str:
-        return f"{self.node_id}: {self.message}"
+        item = "" if self.position is None else f" ({tr('item {number}', number=self.position)})"
+        return f"{self.node_id}: {self.message}{item}"
 
     def __repr__(self) -> str:
         return f"<Failure of {self}>"
@@ -117,6 +130,15 @@ class FiringRecord(_Logged):
     """What a model supplied."""
 
     @property
+    def position(self) -> int | None:
+        """As the stream's source counts, whatever dropped out on the way; in nested or merged streams, `number`."""
+        if all(slot.once for slot in self.step.slots):
+            return None
+        items = {item for (_, pin), item in (self.tags or {}).items() if pin}
+        only = items.pop() if len(items) == 1 else None
+        return only + 1 if isinstance(only, int) else self.number
+
+    @property
     def inputs(self) -> dict[str, Any]:
         """The stored and arrived values by pin, before conversion and without defaults. Its repr masks secrets."""
         added = {**(self.filled or {}), **(self.overrides or {})}
@@ -157,6 +179,8 @@ class NodeRecord(_Logged):
     suggests_static = False
     waiting: list[Any] | tuple[()] = ()
     failures: tuple[Failure, ...] = ()
+    lost: dict[tuple[str, str], int] | None = None
+    """Other items that dropped out, by their path in a sub-flow and the part that they lacked ("" if they failed)."""
     files: FileWatch | None = None
     code: CodeWatch | None = None
     tools: ToolWatch | None = None
@@ -187,6 +211,10 @@ class NodeRecord(_Logged):
         kept = self.inner_run if self.inner_run_failed else None
         if kept is None or (has_failed and inner_run.number < kept.number):  # concurrent firings fail in any order
             self.inner_run, self.inner_run_failed = inner_run, has_failed
+
+    def add_loss(self, path: str, part: str, count: int = 1) -> None:
+        lost = self.lost = self.lost or {}
+        lost[path, part] = lost.get((path, part), 0) + count
 
     def add_failure(self, failure: Failure) -> None:
         self.failed += 1

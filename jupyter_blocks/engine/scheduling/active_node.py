@@ -105,6 +105,8 @@ class ActiveNode:
         if route.selector:
             value = select(value, route.selector)
             if value is None:
+                if not route.source.once:
+                    self.record.add_loss("", str(route.link.source))
                 return
         if slot.gathers and self.inbox is not None:
             self.inbox.gather(route, value)
@@ -237,7 +239,7 @@ class ActiveNode:
             settle(self.unit, self._nodes)
 
     def _fail(self, firing: Firing, error: BlockExecutionError) -> None:
-        failure = Failure(self.step.id, str(error), error.__cause__ or error)
+        failure = Failure(self.step.id, str(error), error.__cause__ or error, firing)
         if firing.held is None:
             self.record.add_failure(failure)
         else:

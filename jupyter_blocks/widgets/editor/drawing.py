@@ -8,16 +8,30 @@ from typing import Any
 
 from ...core.block.base import Block
 from ...core.block.kinds import BlockType
+from ...core.language import tr
 from ...core.secrets.redaction import MASK, clip
 from ...core.types.values import brief
+from ...engine.results.dropouts import dropouts_of
 from ...engine.results.records import NodeRecord, NodeStatus
 from ...graph.data import End, Link, NodeData
 from ...graph.graph import Graph
-from ...graph.titles import is_readable, own_title
+from ...graph.titles import is_readable, own_title, short_name
 from ...workspace import Workspace
-from ..messages import BlockView, EndView, Glimpse, GraphView, LinkView, NodeState, NodeView, ProblemKind
+from ..messages import (
+    BlockView,
+    EndView,
+    Glimpse,
+    GraphView,
+    LinkView,
+    NodeState,
+    NodeView,
+    Notice,
+    Offer,
+    OnNodes,
+    ProblemKind,
+)
 from ..outputs.explanations import failure_text, note_text
-from ..outputs.status import detail_of
+from ..outputs.status import detail_of, shown_status
 from ..outputs.viewers.texts import plain_text
 from .catalogue import block_view
 from .glimpses import LONGEST_TEXT, glimpse_of
@@ -110,6 +124,23 @@ class Drawing:
         statuses = self.workspace.statuses(list(self.workspace.graph.nodes))
         return {id: _state(records.get(id), status, kinds.get(id), graph) for id, status in statuses.items()}
 
+    def warning(self) -> Notice | None:
+        """That items dropped out somewhere, which a card far from the results would tell to nobody."""
+        records, nodes = self.workspace.records, self.workspace.graph.nodes
+        found = [each for record in list(records.values()) for each in dropouts_of(record)]
+        places = {each.node_id: nodes.get(each.node_id) for each in found}
+        names = {node_id: short_name(node) for node_id, node in places.items() if node}
+        statuses = self.workspace.statuses(names) if names else {}
+        found = [each for each in found if statuses.get(each.node_id, "stale") != "stale"]
+        if not found:
+            return None
+        first = found[0]
+        text = tr("Items dropped out at {node}. {reason}", node=names[first.node_id], reason=first.text)
+        others = [names[node_id] for node_id in dict.fromkeys(each.node_id for each in found)][1:]
+        also = f" · {tr('Also at: {nodes}', nodes=', '.join(others))}" if others else ""
+        show = Offer(label=tr("Show"), command=OnNodes(type="select", nodes=[first.node_id]))
+        return Notice(text=clip(text, LONGEST_MESSAGE) + clip(also, LONGEST_MESSAGE), is_error=False, offers=[show])
+
     def glimpses(self) -> dict[str, Glimpse]:
         drawn: dict[str, tuple[object, Glimpse]] = {}
         for node_id, record in list(self.workspace.records.items()):
@@ -127,7 +158,7 @@ class Drawing:
 
 
 def _state(record: NodeRecord | None, status: NodeStatus, problem: ProblemKind | None, graph: Graph) -> NodeState:
-    state = NodeState(status=status)
+    state = NodeState(status=shown_status(record, status))
     if problem:
         state["problem"] = problem
     if record is None or status == "stale":

@@ -130,6 +130,7 @@ class FlowEditor(Stack):
             news=Notice(text=clip(root.notice, LONGEST_NOTICE), is_error=False, offers=undo)
             if root.notice
             else self._commands.reminder,
+            warning=self._drawing.warning(),
         )
 
     def _inspect(self, node_id: str | None) -> None:

@@ -10,8 +10,9 @@ from ...core.secrets.redaction import MASK, clip
 from ...core.types.values import brief
 from ...engine.results.records import NodeRecord
 from ..messages import Glimpse
-from ..outputs.status import is_secret_output
-from ..outputs.viewers.frames import Frame, cell_text, is_tabular
+from ..outputs.status import is_secret_output, source_of
+from ..outputs.viewers.cells import cell_text
+from ..outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
 from ..outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
 from ..outputs.viewers.texts import plain_text
 from .row_counts import with_row_counts
@@ -35,11 +36,12 @@ def _of_outputs(record: NodeRecord) -> Glimpse:
     if record.step.output_name is not None:
         latest.pop("name", None)
     try:
-        for value in latest.values():
+        for pin, value in latest.items():
             if is_picture(value):
                 return Glimpse(image=address_of(value, THUMBNAIL))
             if is_tabular(value):
-                return _of_table(Frame(value))
+                with_labels = shows_labels_unasked(value, is_from_library=source_of(record, pin).is_from_library)
+                return _of_table(Frame(value, with_labels=with_labels))
         lines = [(f"{pin}: " if len(latest) > 1 else "") + _line(value) for pin, value in latest.items()]
     except Exception:  # the inspector says why the value cannot be shown
         return Glimpse()

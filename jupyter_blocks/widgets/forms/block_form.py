@@ -94,7 +94,7 @@ class BlockForm(Stack):
         reset = button(tr("Reset"), self._reset, "jb-quiet")
         filler = DescriptionFiller(self._workspace, node.id, self._inputs)
         self._actions = Stack([self._run_button, self._stop_button, filler.button, reset], "jb-actions")
-        outputs = NodeOutputs(self._workspace, node.id, form=self if self._is_standalone else None)
+        outputs = NodeOutputs(self._workspace, node.id, form=self if self._is_standalone else None, warns=True)
         self.replace([shared(PageSupport), self._title, self._inputs, self._actions, filler, self._refusal, outputs])
         self._follower = Follower(self._workspace, self._draw)
         self._follower.draw_now()

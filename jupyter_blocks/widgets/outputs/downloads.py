@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import narwhals as nw
 from pydantic_core import to_json
 
 from ...core.errors import BlocksError
@@ -14,10 +13,9 @@ from ...core.language import tr
 from ...core.secrets.redaction import redact
 from ...core.types.annotations import is_instance
 from ...core.types.plain import index_as_columns
-from ...core.types.values import is_table
-from .viewers.frames import is_tabular
+from .viewers.frames import Frame, is_tabular
 from .viewers.pictures import is_picture, png_of
-from .viewers.texts import Pieces, plain_text
+from .viewers.texts import plain_text
 from .viewers.trees import is_nested
 
 LARGEST_DOWNLOAD = 200 * 2**20
@@ -43,24 +41,19 @@ def _encode(value: Any) -> tuple[str, str | bytes]:
         return ".png", png_of(value)
     if isinstance(value, bytes | bytearray):
         return ".bin", bytes(value)
-    if isinstance(value, Pieces):
-        return ".txt", value.joint.join(value)
     if is_nested(value):
         return ".json", to_json(value, indent=2, fallback=plain_text, bytes_mode="base64", inf_nan_mode="null").decode()
     return ".txt", plain_text(value)
 
 
-def _csv(value: Any) -> str:
-    import pandas as pd
-
-    if not is_table(value) and not is_instance(value, "numpy", "ndarray"):
-        value = nw.from_native(value, allow_series=True).to_pandas()
-    table = pd.DataFrame(value)
+def _csv(table: Any) -> str:
+    """`table` is a pandas table, or else one that no viewer could show."""
+    table = table if is_instance(table, "pandas", "DataFrame") else Frame(table, with_labels=True).as_shown()
     if table.size > MOST_CELLS:
         raise _too_large()
-    table = index_as_columns(table)
+    table = index_as_columns(table).copy(deep=False)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind in "OSU":
             table.isetitem(position, table.iloc[:, position].astype(object).map(escape_formula).to_numpy())
-    text = table.rename(columns=escape_formula).to_csv(index=False, lineterminator=CSV_LINE_END)
+    text: str = table.rename(columns=escape_formula).to_csv(index=False, lineterminator=CSV_LINE_END)
     return "\ufeff" + text  # the mark tells Excel that this is UTF-8

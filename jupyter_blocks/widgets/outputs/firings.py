@@ -8,6 +8,7 @@ from ...engine.results.records import FiringRecord, NodeRecord
 from ..markup import LONGEST_PREVIEW, join, tag
 from ..page import Panel
 from ..parts import Stack
+from .viewers.paging import arrows, moved
 from .viewers.trees import TreeViewer
 
 
@@ -32,9 +33,11 @@ class Firings(Stack):
         self._is_open = not self._is_open
         self._draw()
 
-    def _step(self, number: str) -> None:
+    def _step(self, argument: str) -> None:
         firings = self._record.recent_firings if self._record else []
-        self._picked = next((each for each in firings if each.number >= int(number)), None)
+        if firings:
+            number = moved((self._picked or firings[-1]).number, argument, firings[0].number, firings[-1].number)
+            self._picked = next(each for each in firings if each.number >= number)
         self._draw()
 
     def _draw(self) -> None:
@@ -48,13 +51,13 @@ class Firings(Stack):
             self.replace([header])
             return
         firing, last = self._picked or firings[-1], firings[-1].number
+        labels = tr("Previous firing"), tr("Next firing")
         pager = last > 1 and tag(
             "span",
-            header.icon(
-                "left", tr("Previous firing"), "step", firing.number - 1, disabled=firing.number <= firings[0].number
+            tag("span", tr("{number} of {count}", number=f"{firing.number:,}", count=f"{last:,}")),
+            arrows(
+                header, "step", 1, labels, at_start=firing.number <= firings[0].number, at_end=firing.number >= last
             ),
-            tr("{number} of {count}", number=f"{firing.number:,}", count=f"{last:,}"),
-            header.icon("right", tr("Next firing"), "step", firing.number + 1, disabled=firing.number >= last),
             class_="jb-pager",
         )
         header.value = tag("div", toggle, pager, class_="jb-bar")

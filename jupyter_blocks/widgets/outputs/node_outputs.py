@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ...engine.planning.reach import with_all_above
+from ...engine.results.dropouts import warnings_of
+from ...graph.titles import short_name
 from ...workspace import Workspace
 from ..live import Follower
 from .record_view import RecordView
 from .snippets import flow_variable, lines_for, node_code, variable_of
+from .status import warnings_html
 
 
 class NodeOutputs(RecordView):
@@ -20,8 +24,13 @@ class NodeOutputs(RecordView):
         form: Any = None,
         shows_status: bool = True,
         only: Sequence[str] = (),
+        warns: bool = False,
     ) -> None:
-        """`form` is the form that stands for the node, if that belongs to no flow of the user's."""
+        """`form` is the form that stands for the node, if that belongs to no flow of the user's.
+
+        It `warns` of the items that dropped out above the node, where there is no canvas to do so.
+        """
+        self._warns = warns
         super().__init__(shows_status=shows_status, shows_firings=shows_status and form is None, only=only)
         self._workspace, self._node_id, self._form = workspace, node_id, form
         if workspace is workspace.outermost:  # a sub-flow is repeated as a whole, from its own node
@@ -39,6 +48,10 @@ class NodeOutputs(RecordView):
         runs, path = list(workspace.outermost.runner.active), workspace.path_of(node_id)
         reviews = [each for run in runs for each in run.reviews if _is_of(each.node_id, path)]
         self.draw(record, workspace.statuses([node_id])[node_id], reviews, self._code)
+        if self._warns:
+            above = with_all_above([record.step]) - {node_id}
+            records = (each for id, each in workspace.records.items() if id in above)
+            self._warnings.value = warnings_html(warnings_of(records, lambda each: short_name(each.step.data)))
 
     def _code(self, pin: str) -> tuple[str, str]:
         if self._form is not None:

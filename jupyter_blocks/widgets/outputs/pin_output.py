@@ -16,14 +16,18 @@ from ..page import Panel
 from ..parts import Stack
 from .downloads import file_of
 from .value_view import ValueView
+from .viewer import Source
+from .viewers.frames import is_tabular
+from .viewers.paging import arrows, moved, working
+from .viewers.pictures import is_picture
 from .viewers.texts import Pieces
 
 
 class PinOutput(Stack):
-    def __init__(self, title: str, file_stem: str, *, is_secret: bool, is_markdown: bool) -> None:
+    def __init__(self, title: str, file_stem: str, *, is_secret: bool) -> None:
         self._title, self._file_stem, self._is_secret = title, file_stem, is_secret
         self._header = Panel("jb-pin-header", step=self._step, download=self._download)
-        self._view = ValueView(markdown=is_markdown)
+        self._view = ValueView()
         super().__init__([self._header, self._view], "jb-output")
         self._kept: Kept | None = None
         self._values: list[Any] = []
@@ -33,13 +37,15 @@ class PinOutput(Stack):
         self._shown: Any = UNSET
         self._code = ("", "")
 
-    def show(self, kept: Kept, code: tuple[str, str]) -> None:
+    def show(self, kept: Kept, code: tuple[str, str], source: Source) -> None:
         """`code` is the line of Python that gets the last value, and the one that gets them all."""
+        self._view.source = source
         if kept is not self._kept:
             self._position, self._shown = None, UNSET
         elif kept.count == self._count and code == self._code:
             return
-        self._kept, self._count, self._values, self._code = kept, kept.count, kept.values(), code
+        self._kept, self._code = kept, code
+        self._count, self._values = kept.count, kept.values()
         self._draw()
 
     @property
@@ -57,17 +63,45 @@ class PinOutput(Stack):
             return self._values[max(0, self._position - self._first)]
         return Pieces(self._values) if self._is_text_stream else self._values[-1]
 
-    def _step(self, position: str) -> None:
-        self._position = int(position) if position else None
+    @property
+    def _number(self) -> int:
+        """Of the item on show, or the one before the first while all of a stream of text is."""
+        if self._position is None:
+            return self._first - 1 if self._is_text_stream else self._count
+        return max(self._position, self._first)
+
+    @property
+    def _downloads_all(self) -> bool:
+        return self._position is None and self._count > 1 and not any(map(_needs_own_file, self._values))
+
+    def _step(self, argument: str) -> None:
+        self._position = moved(self._number, argument, self._first, self._count) if argument else None
         self._draw()
 
     def _download(self, _: str) -> tuple[str, bytes] | None:
-        is_all = self._position is None and self._count > 1 and not self._is_text_stream
         try:
-            return file_of(self._values if is_all and _are_data(self._values) else self._current(), self._file_stem)
+            with working(self._header):
+                if self._downloads_all and not self._is_text_stream:
+                    value, part = self._values, ""
+                else:
+                    value, part = self._view.as_shown(self._shown)
+                if self._downloads_all:
+                    items = f"-items-{self._first}-to-{self._count}" if self._first > 1 else ""
+                else:
+                    items = f"-item-{self._number}" if self._count > 1 else ""
+                return file_of(value, self._file_stem + items + part)
         except (BlocksError, ValueError) as error:
             self._draw(str(error))
             return None
+
+    def _download_label(self) -> str:
+        if self._count == 1:
+            return tr("Download")
+        if not self._downloads_all:
+            return tr("Download item {number}", number=f"{self._number:,}")
+        if self._first == 1:
+            return tr("Download all {count} items", count=f"{self._count:,}")
+        return tr("Download the last {count} items", count=f"{len(self._values):,}")
 
     def _draw(self, problem: str = "") -> None:
         code = self._code[self._count > 1 and self._first == 1]
@@ -82,11 +116,18 @@ class PinOutput(Stack):
                 title=f"{copy}: {code}",
                 data_copy=code,
             ),
-            not self._is_secret and self._header.icon("download", tr("Download"), "download"),
+            not self._is_secret and self._header.icon("download", self._download_label(), "download"),
         )
         stepper = self._count > 1 and not self._is_secret and self._stepper()
+        busy = tag("span", tr("Working…"), class_="jb-status jb-busy", data_state="running")
+        cut = tr(
+            "Only the last {kept} of {count} items are kept to see and download. For all, wire this pin to Collect.",
+            kept=f"{len(self._values):,}",
+            count=f"{self._count:,}",
+        )
         self._header.value = join(
-            tag("div", tag("span", self._title, class_="jb-label"), stepper, *tools, class_="jb-bar"),
+            tag("div", tag("span", self._title, class_="jb-label"), busy, stepper, *tools, class_="jb-bar"),
+            self._first > 1 and not self._is_secret and tag("div", cut, class_="jb-remark"),
             problem and tag("div", problem, class_="jb-error", role="alert"),
         )
         value = self._current()
@@ -95,20 +136,17 @@ class PinOutput(Stack):
             self._view.show(value)
 
     def _stepper(self) -> Markup:
-        icon, count = self._header.icon, self._count
-        is_all = self._position is None and self._is_text_stream
-        position = 0 if is_all else max(self._position or count, self._first)
-        if is_all:
+        icon, count, position = self._header.icon, self._count, self._number
+        if position < self._first:
             place = tr("{count} items", count=f"{count:,}")
         else:
             place = tr("{number} of {count}", number=f"{position:,}", count=f"{count:,}")
-        dropped = tr("Only the last {count} are kept.", count=f"{len(self._values):,}") if self._first > 1 else None
+        labels = tr("Previous item"), tr("Next item")
         return tag(
             "span",
+            tag("span", place),
             icon("first", tr("First item"), "step", self._first, disabled=position == self._first),
-            icon("left", tr("Previous item"), "step", position - 1, disabled=position <= self._first),
-            tag("span", place, title=dropped),
-            icon("right", tr("Next item"), "step", max(position + 1, self._first), disabled=position >= count),
+            arrows(self._header, "step", 1, labels, at_start=position <= self._first, at_end=position >= count),
             icon(
                 "last",
                 tr("All items") if self._is_text_stream else tr("Last item"),
@@ -119,5 +157,5 @@ class PinOutput(Stack):
         )
 
 
-def _are_data(values: list[Any]) -> bool:
-    return all(value is None or isinstance(value, str | int | float | list | dict) for value in values)
+def _needs_own_file(value: Any) -> bool:
+    return is_tabular(value) or is_picture(value) or isinstance(value, bytes | bytearray)

@@ -15,11 +15,12 @@ from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
 from .explanations import note_text
+from .failures import Failures
 from .firings import Firings
 from .model_use import model_html
 from .pin_output import PinOutput
 from .review_card import ReviewCard
-from .status import failures_html, is_secret_output, log_html, status_html
+from .status import is_secret_output, log_html, source_of, status_html
 
 CodeFor = Callable[[str], tuple[str, str]]
 
@@ -35,15 +36,18 @@ class RecordView(Stack):
         self._drawn: dict[str, object] = {}
         self._repeat: Callable[[], object] | None = None
         """Runs the node again with the calls that were done, where a view can start a run."""
+        self._record: NodeRecord | None = None
+        self._refusal: tuple[object, str] = (None, "")
+        """Why that could not start, and for which state of the record that holds."""
 
     def _build(self) -> None:
         """Not until there is something to show: a form that never runs costs less."""
-        self._status, self._failures, self._log = Panel(), Panel(), Panel("jb-log")
+        self._status, self._failures, self._log = Panel(), Failures(), Panel("jb-log")
         self._model = Panel("jb-model")
-        self._skipped = Panel(repeat=self._ask_to_repeat)
+        self._skipped, self._warnings = Panel(repeat=self._ask_to_repeat), Panel()
         self._review, self._pins = Stack(), Stack([], "jb-pins")
         self._firings = Firings() if self._shows_firings else None
-        notes = [self._status, self._review, self._skipped, self._failures, self._model]
+        notes = [self._status, self._review, self._skipped, self._warnings, self._failures, self._model]
         parts = [*notes, self._pins, self._log, self._firings]
         self.replace([part for part in parts if part is not None])
 
@@ -53,6 +57,7 @@ class RecordView(Stack):
 
     def draw(self, record: NodeRecord | None, status: NodeStatus, reviews: Sequence[Review], code: CodeFor) -> None:
         set_class(self, "jb-invisible", record is None)
+        self._record = record
         if record is None:
             return
         if not self.children:
@@ -66,9 +71,7 @@ class RecordView(Stack):
         for card in self._review.children:
             card.draw()
         self._draw_skipped(record)
-        note = note_text(record, self.graph)
-        if self._is_new("failures", record, record.failed, record.fired, note):
-            self._failures.value = failures_html(record, note)
+        self._failures.show(record, note_text(record, self.graph))
         self._model.value = model_html(record.model_use)
         if self._is_new("log", record, record.logged):
             self._log.value = log_html(record)
@@ -83,14 +86,20 @@ class RecordView(Stack):
     def _draw_skipped(self, record: NodeRecord) -> None:
         note = record.calls and record.calls.note
         again = self._repeat and self._skipped.button("repeat", "", tr("Offer them again"), class_="jb-link")
-        self._skipped.value = join(note and tag("div", note, " ", again, class_="jb-remark"))
+        refusal = self._refusal[1] if self._refusal[0] == (record, record.status) else ""
+        self._skipped.value = join(
+            note and tag("div", note, " ", again, class_="jb-remark"),
+            refusal and tag("div", refusal, class_="jb-error", role="alert"),
+        )
 
     def _ask_to_repeat(self, _: str) -> None:
         try:
             if self._repeat is not None:
                 self._repeat()
         except BlocksError as error:
-            self._failures.value = tag("div", error, class_="jb-error", role="alert")
+            if self._record is not None:
+                self._refusal = (self._record, self._record.status), str(error)
+                self._draw_skipped(self._record)
 
     def _draw_pins(self, record: NodeRecord, code: CodeFor) -> None:
         block, outputs = record.step.block, {}
@@ -102,9 +111,7 @@ class RecordView(Stack):
             if name == "output" and record.step.output_name is not None:
                 title = str(record.step.stored.get("title") or record.step.output_name)
             key = (name, title, is_secret := is_secret_output(record, name))
-            outputs[key] = self._outputs.get(key) or PinOutput(
-                title, f"{record.step.id}-{name}", is_secret=is_secret, is_markdown=spec.format == "markdown"
-            )
-            outputs[key].show(kept, code(name))
+            outputs[key] = self._outputs.get(key) or PinOutput(title, f"{record.step.id}-{name}", is_secret=is_secret)
+            outputs[key].show(kept, code(name), source_of(record, name))
         self._outputs = outputs
         self._pins.replace(outputs.values())

@@ -13,7 +13,7 @@ from ..page import PageSupport, Panel
 from ..parts import Stack, shared
 from .record_view import RecordView
 from .snippets import lines_for, node_code, variable_of
-from .status import STATUS_NAMES
+from .status import STATUS_NAMES, shown_status, warnings_html
 
 MOST_NODES_LISTED = 60
 
@@ -50,8 +50,8 @@ class RunView(Stack):
                 node_id,
                 node_id,
                 class_="jb-chip jb-status",
-                data_state=record.status,
-                title=translate(STATUS_NAMES[record.status]),
+                data_state=shown_status(record, record.status),
+                title=translate(STATUS_NAMES[shown_status(record, record.status)]),
                 aria_pressed=str(node_id == picked).lower(),
             )
             for node_id, record in self._records.items()
@@ -62,6 +62,7 @@ class RunView(Stack):
         name = tag("span", translate(STATUS_NAMES[self._run.status]), class_="jb-status", data_state=self._run.status)
         self._list.value = join(
             tag("div", name, tag("span", counts), class_="jb-status-line"),
+            warnings_html(self._run.warnings),
             tag("div", *chips, rest > 0 and tr("and {count} more", count=f"{rest:,}"), class_="jb-chips"),
         )
         if picked is not None:

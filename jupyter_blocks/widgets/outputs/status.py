@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from ...core.block.built_in import BuiltInBlock
 from ...core.block.kinds import BlockType
 from ...core.language import later, tr, translate
 from ...core.secrets.redaction import clip
 from ...engine.results.records import NodeRecord, NodeStatus
 from ..markup import LONGEST_PREVIEW, join, tag
-from .explanations import failure_text
+from ..messages import ShownStatus
 from .model_use import tokens_text, total_text
+from .viewer import Source
 
-MOST_FAILURES_SHOWN = 5
-LONGEST_MESSAGE = 2_000
-STATUS_NAMES: dict[NodeStatus, str] = {
+MOST_WARNINGS_SHOWN = 5
+LONGEST_WARNING = 300
+STATUS_NAMES: dict[ShownStatus, str] = {
     "idle": later("Not run"),
     "stale": later("Stale"),
+    "waiting": later("Waiting"),
     "running": later("Running"),
     "review": later("Needs review"),
     "completed": later("Done"),
@@ -29,10 +32,23 @@ STATUS_NAMES: dict[NodeStatus, str] = {
 }
 
 
+def shown_status(record: NodeRecord | None, status: NodeStatus) -> ShownStatus:
+    """A node whose turn in a run has not come is `stale` to code, but to a person that would ask for another Run."""
+    return "waiting" if status == "stale" and record is not None and record.status == "stale" else status
+
+
 def is_secret_output(record: NodeRecord, pin: str) -> bool:
     block = record.step.block
     is_marked = block.block_type in (BlockType.INPUT, BlockType.OUTPUT) and bool(record.step.stored.get("secret"))
     return is_marked or (pin in block.output_pins and block.output_pins[pin].secret)
+
+
+def source_of(record: NodeRecord, pin: str) -> Source:
+    block = record.step.block
+    is_from_library = isinstance(block, BuiltInBlock)
+    passes_on = block.block_type in (BlockType.OUTPUT, BlockType.AGENT)  # whatever it gets, pieces of a text too
+    gives_items = not passes_on and (is_from_library or record.fired > 1)
+    return Source(block.output_pins[pin].format == "markdown", is_from_library, gives_items)
 
 
 def duration_text(seconds: float) -> str:
@@ -59,32 +75,19 @@ def detail_of(record: NodeRecord, *, in_full: bool = False) -> str:
 
 def status_html(record: NodeRecord, status: NodeStatus) -> Markup:
     detail = tr("Changed since this ran") if status == "stale" and record.started else detail_of(record, in_full=True)
-    name = tag("span", translate(STATUS_NAMES[status]), class_="jb-status", data_state=status)
+    shown = shown_status(record, status)
+    name = tag("span", translate(STATUS_NAMES[shown]), class_="jb-status", data_state=shown)
     fraction, doing = record.progress if record.progress and status == "running" else (None, "")
     bar = fraction is not None and tag("progress", value=round(fraction, 3), aria_label=tr("Progress"))
     return tag("div", name, tag("span", detail), bar, doing and tag("span", clip(doing, 200)), class_="jb-status-line")
 
 
-def failures_html(record: NodeRecord, note: str) -> Markup:
-    return join(*_failures(record), note and tag("div", note, class_="jb-remark"))
-
-
-def _failures(record: NodeRecord) -> Iterator[Markup]:
-    is_handled = record.step.handles_errors
-    distinct = list({failure.message: failure for failure in record.failures}.values())[:MOST_FAILURES_SHOWN]
-    for failure in distinct:
-        traceback = clip(failure.traceback, LONGEST_PREVIEW // MOST_FAILURES_SHOWN, keep_end=True)
-        yield tag(
-            "div",
-            tag("div", clip(failure_text(record, failure), LONGEST_MESSAGE), role=None if is_handled else "alert"),
-            traceback and tag("details", tag("summary", tr("Traceback")), tag("pre", traceback)),
-            class_="jb-remark" if is_handled else "jb-failure",
-        )
-    counts = {"failed": f"{record.failed:,}", "fired": f"{record.fired:,}"}
-    if record.failed and is_handled:
-        yield tag("div", tr("{failed} of {fired} failed, and went to the error pin.", **counts), class_="jb-help")
-    elif record.failed and record.fired > 1:
-        yield tag("div", tr("{failed} of {fired} failed.", **counts), class_="jb-help")
+def warnings_html(warnings: Sequence[str]) -> Markup:
+    text = tr("Some items dropped out on the way, and are missing from the results below them.")
+    lines = [tag("div", clip(each, LONGEST_WARNING), class_="jb-help") for each in warnings[:MOST_WARNINGS_SHOWN]]
+    rest = len(warnings) - len(lines)
+    more = rest > 0 and tag("div", tr("and {count} more", count=f"{rest:,}"), class_="jb-help")
+    return join(bool(warnings) and tag("div", text, *lines, more, class_="jb-remark", role="status"))
 
 
 def log_html(record: NodeRecord) -> Markup:

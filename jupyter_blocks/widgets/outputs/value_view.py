@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.language import tr
 from ..parts import Stack
-from .viewer import Viewer
+from .viewer import Source, Viewer
 from .viewers.pictures import PictureViewer
 from .viewers.rich import RichViewer, WidgetViewer
 from .viewers.tables import TableViewer
@@ -26,9 +26,9 @@ VIEWERS: list[type[Viewer]] = [
 
 
 class ValueView(Stack):
-    def __init__(self, *, markdown: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__([], "jb-value")
-        self._markdown = markdown
+        self.source = Source()
 
     def show(self, value: Any) -> None:
         try:
@@ -38,5 +38,10 @@ class ValueView(Stack):
 
     def _show(self, kind: type[Viewer], value: Any) -> None:
         if not self.children or type(self.children[0]) is not kind:
-            self.replace([TextViewer(markdown=self._markdown) if kind is TextViewer else kind()])
+            self.replace([kind()])
+        self.children[0].source = self.source
         self.children[0].show(value)
+
+    def as_shown(self, value: Any) -> tuple[Any, str]:
+        viewer: Viewer = self.children[0]
+        return viewer.as_shown(value) if viewer.takes(value) else (value, "")

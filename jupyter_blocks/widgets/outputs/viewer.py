@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parts import Stack
 
 
+class Source(NamedTuple):
+    """What is known about a value from where it came."""
+
+    is_markdown: bool = False
+    is_from_library: bool = False
+    gives_items: bool = False
+    """The values of its stream are separate items for sure, and no pieces of one text."""
+
+
 class Viewer(Stack):
     """Shows values of one kind. It is kept from one value to the next, so a sort or an opened branch stays."""
+
+    source = Source()
 
     @staticmethod
     def takes(value: Any) -> bool:
@@ -16,3 +27,7 @@ class Viewer(Stack):
 
     def show(self, value: Any) -> None:
         raise NotImplementedError
+
+    def as_shown(self, value: Any) -> tuple[Any, str]:
+        """What to download for the value on show, and an ending for the file's name if that is only a part of it."""
+        return value, ""

@@ -1,8 +1,11 @@
 """The viewers of outputs."""
 
 import csv
+import datetime
+import html
 import io
 import json
+import re
 
 import ipywidgets
 import numpy as np
@@ -14,6 +17,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import jupyter_blocks as jb
+from jupyter_blocks import blocks
 from tests.widgets.helpers import act, html_of, in_sight, type_into, words_of
 
 ROWS = {"name": [f"n{number}" for number in range(25)], "size": [*range(24), None]}
@@ -27,6 +31,11 @@ def showing(*values):
     form = jb.BlockForm(give)
     form.run()
     return form
+
+
+def downloaded(form):
+    name, content = act(form, "download")
+    return name, list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 @pytest.mark.parametrize("table", [pd.DataFrame(ROWS), pl.DataFrame(ROWS)], ids=["pandas", "polars"])
@@ -43,6 +52,11 @@ def test_a_table_is_paged_sorted_searched_and_summed_up(table):
     type_into(form, "Search the table", "N2")
     assert words_of(form).endswith("n23 23 n22 22 n21 21 n20 20 n2 2 n24 –")
     act(form, "summary")
+    assert "missing 1 distinct 5 least 2 greatest 23 mean 17.6" in words_of(form)
+    name, rows = downloaded(form)
+    assert name == "give-result-6-of-25-rows.csv"
+    assert [row[0] for row in rows] == ["name", "n23", "n22", "n21", "n20", "n2", "n24"]
+    type_into(form, "Search the table", "")
     assert "missing 1 distinct 24 least 0 greatest 23 mean 11.5" in words_of(form)
 
 
@@ -111,3 +125,106 @@ def test_downloads_hold_the_whole_value_and_no_formula():
     assert name == "give-result.csv"
     assert list(csv.reader(io.StringIO(content.decode("utf-8-sig")))) == [["'=a"], ["'=1+1"], ["-2.5"], ["é"]]
     assert json.loads(act(showing({"a": 1}, {"a": 2}), "download")[1]) == [{"a": 1}, {"a": 2}]
+
+
+def test_a_download_of_a_stream_says_which_items_it_holds():
+    form = showing(*range(2500))
+    assert "Only the last 1,000 of 2,500 items are kept" in words_of(form)
+    name, content = act(form, "download")
+    assert (name, json.loads(content)) == ("give-result-items-1501-to-2500.json", list(range(1500, 2500)))
+    act(form, "step", "-1")
+    assert act(form, "download") == ("give-result-item-2499.txt", b"2498")
+    days = showing(datetime.date(2027, 1, 1), datetime.date(2027, 1, 2))
+    assert json.loads(act(days, "download")[1]) == ["2027-01-01", "2027-01-02"]
+    tables = showing(pd.DataFrame({"a": [1]}), pd.DataFrame({"a": [2]}))
+    assert "Download item 2" in words_of(tables)
+    assert downloaded(tables) == ("give-result-item-2.csv", [["a"], ["2"]])
+
+
+@pytest.mark.parametrize("index", [[2020, 2021], pd.RangeIndex(2020, 2022), [30, 20], [1.5, 2.5], ["a", "b"]])
+def test_an_index_that_is_data_is_in_the_view_and_the_file(index):
+    form = showing(pd.Series([7, 8], index=index, name="sales"))
+    assert words_of(form).endswith(f"{index[0]} 7 {index[1]} 8")
+    assert downloaded(form)[1] == [["index", "sales"], [str(index[0]), "7"], [str(index[1]), "8"]]
+
+
+def test_the_row_numbers_that_a_filter_leaves_show_on_request():
+    def filtered(index):
+        table = pd.DataFrame({"n": [5, 6, 7]}, index=index)
+        form = jb.BlockForm(blocks.FilterRowsBlock, table=table, column="n", operator=">", value=6)
+        form.run()
+        return form
+
+    assert downloaded(filtered([2020, 2021, 2022]))[1] == [["index", "n"], ["2022", "7"]]
+    form = filtered(None)
+    assert downloaded(form)[1] == [["n"], ["7"]]
+    act(form, "labels")
+    assert downloaded(form)[1] == [["index", "n"], ["2", "7"]]
+
+
+@pytest.mark.parametrize(
+    ("items", "file"),
+    [
+        (["Ada", "Bo ", "Cy"], "Ada\nBo \nCy"),
+        (["Ada ", "Bo ", "Cy", "Di"], "Ada \nBo \nCy\nDi"),
+        (["two\nlines", "one"], '[\n  "two\\nlines",\n  "one"\n]'),
+        (["Hel", "lo", " there", ",", " you"], "Hello there, you"),
+    ],
+)
+def test_items_of_text_stay_apart_and_tokens_are_joined(items, file):
+    form = showing(*items)
+    is_list = "jb-items" in html_of(form)
+    assert (act(form, "download")[1].decode(), is_list) == (file, file != "".join(items))
+    act(form, "join")
+    assert act(form, "download")[1].decode() == ("" if is_list else "\n").join(items)
+
+
+def test_the_items_of_a_list_are_never_taken_for_one_text():
+    form = jb.BlockForm(blocks.StepThroughItemsBlock, items=["Ada ", "Bo ", "Cy"])
+    form.run()
+    assert act(form, "download")[1] == b"Ada \nBo \nCy"
+
+
+NUMBERS = {
+    0.9999998: "0.9999998",
+    2 / 3: "0.6667",
+    -1234.56789: "-1234.5679",
+    0.1 + 0.2: "0.3",
+    2.50001: "2.50001",
+    1 - 2**-53: "0.9999999999999999",
+    0.000012345678: "1.235e-05",
+    123456789012.75: "123456789012.75",
+    5.0: "5",
+    2.5e20: "2.5e+20",
+    float("inf"): "inf",
+}
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
+def test_a_cell_never_passes_for_rounder_than_it_is_and_is_found_as_shown(make):
+    def cells(form):
+        return re.findall(r"<td[^>]*>([^<]*)</td>", html_of(form))
+
+    odd = {"part": np.float32([0.1, 2 / 3]), "took": [datetime.timedelta(days=n) for n in (1, 2)], "all": [[1], [2, 3]]}
+    form = showing(make({"x": list(NUMBERS)}))
+    assert cells(form) == list(NUMBERS.values())[:10]
+    assert f'title="{2 / 3}"' in html_of(form)
+    other = showing(make(odd))
+    assert cells(other)[::3] == ["0.1", "0.6667"]
+    for each, texts in ((form, NUMBERS.values()), (other, cells(other))):
+        for text in texts:
+            type_into(each, "Search the table", text)
+            assert text in cells(each)
+
+
+def test_each_quick_click_moves_on_and_stops_at_the_end():
+    form = showing(pd.DataFrame(ROWS))
+    (forward,) = re.findall(r'data-argument="([^"]*)"[^>]*title="Next page"', html_of(form))
+    for _ in range(5):
+        act(form, "page", forward)
+    assert "21–25 of 25" in words_of(form)
+    form = showing(list(range(100)))
+    (forward,) = re.findall(r'data-argument="([^"]*)"[^>]*title="Next page"', html_of(form))
+    for _ in range(2):
+        act(form, "turn", html.unescape(forward))
+    assert "51–75 of 100" in words_of(form)

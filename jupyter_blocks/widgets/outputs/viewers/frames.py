@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import datetime
+from collections.abc import Sequence
 from typing import Any
 
 import narwhals as nw
 
 from ....core.language import tr
 from ....core.types.annotations import is_instance
-from ....core.types.values import brief, is_table
+from ....core.types.values import is_table
+from .cells import cell_text
 
 _ROW = "row"  # columns are renamed to their positions, so no name can clash with this
+LEAST_LABEL = 1_000  # years, postcodes and ids start about here
+_ROUNDING = 1e-3  # a shown number is nearer than this part of itself to the real one
 
 
 def is_tabular(value: object) -> bool:
@@ -30,24 +33,43 @@ def _as_frame(value: Any) -> Any:
     return value if hasattr(type(value), "columns") else value.to_frame()
 
 
+def _has_integer_labels(table: Any) -> bool:
+    """Whether its index has no name, and integers other than 0, 1, 2, …: data, or what a filter left of those."""
+    import pandas as pd
+
+    index = table.index
+    return index.names == [None] and index.dtype.kind in "iu" and not index.equals(pd.RangeIndex(len(index)))
+
+
+def shows_labels_unasked(value: Any, *, is_from_library: bool) -> bool:
+    """The library's blocks label no rows themselves, so after one, small integers are taken for old row numbers."""
+    if not is_table(value) or not _has_integer_labels(value):
+        return False
+    return not is_from_library or not 0 <= value.index.min() < LEAST_LABEL
+
+
 class Frame:
     """A table, in the order and with the rows that a sort and a search leave. Neither copies the table."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Any, *, with_labels: bool = False) -> None:
+        """Any other index becomes columns, but an unnamed one of integers only `with_labels`."""
         native = _as_frame(value)
+        self.has_optional_labels = is_table(native) and _has_integer_labels(native)
         if is_table(native):
             index = native.index
-            if any(name is not None for name in index.names) or index.dtype.kind not in "iu":
-                names = [name if name is not None else "" for name in index.names]
-                native = native.reset_index(allow_duplicates=True, names=names)
-            labels = [" ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in native.columns]
+            is_data = any(name is not None for name in index.names) or index.dtype.kind not in "iu"
+            if is_data or (with_labels and self.has_optional_labels):
+                native = native.reset_index(allow_duplicates=True)
+            labels = [
+                " ".join(map(str, each)).strip() if isinstance(each, tuple) else str(each) for each in native.columns
+            ]
             self.types = [str(dtype) for dtype in native.dtypes]
             self._frame = nw.from_native(native.set_axis(map(str, range(len(labels))), axis=1), eager_only=True)
         else:
             frame = nw.from_native(native, eager_only=True)
             labels, self.types = frame.columns, [str(dtype).split("(")[0] for dtype in frame.schema.dtypes()]
             self._frame = frame.rename({name: str(position) for position, name in enumerate(labels)})
-        self.labels = labels
+        self.labels, self._native = labels, native
         self.total = len(self._frame)
         self._order: Any = None
 
@@ -69,8 +91,15 @@ class Frame:
             return []
         wanted = slice(start, start + count)
         page = self._frame[wanted if self._order is None else self._order[wanted].to_list()]
-        cells = (page[str(column)] for column in columns)
-        return list(zip(*(map(_present, each.to_list(), each.is_null().to_list()) for each in cells), strict=True))
+        return list(zip(*(_cells(page[str(column)]) for column in columns), strict=True))
+
+    def as_shown(self) -> Any:
+        """A pandas table of the rows that the search leaves, in their order. Its index holds nothing."""
+        if is_table(self._native):
+            table = self._native if self._order is None else self._native.iloc[self._order.to_numpy()]
+            return table.reset_index(drop=True)
+        frame = self._frame if self._order is None else self._frame[self._order]
+        return frame.to_pandas().set_axis(self.labels, axis=1)
 
     def arrange(self, search: str, sort_by: int | None, descending: bool) -> None:
         if not search and sort_by is None:
@@ -88,16 +117,16 @@ class Frame:
 
     def _matches(self, text: str) -> Any:
         found = self._frame["0"].is_null() & False
-        has_digits_only = not text.strip("0123456789.-+e")
         for position in range(len(self.labels)):
-            if has_digits_only or not self.is_numeric(position):
-                with contextlib.suppress(Exception):  # a nested column has no text
-                    column = self._frame[str(position)].cast(nw.String)
-                    found = found | column.str.to_lowercase().str.contains(text, literal=True).fill_null(False)
+            with contextlib.suppress(Exception):  # a cell whose text cannot be had
+                found = found | _matches_in(self._frame[str(position)], text)
         return found
 
     def summary(self, position: int) -> list[tuple[str, Any]]:
+        """Of the rows that the search leaves."""
         column = self._frame[str(position)]
+        if len(self) < self.total:
+            column = column[self._order]
         facts: list[tuple[str, Any]] = [(tr("missing"), column.null_count())]
         present = column.drop_nulls()
         with contextlib.suppress(Exception):  # lists in cells cannot be counted
@@ -110,13 +139,38 @@ class Frame:
         return facts
 
 
-def _present(value: Any, is_missing: bool) -> Any:
-    return None if is_missing else value
+def _cells(column: Any) -> list[Any]:
+    pairs = zip(column.to_list(), column.is_null().to_list(), strict=True)
+    cells = [None if is_missing else cell for cell, is_missing in pairs]
+    if column.dtype == nw.Float32:  # as a Python float, its 0.1 would be 0.10000000149
+        import numpy as np
+
+        return [None if cell is None else float(str(np.float32(cell))) for cell in cells]
+    return cells
 
 
-def cell_text(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.4f}".rstrip("0").rstrip(".") if 0.1 <= abs(value) < 1e15 else f"{value:.4g}"
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else brief(value) if isinstance(value, list | dict | bytes) else str(value)
+def _matches_in(column: Any, text: str) -> Any:
+    """The cells that hold `text`, as they are or as they are shown."""
+    dtype = column.dtype
+    if dtype.is_numeric() and text.strip("0123456789.-+einf"):
+        return column.is_null() & False
+    if dtype.is_nested() or dtype in (nw.Object, nw.Duration, nw.Binary, nw.Unknown):
+        return _where_shown(column, range(len(column)), text)
+    found = column.cast(nw.String).str.to_lowercase().str.contains(text, literal=True).fill_null(False)
+    found &= ~column.is_null()
+    if not dtype.is_float():
+        return found
+    try:
+        number = abs(float(text))
+    except ValueError:
+        return found
+    # Writing out every number would take seconds, and only those near the text can be shown as it.
+    is_near = column.abs().is_between(number * (1 - _ROUNDING), number * (1 + _ROUNDING)).fill_null(False)
+    return found | _where_shown(column, (is_near & ~found).arg_true().to_list(), text)
+
+
+def _where_shown(column: Any, rows: Sequence[int], text: str) -> Any:
+    cells = _cells(column if len(rows) == len(column) else column[list(rows)]) if rows else []
+    hits = [row for row, cell in zip(rows, cells, strict=True) if text in cell_text(cell).lower()]
+    nowhere = column.is_null() & False
+    return nowhere.scatter(hits, [True] * len(hits)) if hits else nowhere

@@ -13,7 +13,9 @@ from ...markup import join, tag
 from ...page import Panel
 from ...parts import make
 from ..viewer import Viewer
-from .frames import Frame, cell_text, is_tabular
+from .cells import cell_text
+from .frames import Frame, is_tabular, shows_labels_unasked
+from .paging import arrows, last_start, moved, working
 
 PAGE_ROWS = 10
 PAGE_COLUMNS = 30
@@ -27,46 +29,81 @@ class TableViewer(Viewer):
     def __init__(self) -> None:
         label = tr("Search the table")
         self._search = make(ipywidgets.Text, "jb-input", "jb-unlabelled", description=label, placeholder=label)
-        self._panel = Panel(page=self._turn, columns=self._shift, sort=self._sort, summary=self._toggle_summary)
+        self._panel = Panel(
+            page=self._turn,
+            columns=self._shift,
+            sort=self._sort,
+            summary=self._toggle_summary,
+            labels=self._toggle_labels,
+        )
         super().__init__([self._search, self._panel], "jb-table")
         self._frame: Frame | None = None
         self._start = self._first_column = 0
         self._sort_by: int | None = None
         self._descending = self._shows_summary = False
         self._summaries: dict[int, Markup] = {}
-        self._search.observe(self._arrange, "value")
+        self._value: Any = None
+        self._wants_labels: bool | None = None
+        """None until a person chooses."""
+        self._search.observe(self._rearrange, "value")
+
+    @property
+    def _shows_labels(self) -> bool:
+        if self._wants_labels is not None:
+            return self._wants_labels
+        return shows_labels_unasked(self._value, is_from_library=self.source.is_from_library)
 
     def show(self, value: Any) -> None:
-        frame = Frame(value)
+        self._value = value
+        frame = Frame(value, with_labels=self._shows_labels)
         if self._frame is None or frame.labels != self._frame.labels:
             self._sort_by, self._first_column = None, 0
-        self._frame, self._summaries = frame, {}
-        self._search.continuous_update = frame.total * len(frame.labels) <= MOST_CELLS_SEARCHED_PER_KEY
+        self._frame = frame
+        is_small = self._search.continuous_update = frame.total * len(frame.labels) <= MOST_CELLS_SEARCHED_PER_KEY
+        self._search.placeholder = tr("Search the table") if is_small else tr("Search, then Enter")
         self._arrange()
 
-    def _arrange(self, _: Any = None) -> None:
+    def as_shown(self, value: Any) -> tuple[Any, str]:
+        frame = self._frame
+        if frame is None:
+            return value, ""
+        return frame.as_shown(), f"-{len(frame)}-of-{frame.total}-rows" if len(frame) < frame.total else ""
+
+    def _rearrange(self, _: Any = None) -> None:
+        with working(self):
+            self._arrange()
+
+    def _arrange(self) -> None:
         if self._frame is not None and self._frame.labels:
             self._frame.arrange(self._search.value.strip(), self._sort_by, self._descending)
-        self._turn("0")
-
-    def _turn(self, start: str) -> None:
-        self._start = int(start)
+        self._summaries, self._start = {}, 0
         self._draw()
 
-    def _shift(self, first: str) -> None:
-        self._first_column = int(first)
+    def _turn(self, argument: str) -> None:
+        self._start = moved(self._start, argument, 0, last_start(len(self._frame or ()), PAGE_ROWS))
         self._draw()
+
+    def _shift(self, argument: str) -> None:
+        width = 0 if self._frame is None else len(self._frame.labels)
+        self._first_column = moved(self._first_column, argument, 0, last_start(width, PAGE_COLUMNS))
+        self._draw()
+
+    def _toggle_labels(self, _: str) -> None:
+        self._wants_labels = not self._shows_labels
+        with working(self):
+            self.show(self._value)
 
     def _sort(self, column: str) -> None:
         """Up, then down, then as it came."""
         is_again = self._sort_by == int(column)
         self._sort_by = None if is_again and self._descending else int(column)
         self._descending = is_again and not self._descending
-        self._arrange()
+        self._rearrange()
 
     def _toggle_summary(self, _: str) -> None:
         self._shows_summary = not self._shows_summary
-        self._draw()
+        with working(self):
+            self._draw()
 
     def _draw(self) -> None:
         frame = self._frame
@@ -103,30 +140,34 @@ class TableViewer(Viewer):
             "{first}–{last} of {count}", first=f"{start + 1:,}", last=f"{start + shown:,}", count=f"{len(frame):,}"
         )
         is_last = start + PAGE_ROWS >= len(frame)
+        page_labels, column_labels = (
+            (tr("Previous page"), tr("Next page")),
+            (tr("Earlier columns"), tr("Later columns")),
+        )
         pages = tag(
             "span",
+            tag("span", place),
             panel.icon("first", tr("First page"), "page", 0, disabled=not start),
-            panel.icon("left", tr("Previous page"), "page", max(0, start - PAGE_ROWS), disabled=not start),
-            place,
-            panel.icon("right", tr("Next page"), "page", start + PAGE_ROWS, disabled=is_last),
-            panel.icon("last", tr("Last page"), "page", (len(frame) - 1) // PAGE_ROWS * PAGE_ROWS, disabled=is_last),
-            class_="jb-pager",
+            arrows(panel, "page", PAGE_ROWS, page_labels, at_start=not start, at_end=is_last),
+            panel.icon("last", tr("Last page"), "page", last_start(len(frame), PAGE_ROWS), disabled=is_last),
+            class_="jb-pager jb-pages",
         )
         sideways = tag(
             "span",
-            panel.icon(
-                "left", tr("Earlier columns"), "columns", columns.start - PAGE_COLUMNS, disabled=not columns.start
+            arrows(
+                panel, "columns", PAGE_COLUMNS, column_labels, at_start=not columns.start, at_end=columns.stop >= width
             ),
             tr("Columns {first}–{last}", first=columns.start + 1, last=columns.stop),
-            panel.icon("right", tr("Later columns"), "columns", columns.stop, disabled=columns.stop >= width),
             class_="jb-pager",
         )
-        is_pressed = str(self._shows_summary).lower()
+        summary = tr("Summary of the matches") if len(frame) < frame.total else tr("Summary")
         return tag(
             "div",
             tag("span", frame.shape_text),
-            panel.button("summary", "", tr("Summary"), class_="jb-link", aria_pressed=is_pressed),
+            panel.switch("summary", summary, self._shows_summary),
+            frame.has_optional_labels and panel.switch("labels", tr("Row labels"), self._shows_labels),
             width > PAGE_COLUMNS and sideways,
+            tag("span", tr("Working…"), class_="jb-status jb-busy", data_state="running"),
             bool(shown) and (len(frame) > PAGE_ROWS or len(frame) < frame.total) and pages,
             class_="jb-bar",
         )
@@ -135,4 +176,6 @@ class TableViewer(Viewer):
 def _cell(value: Any, alignment: str | None) -> Markup:
     if value is None:
         return tag("td", "–", class_=f"jb-missing {alignment or ''}", title=tr("missing"))
-    return tag("td", clip(cell_text(value), LONGEST_CELL), class_=alignment)
+    text = cell_text(value)
+    is_rounded = isinstance(value, float) and float(text) != value
+    return tag("td", clip(text, LONGEST_CELL), class_=alignment, title=str(value) if is_rounded else None)

@@ -18,6 +18,7 @@ from ....core.types.values import brief
 from ...markup import LONGEST_PREVIEW, tag
 from ...page import Panel
 from ..viewer import Viewer
+from .paging import last_start, moved
 
 PAGE = 25
 LONGEST_LEAF = 300
@@ -64,8 +65,9 @@ class TreeViewer(Viewer):
         self.show(self._value)
 
     def _turn(self, argument: str) -> None:
-        *place, start = json.loads(argument)
-        self._opened[tuple(place)] = start
+        *path, move, size = json.loads(argument)
+        place = tuple(path)
+        self._opened[place] = moved(self._opened.get(place, 0), move, 0, last_start(size, PAGE))
         self.show(self._value)
 
     def _branch(self, value: Any, place: Place) -> Markup:
@@ -80,9 +82,9 @@ class TreeViewer(Viewer):
         if size > PAGE:
             last, icon = min(size, start + PAGE), self._panel.icon
             pager = (
-                icon("left", tr("Previous page"), "turn", [*place, start - PAGE], disabled=not start),
+                icon("left", tr("Previous page"), "turn", json.dumps([*place, f"-{PAGE}", size]), disabled=not start),
+                icon("right", tr("Next page"), "turn", json.dumps([*place, f"+{PAGE}", size]), disabled=last == size),
                 tr("{first}–{last} of {count}", first=f"{start + 1:,}", last=f"{last:,}", count=f"{size:,}"),
-                icon("right", tr("Next page"), "turn", [*place, last], disabled=last == size),
             )
             items.append(tag("li", *pager, class_="jb-pager"))
         return tag("ul", *items)
