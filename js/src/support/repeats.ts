@@ -1,6 +1,10 @@
 // A button acts once for a double click or a held key: by the second, it may stand for another item or decision.
 
-const GUARDED = ":is(button.jupyter-button.jb-button, .jb-field button):not(.jb-repeats)";
+const GUARDED = [
+  "button.jupyter-button.jb-button:not(.jb-repeats)",
+  ".jb-field .jb-html button",
+  ".jb-toolbar .jb-button:not(.jb-icon-only)",
+].join();
 
 export function ignoreRepeats(root: HTMLElement, signal: AbortSignal): void {
   const ignore = (event: Event) => {

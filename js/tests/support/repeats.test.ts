@@ -8,7 +8,10 @@ function start() {
     <div>
       <button id="run" class="jupyter-button jb-button"></button>
       <button id="add" class="jupyter-button jb-button jb-repeats"></button>
-      <div class="jb-field"><button id="folder"></button></div>
+      <div class="jb-field"><div class="jb-html"><button id="folder"></button></div></div>
+      <div class="jb-toolbar">
+        <button id="run-all" class="jb-button"></button><button id="undo" class="jb-button jb-icon-only"></button>
+      </div>
       <button id="next-page"></button>
     </div>`);
   ignoreRepeats(root, NEVER_ABORTED);
@@ -24,7 +27,10 @@ function clicksHeard(selector: string): number {
 describe("repeats", () => {
   it("makes one click of a double click, except on buttons that are meant to be pressed again", () => {
     start();
-    assert.deepEqual(["#run", "#folder", "#add", "#next-page"].map(clicksHeard), [1, 1, 2, 2]);
+    assert.deepEqual(
+      ["#run", "#folder", "#run-all", "#add", "#undo", "#next-page"].map(clicksHeard),
+      [1, 1, 1, 2, 2, 2],
+    );
   });
 
   it("makes one press of a held Enter", () => {

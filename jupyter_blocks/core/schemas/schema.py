@@ -12,6 +12,7 @@ from ..credential_reference import CredentialsMetaInput
 from ..errors import BlockDefinitionError, suggest
 from ..secrets.redaction import redact
 from ..types.annotations import class_of, members
+from ..types.isolation import isolate
 from .complaints import Complaint, complaints_of, joined
 from .drafts import draft_complaints
 from .fields import UNSET, FieldSpec, SchemaField, read_specs, specs_of, title_of
@@ -112,6 +113,11 @@ def explain(record: type, values: Mapping[str, Any], error: Exception) -> list[C
     ]
 
 
+def copy_to_check(value: Any) -> Any:
+    """A validator may edit the dict that it is given. Arrays are shared: a form checks at every key."""
+    return isolate(value, copy_array=lambda array: array)
+
+
 def check_values(schema: type[BaseModel], values: Mapping[str, Any], wired: Collection[str] = ()) -> list[Complaint]:
     """What is wrong with `values`, given that the `wired` fields get theirs later."""
     return check_record(schema, schema.__pydantic_validator__.validate_python, values, wired)[1]
@@ -125,7 +131,7 @@ def check_record(
     unknown = {*wired, *(each.place[0] for each in drafts)}
     known = {name: value for name, value in values.items() if name not in unknown}
     try:
-        validated = validate(known, by_name=True)
+        validated = validate(copy_to_check(known), by_name=True)
     except Exception as error:
         # A rule about the whole record cannot be judged until all its fields are known.
         complaints = explain(record, known, error)

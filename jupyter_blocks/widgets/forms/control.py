@@ -66,7 +66,7 @@ class Request:
     @property
     def starts_empty(self) -> bool:
         """Whether a collection with no items is the value, and not the lack of one. A gathering pin awaits wires."""
-        return self.spec.required and not self.spec.reducer
+        return self.is_item or (self.spec.required and not self.spec.reducer and not self.spec.limit("min_length"))
 
     @property
     def placeholder(self) -> str:

@@ -13,6 +13,7 @@ from ...core.language import tr
 from ...core.schemas.complaints import Complaint, complaints_of
 from ...core.schemas.drafts import Draft, draft_complaints
 from ...core.schemas.fields import UNSET
+from ...core.schemas.schema import copy_to_check
 from ...core.schemas.secret_values import secrets_in
 from ...core.secrets.redaction import redact
 from ...core.types.annotations import bare
@@ -38,9 +39,7 @@ class Row(Stack):
         self._take(given)
         html = self._note_html()
         self._notes = [Panel("jb-note", value=html)] if html else []
-        may_be_empty = request.is_optional or (
-            is_empty_collection(self._blank) and not request.spec.limit("min_length")
-        )
+        may_be_empty = request.is_optional or is_empty_collection(self._blank)
         is_required = request.spec.required and not request.is_item and not may_be_empty
         super().__init__([self.control, *self._notes], "jb-field", *["jb-required"] * is_required)
         self.control.observe(self._edited, "value")
@@ -93,7 +92,7 @@ class Row(Stack):
         if drafts:
             return drafts
         try:
-            spec.adapter.validate_python(self.given, by_name=True)
+            spec.adapter.validate_python(copy_to_check(self.given), by_name=True)
         except ValidationError as error:
             return complaints_of(error, list(secrets_in(self.given, spec)))
         except Exception as error:  # a user's validator
@@ -111,7 +110,7 @@ class Row(Stack):
         if is_nested and not reveal:  # the fields inside decide for themselves whether they were touched
             complaints = [each for each in complaints if not (each.place and control.has_fields)]
         is_under_way = is_nested and control.is_patient and isinstance(self.given, Draft)
-        is_given = self.is_touched or (self.given is not UNSET and self.given is not None)
+        is_given = self.is_touched or not (self.given is UNSET or self.given is None or is_empty_collection(self.given))
         is_due = reveal or (is_given and not is_under_way)
         message = ""
         if complaints and is_due and not shown_inside and not self._blocked_because:

@@ -159,6 +159,18 @@ class InPlace(BaseModel):
         return self
 
 
+class EditsItsInput(BaseModel):
+    name: str = ""
+    share: float
+
+    @model_validator(mode="before")
+    @classmethod
+    def divide(cls, given):
+        if isinstance(given, dict) and "share" in given:
+            given["share"] /= 100
+        return given
+
+
 @dataclasses.dataclass
 class AfterInit:
     share: float
@@ -173,7 +185,7 @@ class Pair(NamedTuple):
     name: str = ""
 
 
-@pytest.mark.parametrize("record", [Rate, InPlace, AfterInit, Pair])
+@pytest.mark.parametrize("record", [Rate, InPlace, EditsItsInput, AfterInit, Pair])
 def test_typed_fields_are_kept_and_validated_once(record):
     form = form_of(rates=(list[record], ...))
     for number, text in enumerate(["25", "50"]):
@@ -182,7 +194,7 @@ def test_typed_fields_are_kept_and_validated_once(record):
     press(form, "Move down")
     type_into(form, "Name", "moved", 1)
     assert text_in(form, "Share", 1) == "25"
-    for rates in (form.value["rates"], received(form)["rates"]):
+    for rates in (form.value["rates"], received(form)["rates"], received(form)["rates"]):
         assert [(type(rate), rate.share) for rate in rates] == [(record, 0.5), (record, 0.25)]
 
 
@@ -200,6 +212,11 @@ def test_of_two_models_with_the_same_fields_the_chosen_one_runs():
     pick(form, "Rate", "Twin")
     type_into(form, "Share", "25")
     assert received(form) == {"rate": Twin(share=25)}
+
+    form = form_of(rate=(Rate | InPlace, ...))  # only an instance tells them apart, and each check would divide it
+    pick(form, "Rate", "InPlace")
+    type_into(form, "Share", "25")
+    assert is_refused(form)
 
 
 def test_reset_forgets_every_kind_of_a_union():
@@ -222,7 +239,9 @@ def test_an_assignment_that_leaves_a_field_out_clears_its_draft():
 
 def test_a_required_list_may_be_empty_unless_it_says_otherwise():
     assert received(form_of(names=(list[str], ...), prices=(dict[str, int], ...))) == {"names": [], "prices": {}}
-    assert "at least 1" in form_of(names=(list[str], Field(min_length=1))).errors["names"]
+    assert form_of(names=(list[str], Field(min_length=1))).errors == {"names": "This field is required."}
+    form = form_of(names=(Annotated[list[str], AfterValidator(max)], ...))
+    assert (alerts_in(form), is_refused(form), len(alerts_in(form))) == ([], True, 1)
 
 
 def test_a_refusal_goes_when_its_cause_does():

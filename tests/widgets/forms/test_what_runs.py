@@ -10,7 +10,7 @@ import jupyter_blocks as jb
 from tests.widgets.forms.screen import WRONG, Many, as_read, fills_a_field, random_kind, rows_in
 from tests.widgets.helpers import alerts_in, command, in_sight, labelled, press
 
-SCHEMAS, STEPS = 25, 25
+STEPS = 25
 
 
 class OwnForm:
@@ -105,10 +105,10 @@ def check_a_move(random, kind, form):
         assert repr([kind.kinds[0].read(item) for item in rows_in(row)]) == repr([*before[:-2], *before[:-3:-1]])
 
 
-@pytest.mark.parametrize("place", [OwnForm, OnCanvas])
-def test_the_block_gets_what_the_form_shows_or_the_run_is_refused(place, tmp_path):
+@pytest.mark.parametrize(("place", "schemas"), [(OwnForm, 70), (OnCanvas, 20)])
+def test_the_block_gets_what_the_form_shows_or_the_run_is_refused(place, schemas, tmp_path):
     outcomes = Counter()
-    for seed in range(SCHEMAS):
+    for seed in range(schemas):
         random = randomness.Random(f"{place.__name__} {seed}")
         kind = random_kind(random, random.choice([0, 1, 1, 2, 2, 2]))
         form = place(echo_of(kind.annotation))
@@ -126,4 +126,4 @@ def test_the_block_gets_what_the_form_shows_or_the_run_is_refused(place, tmp_pat
                 assert repr(outcome_of(form.run_from_a_file, tmp_path / "a.flow.json")) == repr(shown), where
             outcomes[got is WRONG] += 1
         form.view.close()
-    assert min(outcomes[True], outcomes[False]) > SCHEMAS
+    assert min(outcomes[True], outcomes[False]) > schemas

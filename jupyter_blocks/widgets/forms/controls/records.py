@@ -10,7 +10,7 @@ from ....core.schemas.complaints import Complaint
 from ....core.schemas.fields import UNSET, specs_of
 from ....core.schemas.schema import check_record
 from ....core.types.annotations import adapter_for, bare, choices_in, class_of, is_record
-from ....core.types.values import same, snapshot
+from ....core.types.values import same
 from ..control import Control, Request, heading
 from ..field_rows import FieldRows
 from ..typed_fields import TypedFields
@@ -40,8 +40,7 @@ class RecordControl(Control):
             self.edited(self._read())
 
     def _validate(self) -> tuple[Any, list[Complaint]]:
-        # A copy, since a validator may edit what it is given.
-        return check_record(self._record, self._adapter.validate_python, snapshot(self._fields.given))
+        return check_record(self._record, self._adapter.validate_python, self._fields.given)
 
     def _field_edited(self, name: str, _: Any) -> None:
         self._validated = {*self._validated} - {name}

@@ -11,8 +11,9 @@ import ipywidgets
 from ....core.language import later, tr, translate
 from ....core.schemas.drafts import Draft, draft_complaints
 from ....core.schemas.fields import UNSET, specs_of
+from ....core.schemas.schema import copy_to_check
 from ....core.types.annotations import NoneType, adapter_for, choices_in, class_of, is_record, type_name
-from ....core.types.values import same, snapshot
+from ....core.types.values import same
 from ...parts import Stack, close, make
 from ..control import Control, Request
 from ..row import Row, message_of
@@ -100,7 +101,8 @@ class UnionControl(Control):
             return row.given if is_refused_anyway else Draft(row.given, message_of(complaints), index)
         wanted = _types_by(row.request.spec.adapter, row.given)
         for candidate in (row.given, public_value(row.given)):  # typed fields may fit two models; an instance cannot
-            if _types_by(self._whole, candidate) == wanted:
+            before = repr(candidate)
+            if _types_by(self._whole, candidate) == wanted and repr(candidate) == before:  # not edited by a validator
                 return candidate
         return Draft(row.given, tr("The block would read this as another kind. Choose that kind."), index)
 
@@ -160,7 +162,7 @@ def _types_by(adapter: Any, value: Any) -> Any:
     if draft_complaints(value):
         return None
     try:
-        return _types_in(adapter.validate_python(snapshot(value), by_name=True))
+        return _types_in(adapter.validate_python(copy_to_check(value), by_name=True))
     except Exception:  # a user's validator may raise anything
         return None
 
