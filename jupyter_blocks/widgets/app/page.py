@@ -26,7 +26,8 @@ from ..forms.field_rows import FieldRows
 from ..forms.focus import focus
 from ..live import Follower
 from ..markup import join, tag
-from ..outputs.status import MOST_FAILURES_SHOWN, STATUS_NAMES
+from ..outputs.failures import MOST_FAILURES_SHOWN
+from ..outputs.status import STATUS_NAMES
 from ..outputs.viewers.texts import markdown_html
 from ..page import PageSupport, Panel
 from ..parts import Stack, button, set_class, shared

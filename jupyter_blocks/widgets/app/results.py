@@ -15,7 +15,7 @@ from ...graph.widget_nodes import is_hidden
 from ..markup import join, tag
 from ..outputs.downloads import LARGEST_DOWNLOAD
 from ..outputs.pin_output import PinOutput
-from ..outputs.status import is_secret_output
+from ..outputs.status import is_secret_output, source_of
 from ..page import Panel
 from ..parts import Stack
 from .visit import Visit
@@ -46,7 +46,7 @@ class Results(Stack):
             kept = record.kept[pin]
             if not all(map(self._is_written_file, kept.values())):
                 self._shown[kept] = earlier.get(kept) or _output(record, pin)
-                self._shown[kept][0].show(kept, ("", ""))
+                self._shown[kept][0].show(kept, ("", ""), source_of(record, pin))
         self._outputs.replace(whole for _, whole in self._shown.values())
         self._draw_files(self._visit.files() if has_ended else {})  # until then they may be half written
 
@@ -84,7 +84,7 @@ def _output(record: NodeRecord, pin: str) -> tuple[PinOutput, Stack]:
     is_named = step.output_name is not None
     is_alone = is_named or len(step.block.output_pins) == 2  # besides `error`
     title = title_for(step) if is_alone else f"{title_for(step)}: {step.block.in_language(spec.title)}"
-    output = PinOutput(title, title, is_secret=is_secret_output(record, pin), is_markdown=spec.format == "markdown")
+    output = PinOutput(title, title, is_secret=is_secret_output(record, pin))
     about = is_named and step.stored.get("description")
     return output, Stack([output, *([Panel(value=tag("div", about, class_="jb-help"))] if about else [])])
 
