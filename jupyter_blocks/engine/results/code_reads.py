@@ -38,7 +38,15 @@ MOST_OBJECTS = 10_000  # read for one block, nearest first; functions and classe
 MOST_SEARCHED, DEEPEST_SEARCH = 500, 6  # parts of one object of a library
 
 _CONTAINERS = (list, tuple, set, frozenset, deque)
-_VIEWS = (MappingProxyType, ChainMap, UserDict, UserList, type({}.keys()), type({}.values()), type({}.items()))
+_VIEWS: tuple[type, ...] = (
+    MappingProxyType,
+    ChainMap,
+    UserDict,
+    UserList,
+    type({}.keys()),
+    type({}.values()),
+    type({}.items()),
+)
 _NEVER_SEARCHED = (ModuleType, CodeType, FrameType, BuiltinFunctionType)
 _RUN_TEXT_AS_CODE = frozenset({"eval", "exec", "globals"})
 _READ_VARIABLES = {"pandas": {"eval"}, "numexpr": {"evaluate"}, "duckdb": {"sql", "query", "execute"}}
