@@ -6,8 +6,9 @@ import contextlib
 import datetime
 import json
 import re
+import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -106,15 +107,21 @@ def open_sandbox(interrupter: Interrupter, log: Log) -> Iterator[Sandbox]:
 
     # DuckDB's own limit is most of the machine's memory, however much of that is in use.
     settings = {"memory_limit": f"{int(free_memory() * 0.8)}B", **_SETTINGS}
-    with duckdb.connect(config=settings) as connection, interrupter.cancelling_by(connection.interrupt):
-        yield Sandbox(connection, log)
+    with (
+        contextlib.ExitStack() as afterwards,
+        duckdb.connect(config=settings) as connection,
+        interrupter.cancelling_by(connection.interrupt),
+    ):
+        yield Sandbox(connection, log, lambda: afterwards.enter_context(tempfile.TemporaryDirectory()))
 
 
 class Sandbox:
     """Give it tables, then `run` one query."""
 
-    def __init__(self, connection: Any, log: Log) -> None:
+    def __init__(self, connection: Any, log: Log, make_scratch: Callable[[], str]) -> None:
         self._connection = connection
+        self._make_scratch = make_scratch
+        self._allowed: list[str] = []
         self._log = log
         self._zones: dict[str, set[str]] = defaultdict(set)
         self._has_decimals = False
@@ -129,16 +136,31 @@ class Sandbox:
             raise BlockExecutionError(tr("The table {name} has no columns.", name=repr(name)))
         columns = [to_arrow(column, self._log) for _, column in table.items()]
         sql_names = self._sql_names(list(table.columns))
-        for label, cells in zip(table.columns, columns, strict=True):
-            self._has_decimals |= pa.types.is_decimal(cells.type)
-            if pa.types.is_timestamp(cells.type) and cells.type.tz:
-                self._zones[label].add(cells.type.tz)
+        self._note_types(pa.table(columns, list(table.columns)).schema)
         selected = [
             f"{self._typed(f'c{position}', table.iloc[:, position])} AS {quoted(sql_name)}"
             for position, sql_name in enumerate(sql_names)
         ]
         source = self.register(pa.table(columns, [f"c{position}" for position in range(len(columns))]))
         self.execute(f"CREATE VIEW {quoted(name)} AS SELECT {', '.join(selected)} FROM {source}")
+
+    def allow(self, paths: list[str]) -> None:
+        """Let queries read these files. What is worked out from them may then outgrow the memory too."""
+        if not self._allowed:
+            self.execute("SET temp_directory = ?", self._make_scratch())
+        self._allowed += paths
+        self.execute("SET allowed_paths = ?", self._allowed)
+
+    def add_scan(self, name: str, scan: str, schema: pa.Schema) -> None:
+        """`scan` is a table function that reads allowed files, and `schema` what is known of their columns."""
+        self._note_types(schema)
+        self.execute(f"CREATE VIEW {quoted(name)} AS FROM {scan}")
+
+    def _note_types(self, schema: pa.Schema) -> None:
+        for field in schema:
+            self._has_decimals |= pa.types.is_decimal(field.type)
+            if pa.types.is_timestamp(field.type) and field.type.tz:
+                self._zones[field.name].add(field.type.tz)
 
     def attach(self, path: Path, *, is_writing: bool) -> None:
         """Make a DuckDB file the database that names are looked up in."""

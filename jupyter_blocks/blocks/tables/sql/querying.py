@@ -18,13 +18,15 @@ from ..._authoring import (
     tr,
 )
 from ..._shared.rows import flat
+from ..._shared.sources import LocalPath
 from ._arrow import Log
-from ._sandbox import SqlFault, open_sandbox
+from ._files import add_files
+from ._sandbox import SqlFault, alike, folded, open_sandbox
 from ._stopping import Interrupter, interruptibly
 
 
 class QueryTablesBlock(Block):
-    """Runs a SQL query over the wired tables. It cannot reach files or the network."""
+    """Runs a SQL query over the wired tables and the listed files. It can reach nothing else."""
 
     class Input(BlockSchemaInput):
         table: pd.DataFrame | None = SchemaField(
@@ -38,6 +40,10 @@ class QueryTablesBlock(Block):
         tables: dict[str, pd.DataFrame] = SchemaField(default_factory=dict, description="More tables, by name")
         parameters: dict[str, Any] = SchemaField(
             default_factory=dict, description="Values that the query calls $name; they are never read as SQL"
+        )
+        files: dict[str, LocalPath] = SchemaField(
+            default_factory=dict,
+            description="Parquet or CSV files of any size, by name: a file, a folder or a pattern",
         )
 
     class Output(BlockSchemaOutput):
@@ -63,18 +69,25 @@ class QueryTablesBlock(Block):
 
 def _query(options: QueryTablesBlock.Input, interrupter: Interrupter, log: Log) -> pd.DataFrame:
     tables = ({} if options.table is None else {"data": options.table}) | options.tables
+    names = [*tables, *options.files]
+    for name in names:
+        same = [other for other in names if folded(other) == folded(name)]
+        if len(same) > 1:
+            raise alike(same)
     try:
         with open_sandbox(interrupter, log) as sandbox:
             for name, table in tables.items():
                 sandbox.add_table(name, flat(table))
+            for name, source in options.files.items():
+                add_files(sandbox, name, source)
             return sandbox.run(options.query, options.parameters)
     except SqlFault as fault:
-        raise BlockExecutionError(_explained(fault, options.query, list(tables))) from None
+        raise BlockExecutionError(_explained(fault, options.query, names)) from None
 
 
 def _explained(fault: SqlFault, query: str, tables: list[str]) -> str:
     if fault.kind == "Permission":
-        return tr("A query cannot reach files or the network: read the table with a block, and wire it here.")
+        return tr("A query cannot reach files or the network by itself: wire the table here, or list it in 'Files'.")
     reason = fault.reason
     if reason.startswith("Table with name"):
         reason = f"{tr('There is no table {name}.', name=fault.name)} {suggest(fault.name, tables)}"
