@@ -1,4 +1,4 @@
-"""A query of Parquet files beside DuckDB alone, and writing a table beside pandas.
+"""A query of Parquet files beside DuckDB alone, and writing a table beside pandas, in processor time.
 
 python -m tests.benchmarks.sql [ROWS_TO_QUERY [ROWS_TO_WRITE]]
 """
@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import duckdb
@@ -53,7 +54,7 @@ def compare_queries(folder: Path, rows: int) -> None:
     pattern = str(folder / "*.parquet")
     pd.testing.assert_frame_equal(in_a_flow(pattern), in_duckdb(pattern), check_dtype=False)
     flow, peer = medians(
-        {"flow": ready(lambda: in_a_flow(pattern)), "peer": ready(lambda: in_duckdb(pattern))}
+        {"flow": ready(lambda: in_a_flow(pattern)), "peer": ready(lambda: in_duckdb(pattern))}, 3, time.process_time
     ).values()
     peak = int(subprocess.check_output([sys.executable, "-c", PEAK, pattern])) / 1000
     print(
@@ -78,7 +79,7 @@ def compare_writing(path: Path, table: pd.DataFrame) -> None:
         ".sqlite": lambda: to_sqlite(table, theirs),
         ".xlsx": lambda: table.to_excel(theirs, index=False, engine="xlsxwriter"),
     }[path.suffix]
-    ours, peer = medians({"flow": ready(flow.run), "pandas": ready(in_pandas)}, rounds=3).values()
+    ours, peer = medians({"flow": ready(flow.run), "pandas": ready(in_pandas)}, 3, time.process_time).values()
     print(f"{len(table):,} rows to {path.suffix}: flow {ours:.2f} s, pandas {peer:.2f} s, ratio {ours / peer:.2f}")
 
 
@@ -100,4 +101,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         compare_queries(Path(folder, "trips"), to_query)
         for suffix in (".parquet", ".csv", ".sqlite", ".xlsx"):
-            compare_writing(Path(folder, f"ours{suffix}"), trips(to_write // 50 if suffix == ".xlsx" else to_write))
+            compare_writing(Path(folder, f"ours{suffix}"), trips(to_write // 100 if suffix == ".xlsx" else to_write))

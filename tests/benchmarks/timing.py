@@ -16,16 +16,18 @@ def ready(call: Callable[[], object]) -> Case:
     return lambda: call
 
 
-def medians(cases: Mapping[str, Case], rounds: int = 9) -> dict[str, float]:
+def medians(
+    cases: Mapping[str, Case], rounds: int = 9, clock: Callable[[], float] = time.perf_counter
+) -> dict[str, float]:
     """Each case's median seconds. Cases take turns, so that a busy spell slows all alike; a first round warms up."""
     seconds: dict[str, list[float]] = {name: [] for name in cases}
     for _ in range(rounds + 1):
         for name, prepare in cases.items():
             gc.collect()  # no case pays for another's garbage
             call = prepare()
-            started = time.perf_counter()
+            started = clock()
             call()
-            seconds[name].append(time.perf_counter() - started)
+            seconds[name].append(clock() - started)
     return {name: statistics.median(times[1:]) for name, times in seconds.items()}
 
 
