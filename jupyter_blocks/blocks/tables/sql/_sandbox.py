@@ -112,6 +112,7 @@ def open_sandbox(interrupter: Interrupter, log: Log) -> Iterator[Sandbox]:
         duckdb.connect(config=settings) as connection,
         interrupter.cancelling_by(connection.interrupt),
     ):
+        connection.execute("SET enable_progress_bar = false")  # it would draw itself in whichever cell ran last
         yield Sandbox(connection, log, lambda: afterwards.enter_context(tempfile.TemporaryDirectory()))
 
 
