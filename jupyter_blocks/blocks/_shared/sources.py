@@ -146,13 +146,21 @@ def decode(data: bytes, encoding: str) -> str:
     return "".join(decode_pieces([data], encoding))
 
 
+def count_lines(data: bytes) -> int:
+    if len(data) < 100_000:
+        return data.count(b"\n")
+    import numpy as np  # ten times as fast, which repays its import only for much text
+
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
 def decode_pieces(pieces: Iterable[bytes], encoding: str) -> Iterator[str]:
     """The text, a piece at a time. A byte-order mark outranks `encoding`."""
     line = 1
     try:
         for text in webencodings.iter_decode(pieces, _encoding_called(encoding), errors="strict")[0]:
             yield text
-            line += text.count("\n")
+            line += count_lines(text.encode(errors="replace"))
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)

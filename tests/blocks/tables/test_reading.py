@@ -274,3 +274,54 @@ def test_text_in_json_stays_text_until_the_node_is_asked(capsys):
 def test_options_apply_to_json_too():
     table = read('[{"a": 7, "b": -999}, {"a": null, "b": 1.5}]', text_columns=["a"], missing_values=["-999"])
     assert cells(table) == {"a": ["7", None], "b": [None, 1.5]}
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("room,area\n12E3,20\n1204,31\n", "room", ["12E3", "1204"]),
+        ('"mpg"\t"cyl"\n"a"\t21\t6\n"b"\t22\t4\n', "mpg", [21, 22]),
+        ('id,text\n1,"a \\"big\\" one, boxed"\n2,"plain"\n', "text", ['a "big" one, boxed', "plain"]),
+        ("at,n\n2026-01-01 10:00:00.123456789,1\n", "at", [pd.Timestamp("2026-01-01 10:00:00.123456789")]),
+        ("n,b\n-007,x\n-1,y\n", "n", ["-007", "-1"]),
+        ("n,b\n-0.5,x\n0,y\n", "n", [-0.5, 0]),
+    ],
+)
+def test_values_that_are_easily_misread(text, column, expected):
+    assert cells(read(text))[column] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "option", "expected"),
+    [
+        ('a,b\n1.5,"4,7"\n2.5,2\n', "a list of two", {"text_columns": ["b"]}, ["4,7", "2"]),
+        ("a,b\nx,23/04/61\n", "last century", {"latest_year": 2030}, [pd.Timestamp(1961, 4, 23)]),
+        ("a,b\nx,1\n,\nSource: the census,\n", "a total or a note", {"footer_lines": 1}, [1]),
+        ("By,Stock\nPeriod,2026\n\na,b\nx,3\ny,4\n", "on line 1 or on line 4", {"header_line": 4}, [3, 4]),
+    ],
+)
+def test_a_guess_is_left_to_the_user(text, cause, option, expected):
+    assert cause in failure(ReadTableBlock, path=saved(text))
+    assert cells(read(text, **option))["b"] == expected
+
+
+@pytest.mark.parametrize("other", ["CAFÉ", "café.", "cafe\u0301", "\uff43afé"])
+def test_labels_that_look_alike_are_kept_and_told_of(other, capsys):
+    assert cells(read(f"a,n\ncafé,1\n{other},2\n"))["a"] == ["café", other]
+    assert f"has both 'café' and {other!r}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig", "cp850"])
+def test_encodings_by_their_names_in_python(encoding):
+    assert cells(read("town,n\nZürich,1\n".encode(encoding), encoding=encoding))["town"] == ["Zürich"]
+
+
+def test_a_time_keeps_its_offset():
+    assert str(read("at,n\n2026-03-01T00:30:00+02:00,1\n")["at"][0]) == "2026-03-01 00:30:00+02:00"
+
+
+def test_merged_cells_and_durations():
+    hours = [datetime.timedelta(hours=7.5), datetime.timedelta(hours=38)]
+    book = workbook(Data=[["region", "worked"], ["North", hours[0]], [None, hours[1]]])
+    book["Data"].merge_cells("A2:A3")
+    assert cells(read(packed(book))) == {"region": ["North", "North"], "worked": hours}

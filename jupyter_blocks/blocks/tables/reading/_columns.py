@@ -33,7 +33,7 @@ from ._spellings import (
     without,
 )
 
-SAMPLE_CELLS = 2000
+SAMPLE_CELLS = 1000
 MOST_STRAYS = 0.02  # with a greater share of other cells, a column is text that often happens to be digits
 
 _NUMBERS, _DATES = {int, float}, {datetime.date, datetime.datetime, pd.Timestamp}
@@ -243,17 +243,29 @@ class _Column:
         elif every(matches(sample, _WITH_UNIT)):
             note = tr("Column {name} stays text, as its numbers have units: {value}.", **about)
         else:
-            written = _sample(cells)
-            is_odd = matches(written, _LOOK_ALIKE)
-            if not some(is_odd):
+            self._note_look_alikes(_sample(cells) if "data" in self.formats else sample)
+            return
+        self.notes.append(note)
+
+    def _note_look_alikes(self, sample: Cells) -> None:
+        """Text is kept as written, so what a reader takes for one label may be two."""
+        labels = pc.unique(sample)
+        keys = pc.utf8_lower(pc.utf8_trim(pc.utf8_normalize(labels, "NFKC"), " .")).to_pylist()
+        firsts: dict[str, str] = {}
+        for key, label in zip(keys, labels.to_pylist(), strict=True):
+            if firsts.setdefault(key, label) != label:
+                both = {"one": repr(firsts[key][:40]), "other": repr(label[:40])}
+                self.notes.append(tr("Column {name} has both {one} and {other}.", name=repr(self.name), **both))
                 return
+        is_odd = matches(sample, _LOOK_ALIKE)
+        if some(is_odd):
             note = tr(
                 "Column {name} has text such as {value}, whose spaces or accents keep it from matching "
                 "text that looks the same.",
                 name=repr(self.name),
-                value=first_example(written, is_odd),
+                value=first_example(sample, is_odd),
             )
-        self.notes.append(note)
+            self.notes.append(note)
 
 
 def _arrow(texts: pd.Series[Any]) -> Cells:

@@ -22,6 +22,7 @@ from ..._shared.memory import require_memory
 from ._layout import SAMPLE_ROWS, Header, Row, find_header, finished, usual_width
 from ._options import ReadOptions
 from ._quotes import not_plain_text, whole_rows
+from ._spellings import bytes_of
 
 SAMPLE_LETTERS = 120_000  # under the csv module's limit for one cell, which an unclosed quote would reach
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
@@ -222,8 +223,10 @@ def _fitted(row: Any, shape: _Shape) -> tuple[str, bool]:
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
-    # As signed bytes, white space of any kind is at most 32. Most columns have none, and need no pass over each cell.
-    if np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=33) > 32:
+    text, bounds = bytes_of(cells)
+    # As signed bytes, white space of any kind is at most 32.
+    codes = text.view(np.int8)
+    if codes.min() > 32 or min(codes.take(at, mode="clip").min() for at in (bounds[:-1], bounds[1:] - 1)) > 32:
         return cells
     cells = pc.utf8_trim_whitespace(cells)
     is_empty = pc.equal(pc.binary_length(cells), 0)

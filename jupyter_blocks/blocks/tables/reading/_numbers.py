@@ -12,6 +12,7 @@ from ._spellings import (
     AmbiguousColumnError,
     Cells,
     Conventions,
+    bytes_of,
     cast_or_none,
     first_example,
     matches,
@@ -57,23 +58,16 @@ def read_numbers(cells: Cells, name: str, conventions: Conventions, is_asked: bo
 
 def _has_ids(cells: Cells, numbers: Cells) -> bool:
     """Of plain numbers. Only those that start with a sign or a zero, or are huge, are worth the pattern's cost."""
-    for chunk, values in zip(cells.chunks, numbers.chunks, strict=True):
-        if chunk.null_count == len(chunk):
-            continue
-        _, offsets, text = chunk.buffers()
-        bounds, codes = (
-            np.frombuffer(offsets, np.int64, len(chunk) + 1, chunk.offset * 8),
-            np.frombuffer(text, np.uint8),
-        )
-        at = np.flatnonzero(codes.take(bounds[:-1], mode="clip") <= ord("0"))
-        starts, ends = bounds.take(at), bounds.take(at + 1)
-        starts += codes.take(starts, mode="clip") == ord("-")
-        is_odd = (codes.take(starts, mode="clip") <= ord("0")) & (codes.take(starts + 1, mode="clip") != ord("."))
-        suspects = at[is_odd & (ends - starts > 1)]
-        is_huge = some(pc.greater_equal(pc.abs(values), pa.scalar(10**MOST_DIGITS, values.type)))
-        if (is_huge or len(suspects)) and some(matches(chunk if is_huge else chunk.take(suspects), ID)):
-            return True
-    return False
+    if any(abs(end or 0) >= 10**MOST_DIGITS for end in pc.min_max(numbers).as_py().values()):
+        return some(matches(cells, ID))
+    suspects = []
+    for chunk in filter(len, cells.chunks):
+        codes, bounds = bytes_of(chunk)
+        starts = bounds[:-1] + (codes.take(bounds[:-1], mode="clip") == ord("-"))
+        first, second = (codes.take(at, mode="clip") for at in (starts, starts + 1))
+        is_odd = (first <= ord("0")) & (second != ord(".")) & (bounds[1:] - starts > 1)
+        suspects.append(chunk.take(np.flatnonzero(is_odd)))
+    return some(matches(pa.chunked_array(suspects, cells.type), ID))
 
 
 def _spelled_numbers(written: Cells, name: str, conventions: Conventions, is_asked: bool) -> Cells | None:

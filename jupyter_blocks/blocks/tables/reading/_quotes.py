@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..._authoring import BlockExecutionError, tr
+from ..._shared.sources import count_lines
 
 MOST_ROW_BYTES = 8_000_000
 _QUOTED = rb'"(?:[^"]++|"")*+"'
@@ -25,7 +26,7 @@ def whole_rows(
         end = _end_of_tidy_rows(data, separator)
         rows, rest = _tidied(data, separator, log) if end is None else (data[:end], data[end:])
         # Arrow takes no empty text, and a table with no rows needs a piece as well.
-        lines = range(line, line + int(np.count_nonzero(np.frombuffer(rows, np.uint8) == ord("\n"))))
+        lines = range(line, line + count_lines(rows))
         yield rows or b"\n", lines
         line = lines.stop
         if len(rest) > MOST_ROW_BYTES:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..._authoring import BlockExecutionError
 
@@ -50,6 +53,12 @@ def first_example(cells: Cells, where: Cells) -> str:
     return repr(cells.filter(where)[0].as_py()[:40])
 
 
+def bytes_of(chunk: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """The texts end to end, and their bounds. A look at each cell's first byte is far quicker than any pattern."""
+    _, offsets, text = chunk.buffers()
+    return np.frombuffer(text or b"\0", np.uint8), np.frombuffer(offsets, np.int64, len(chunk) + 1, chunk.offset * 8)
+
+
 def without(cells: Cells, marks: Collection[str]) -> Cells:
     marked = pc.is_in(cells, pa.array(marks, cells.type))
     return pc.if_else(marked, None, cells) if some(marked) else cells
@@ -59,16 +68,11 @@ def cast_or_none(cells: Cells, kind: pa.DataType) -> Cells | None:
     """The usual case, without a pattern's cost for each cell."""
     try:
         without(cells[:200], MISSING_UNLESS_TEXT).cast(kind)  # failing costs Arrow more than succeeding
-        return pa.chunked_array([_cast(chunk, kind) for chunk in cells.chunks], kind)
+        with contextlib.suppress(pa.ArrowInvalid):
+            return cells.cast(kind)
+        return without(cells, MISSING_UNLESS_TEXT).cast(kind)
     except pa.ArrowInvalid:
         return None
-
-
-def _cast(chunk: pa.Array, kind: pa.DataType) -> pa.Array:
-    try:
-        return chunk.cast(kind)
-    except pa.ArrowInvalid:
-        return without(chunk, MISSING_UNLESS_TEXT).cast(kind)
 
 
 def once_each(cells: Cells, read: Callable[[Cells], Cells | None]) -> Cells | None:
