@@ -63,10 +63,14 @@ def _has_ids(cells: Cells, numbers: Cells) -> bool:
     suspects = []
     for chunk in filter(len, cells.chunks):
         codes, bounds = bytes_of(chunk)
-        starts = bounds[:-1] + (codes.take(bounds[:-1], mode="clip") == ord("-"))
-        first, second = (codes.take(at, mode="clip") for at in (starts, starts + 1))
-        is_odd = (first <= ord("0")) & (second != ord(".")) & (bounds[1:] - starts > 1)
-        suspects.append(chunk.take(np.flatnonzero(is_odd)))
+        first = codes.take(bounds[:-1], mode="clip")
+        if first.min() > ord("0"):
+            continue
+        starts = bounds[:-1] + (first == ord("-"))
+        is_odd = (codes.take(starts, mode="clip") <= ord("0")) & (codes.take(starts + 1, mode="clip") != ord("."))
+        is_odd &= bounds[1:] - starts > 1
+        if is_odd.any():
+            suspects.append(chunk.filter(is_odd))
     return some(matches(pa.chunked_array(suspects, cells.type), ID))
 
 
