@@ -61,6 +61,7 @@ def test_files_of_different_formats():
         ("c,d\nx,1", {}, "'b.csv' has none of the columns"),
         ("a,b\nx,1\ny,2,3\nz,4", {}, "'b.csv': Line 3"),
         ("a,b\nx,1\n\ny,tbd", {}, "It is on line 4 of 'b.csv'"),
+        ("a;b\nx;1.234\ny;2,55", {}, "'1.234' may have decimals or be in the thousands"),
         ("", {}, "'b.csv': The file is empty"),
         ("a,b\nx,1", {"source_column": "a"}, "has a column 'a' already"),
         ("a,b\nx,1", {"path": "*.tsv"}, "No file fits '*.tsv'"),

@@ -28,6 +28,7 @@ def read_table(source: Path | Content, options: ReadOptions, context: Context) -
         {"day first": True, "month first": False}.get(options.date_order),
         options.latest_year,
         comma_separated=all(part.separator == "," for part in parts),
+        separators_differ=len({part.separator for part in parts if part.format == "delimited"}) > 1,
     )
     formats = {str(part.format) for part in parts}
     table = typed_table(table, formats, conventions, options, functools.partial(_place_of, parts), context.log)
@@ -87,11 +88,11 @@ def _stacked(parts: list[Part], context: Context) -> pd.DataFrame:
                     files=listed(lacking),
                 )
             )
-    by_separator = {part.separator: part.file_name for part in parts if part.format == "delimited"}
-    if len(by_separator) > 1:
+    by_kind = {(part.format, part.separator): part.file_name for part in parts}
+    if len(by_kind) > 1:
         message = tr(
-            "{files} differ in their separators: check that they spell numbers and dates alike.",
-            files=listed(list(by_separator.values())),
+            "{files} differ in format or separator, but numbers and dates are read alike in all, even from text.",
+            files=listed(list(by_kind.values())),
         )
         context.log(message)
     # A column with no values has no type to speak of, and must not change that of the others.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -48,7 +47,7 @@ def read_numbers(cells: Cells, name: str, conventions: Conventions, is_asked: bo
     numbers = cast_or_none(cells, pa.int64())
     head = cells[:1000]
     shows_point = numbers is None and some(pc.and_not(matches(head, r"\."), matches(head, _NUMBER[","])))
-    if shows_point and conventions.decimal_mark != ",":
+    if shows_point and conventions.decimal_mark != "," and not conventions.separators_differ:
         numbers = cast_or_none(cells, pa.float64())
     if numbers is None or _has_ids(cells, numbers):
         return once_each(cells, lambda distinct: _spelled_numbers(distinct, name, conventions, is_asked))
@@ -125,13 +124,14 @@ def _decimal_mark(cells: Cells, fits: dict[str, Cells], name: str, conventions: 
         seen |= set() if conventions.comma_separated else shown
         raise AmbiguousColumnError(message)
     seen |= shown
-    doubtful = pc.and_(fits["."], matches(cells, "[.,]"))
-    if shown or not some(doubtful):
+    doubtful = pc.and_(pc.and_(fits["."], fits[","]), matches(cells, "[.,]"))
+    if not some(doubtful) or (shown and not conventions.separators_differ):
         return next(iter(shown), ".")
-    if conventions.all_seen and len(seen) == 1 and not (conventions.comma_separated and "," in seen):
-        return next(iter(seen))
-    if conventions.all_seen and conventions.comma_separated and not seen and not some(matches(cells, ",")):
-        return "."  # plain CSV, as programs write it
+    if conventions.all_seen and not conventions.separators_differ:
+        if len(seen) == 1 and not (conventions.comma_separated and "," in seen):
+            return next(iter(seen))
+        if conventions.comma_separated and not seen and not some(matches(cells, ",")):
+            return "."  # plain CSV, as programs write it
     message = tr(
         "In column {name}, {value} may have decimals or be in the thousands: "
         "under Advanced, choose the 'Decimal mark'.",
