@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from .core.block.base import Block
-from .core.block.instances import as_block
 from .core.errors import EditError
 from .core.firing.host import Approver
+from .core.registry.decorator import block_for
 from .core.registry.registry import registry
 from .core.services import Filler, Services
 from .engine.dask_client import checked_executor
@@ -85,7 +86,7 @@ class Flow:
     # Editing
 
     def add(self, block: Any, id: str | None = None, /, **inputs: Any) -> Node:
-        """Add a block (class, instance or name) or a form as a node. An output pin or a widget wires its input.
+        """Add a block (class, instance or name), any callable or a form. An output pin or a widget wires its input.
 
         With an id that exists this updates that node, and applies only the keywords that differ from the last
         call's, so that running a cell again does not undo edits made on the canvas. A keyword that is left out this
@@ -97,7 +98,7 @@ class Flow:
         block = (
             registry.get(block) if isinstance(block, str) else block.as_block() if isinstance(block, Flow) else block
         )
-        block = as_block(block).current_version()
+        block = block_for(block, sys._getframe(1).f_locals).current_version()
         refuse_to_contain_itself(self._graph, block)
         node = self[self._workspace.add(block, id, inputs)]
         self._workspace.news.warn()

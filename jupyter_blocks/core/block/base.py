@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import os
 import re
-import sys
 import threading
 import uuid
 from collections.abc import Collection, Iterable, Mapping
@@ -32,11 +31,15 @@ from ..schemas.schema import (
 )
 from ..secrets.redaction import Values
 from ..types.annotations import mentions
+from .callables import name_of
 from .kinds import EFFECTS, BlockCategory, BlockType, Effect
+from .origins import LOOSE_MODULE_PREFIX as LOOSE_MODULE_PREFIX
+from .origins import is_from_cell as is_from_cell
+from .origins import is_loose as is_loose
+from .origins import module_of
 from .subclasses import note_class
 
 ID_NAMESPACE = uuid.UUID("7c5d1c0e-3f0b-4b53-9a43-6d1f1a6f0b77")
-LOOSE_MODULE_PREFIX = "_jupyter_blocks_loose_"
 
 Translations: TypeAlias = Mapping[str, Mapping[str, str]] | str | os.PathLike[str]
 
@@ -117,9 +120,9 @@ class Block(metaclass=BlockMeta):
         edits_inputs: bool | None = None,
     ) -> None:
         origin = self.defined_by
-        self.name: str = origin.__name__
+        self.name: str = name_of(origin)
         self.has_own_id = id is not None
-        self.id = _derived_id(origin) if id is None else _checked_id(self.name, id)
+        self.id = str(uuid.uuid5(ID_NAMESPACE, self._lasting_name())) if id is None else _checked_id(self.name, id)
         self.description = description or inspect.cleandoc(type(self).__doc__ or "").split("\n\n")[0]
         self.categories = frozenset(categories)
         self.input_schema = self._schema(input_schema, "Input", BlockSchemaInput)
@@ -150,13 +153,18 @@ class Block(metaclass=BlockMeta):
         self._work_out_pins()
         has_secret_pin = any(spec.holds_secret for spec in self.input_pins.values())
         self.may_hold_secrets = self.block_type is BlockType.INPUT or has_secret_pin
-        self.is_built_in = str(origin.__module__).startswith("jupyter_blocks.")
+        self.is_built_in = module_of(origin).startswith("jupyter_blocks.")
         """Files and exported code name such a block in a shorter way. It has no bearing on a run."""
         self.is_set_up = type(self).setup is Block.setup
         self.has_after_run = type(self).after_run is not Block.after_run
         parameters = inspect.signature(self.run).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         self._run_keywords = None if takes_any else frozenset(parameters)
+
+    def _lasting_name(self) -> str:
+        """What the id is made from, if none is given."""
+        cls = type(self)
+        return cls.__name__ if is_loose(cls) else f"{cls.__module__}.{cls.__qualname__}"
 
     def _work_out_pins(self) -> None:
         """Set the attributes that are not pickled."""
@@ -224,8 +232,13 @@ class Block(metaclass=BlockMeta):
 
     @property
     def defined_by(self) -> Any:
-        """The class or function that defines the block."""
+        """The class or callable that defines the block."""
         return type(self)
+
+    @property
+    def authors_module(self) -> str | None:
+        """The module whose code counts as the block's own, even if it is an installed one."""
+        return None if self.is_built_in else module_of(self.defined_by)
 
     @property
     def english_title(self) -> str:
@@ -316,20 +329,6 @@ def spelled_out(name: str) -> str:
     """`Read RSS feed` for `ReadRSSFeedBlock`."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z_]+", name.removesuffix("Block") or name)
     return title_of(" ".join(word if word.isupper() else word.lower() for word in words))
-
-
-def is_from_cell(origin: Any) -> bool:
-    return origin.__module__ in ("__main__", "builtins") or origin.__module__ not in sys.modules
-
-
-def is_loose(origin: Any) -> bool:
-    """Whether a class or function comes from a cell or a lone file, and so has no lasting module name."""
-    return is_from_cell(origin) or origin.__module__.startswith(LOOSE_MODULE_PREFIX)
-
-
-def _derived_id(origin: Any) -> str:
-    name = origin.__name__ if is_loose(origin) else f"{origin.__module__}.{origin.__qualname__}"
-    return str(uuid.uuid5(ID_NAMESPACE, name))
 
 
 def _checked_id(name: str, id: object) -> str:

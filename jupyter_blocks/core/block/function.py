@@ -1,4 +1,4 @@
-"""A function as a block."""
+"""A function, or any other callable, as a block."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ..firing.workers import InlineWorker, Worker
 from ..language import tr
 from ..schemas.schema import ERROR_PIN
 from .base import Block, given
+from .callables import code_of, is_library_callable, lasting_name
 from .signatures import RESULT_PIN, read_signature
 
 
@@ -33,22 +34,37 @@ class _CallHost(DirectHost):
 class FunctionBlock(Block):
     def __init__(self, function: Callable[..., Any], local_names: Mapping[str, Any], options: dict[str, Any]) -> None:
         self._function = function
-        inner = inspect.unwrap(function, stop=lambda each: _is_async(each) or _is_generator(each))
+        self.options = dict(options)
+        """The keywords that `jb.block` was given."""
+        self.constructor_arguments = ((), {})
+        self._is_library = is_library_callable(function)
+        inner = inspect.unwrap(code_of(function), stop=lambda each: _is_async(each) or _is_generator(each))
         self._is_async, self.is_generator = _is_async(inner), _is_generator(inner)
         if not self.is_generator:
             self.firing_executor = FunctionExecutor(on_thread=not self._is_async)
         signature = read_signature(function, local_names, streams=self.is_generator)
         self._record, self._context_parameter = signature.record, signature.context_parameter
-        defaults: dict[str, Any] = {"description": signature.description, "streams": self.is_generator}
-        super().__init__(
-            input_schema=signature.input_schema, output_schema=signature.output_schema, **defaults | options
-        )
-        parameters = inspect.signature(function).parameters
-        self._positional_only = [name for name, each in parameters.items() if each.kind is each.POSITIONAL_ONLY]
+        self._arguments, self._own_defaults = signature.arguments, signature.own_defaults
+        settings: dict[str, Any] = {"description": signature.description, "streams": self.is_generator, **options}
+        name = settings.pop("name", None)
+        super().__init__(input_schema=signature.input_schema, output_schema=signature.output_schema, **settings)
+        self.name = name or self.name
         self._attributes = [(name, spec.attribute) for name, spec in self.input_pins.items()]
         is_renamed = any(name != attribute for name, attribute in self._attributes)
-        self._takes_only_fields = not (is_renamed or self._positional_only or self._context_parameter)
+        self._takes_only_fields = self._arguments.are_all_keywords and not (is_renamed or self._context_parameter)
         functools.update_wrapper(self, function, updated=())
+
+    def _lasting_name(self) -> str:
+        name = self.options.get("name")
+        return f"{lasting_name(self._function)} as {name}" if name else lasting_name(self._function)
+
+    @property
+    def english_title(self) -> str:
+        return super().english_title if self.name.isidentifier() or not self.options.get("name") else self.name
+
+    @property
+    def authors_module(self) -> str | None:
+        return None if self._is_library else super().authors_module
 
     @property
     def defined_by(self) -> Any:
@@ -66,13 +82,17 @@ class FunctionBlock(Block):
 
     def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> Any:
         fields = data.__dict__
-        if self._takes_only_fields and not secrets:
+        if self._takes_only_fields and not secrets and self._own_defaults <= data.__pydantic_fields_set__:
             return self._function(**fields)
-        keywords = {name: fields[attribute] for name, attribute in self._attributes}
+        keywords = {
+            name: fields[attribute]
+            for name, attribute in self._attributes
+            if name not in self._own_defaults or attribute in data.__pydantic_fields_set__
+        }
         keywords.update(secrets)
         if self._context_parameter:
             keywords[self._context_parameter] = Context(host)
-        positional = [keywords.pop(name) for name in self._positional_only]
+        positional, keywords = self._arguments.for_call(keywords)
         return self._function(*positional, **keywords)
 
     def entries_of(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
@@ -98,13 +118,9 @@ class FunctionBlock(Block):
         """Validate and call the function. As before decoration, an async one is awaited and a generator iterated."""
         host = _CallHost(None if "approve" in self.input_pins else inputs.pop("approve", None))
         host.inline = not self._is_async
-        if len(args) > len(self.input_pins):
-            raise BlockInputError(f"{self.name} takes {len(self.input_pins)} inputs, but was given {len(args)}.")
-        positional = dict(zip(self.input_pins, args, strict=False))
-        for name in positional.keys() & inputs.keys():
-            raise BlockInputError(f"{self.name} was given {name!r} twice.")
-        self.refuse_unknown_inputs(inputs)
-        returned = self._returned(given(positional | inputs), host)
+        values = self._arguments.for_pins(self.name, self.input_pins, args, inputs)
+        self.refuse_unknown_inputs(values)
+        returned = self._returned(given(values), host)
         if self.is_generator:
             return returned if self._is_async else _iterate_inline(returned)
         return _last(returned) if self._is_async else _run_inline(_last(returned))

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ..block.base import LOOSE_MODULE_PREFIX, Block, fresh_id
+from ..block.function import FunctionBlock
 from ..block.instances import is_concrete, shared_instance
 from ..errors import BlockDefinitionError, NotFoundError
 
@@ -56,7 +57,7 @@ def blocks_in(module: ModuleType) -> Iterator[Block]:
         if getattr(member, "__module__", None) != module.__name__:
             continue
         if isinstance(member, Block):
-            if not isinstance(member.defined_by, type):
+            if isinstance(member, FunctionBlock):
                 yield member
         elif issubclass(member, Block) and is_concrete(member):
             try:

@@ -15,7 +15,10 @@ from types import ModuleType
 from typing import Any
 
 from ..block.base import Block, fresh_id, is_from_cell, is_loose
+from ..block.callables import code_of, is_function, is_same, name_of
+from ..block.function import FunctionBlock
 from ..block.instances import as_block, is_concrete, needs_arguments, shared_instance
+from ..block.origins import module_of, without_partials
 from ..block.subclasses import discovering, is_discovering, new_classes
 from ..errors import BlockDefinitionError, NotFoundError, suggest
 from ..listeners import Listeners
@@ -89,7 +92,8 @@ class Registry:
         if is_discovering.get() or block.is_built_in or block.name == "<lambda>":
             return
         earlier = self._defined.get(block.id)
-        if earlier is not None and _code_of(earlier) is _code_of(block):
+        is_repeat = earlier is not None and is_same(earlier.defined_by, block.defined_by)
+        if earlier is not None and not is_repeat and _code_of(earlier) is _code_of(block):
             self._made_by_factory.add(block.id)  # siblings from one piece of code, of which none replaces another
         if block.has_own_id and is_from_cell(block.defined_by):
             shadowed = earlier or self._load_installed().get(block.id)
@@ -181,7 +185,7 @@ def _modules_of(point: Any) -> Iterator[ModuleType]:
 
 
 def _file_of(block: Block) -> str:
-    return str(getattr(sys.modules.get(block.defined_by.__module__), "__file__", None) or "a cell")
+    return str(getattr(sys.modules.get(module_of(block.defined_by)), "__file__", None) or "a cell")
 
 
 def _same_place(one: Block, other: Block) -> bool:
@@ -191,21 +195,28 @@ def _same_place(one: Block, other: Block) -> bool:
 
 
 def _code_of(block: Block) -> object:
-    function = (
-        inspect.unwrap(block.defined_by)
-        if not isinstance(block.defined_by, type)
-        else vars(block.defined_by).get("run")
-    )
-    return getattr(function, "__code__", block)
+    """What two blocks have in common if neither is a new version of the other, as two instances' methods do."""
+    origin = without_partials(block.defined_by)
+    if not isinstance(block, FunctionBlock):
+        return getattr(vars(origin).get("run"), "__code__", block)
+    return origin if isinstance(origin, type) else getattr(inspect.unwrap(code_of(origin)), "__code__", None)
+
+
+def _place_of(definition: Block | type[Block]) -> tuple[str, str] | None:
+    """Where it is written. None for a block that is one of several which could be made of that code."""
+    origin = definition if isinstance(definition, type) else definition.defined_by
+    is_renamed = isinstance(definition, FunctionBlock) and definition.options.get("name")
+    is_written = isinstance(origin, type) or (is_function(origin) and not inspect.ismethod(origin))
+    return (module_of(origin), getattr(origin, "__qualname__", "")) if is_written and not is_renamed else None
 
 
 def redefined(block: Block, definition: Block | type[Block]) -> Block | None:
     """What takes the place of `block` now that `definition` was made, if that is a new version of it."""
     origin = definition if isinstance(definition, type) else definition.defined_by
-    if origin is block.defined_by or origin.__name__ != block.defined_by.__name__:
+    if origin is block.defined_by or name_of(origin) != name_of(block.defined_by):
         return None
-    same_name = (origin.__module__, origin.__qualname__) == (block.defined_by.__module__, block.defined_by.__qualname__)
-    if not (same_name or (isinstance(definition, Block) and definition.id == block.id)):
+    same_place = _place_of(block) is not None and _place_of(block) == _place_of(definition)
+    if not (same_place or (isinstance(definition, Block) and definition.id == block.id)):
         return None
     args, keywords = block.constructor_arguments
     if isinstance(origin, type) and isinstance(block.defined_by, type) and (args or keywords):

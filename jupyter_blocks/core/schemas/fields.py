@@ -273,12 +273,12 @@ def _as_model(record: Any) -> Any:
         defaults = {name: record._field_defaults.get(name, ...) for name in record._fields}
     else:
         hints = {name: _without_required(hint) for name, hint in hints.items()}
-        defaults = {name: ... if name in record.__required_keys__ else Field(default_factory=_unset) for name in hints}
+        defaults = {name: ... if name in record.__required_keys__ else Field(default_factory=unset) for name in hints}
     fields = {name: (hints.get(name, Any), default) for name, default in defaults.items()}
     return build_model(record.__name__, _Described, fields)
 
 
-def _unset() -> Any:
+def unset() -> Any:
     return UNSET
 
 

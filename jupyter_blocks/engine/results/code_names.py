@@ -1,20 +1,13 @@
-"""The names in a function's bytecode, and whose code a function is."""
+"""The names in a function's bytecode."""
 
 from __future__ import annotations
 
 import dis
-import os
 import re
-import site
-import sys
-import sysconfig
 from functools import lru_cache
-from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-_PACKAGE = str(Path(__file__).parents[2])
-_LIBRARY_FOLDERS = tuple(each + os.sep for each in (sysconfig.get_path("stdlib"), *site.getsitepackages(), _PACKAGE))
 _WORD = re.compile(r"(@?)([^\W\d]\w*)")
 
 
@@ -58,14 +51,3 @@ def variables_in(text: str, *, is_code: bool) -> set[str]:
     if not is_code and "@" not in text:
         return set()
     return {word for mark, word in _WORD.findall(text) if mark or is_code}
-
-
-def is_library(module_name: object) -> bool:
-    """Whether a module came with Python or was installed, so that nobody edits it between two runs."""
-    name = str(module_name)
-    if name == "__main__":
-        return False
-    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-    if isinstance(file, str):
-        return file.startswith(_LIBRARY_FOLDERS) or "site-packages" in file
-    return name.partition(".")[0] in sys.stdlib_module_names

@@ -17,10 +17,11 @@ from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, Mappin
 from typing import Any, NamedTuple, TypeAlias
 
 from ...core.block.base import Block
+from ...core.block.origins import is_library
 from ...core.schemas.fields import UNSET
 from ...core.types.annotations import is_instance
 from ...core.types.values import SCALARS
-from .code_names import is_library, names_in, variables_in
+from .code_names import names_in, variables_in
 from .readings import (
     MOST_ENTRIES,
     Entries,
@@ -98,7 +99,7 @@ class CodeReads:
         self._seen: dict[int, Any] = {}
         self._named: set[tuple[int, str]] = set()
         self._objects_left = MOST_OBJECTS
-        self._home = None if block.is_built_in else block.defined_by.__module__
+        self._home = block.authors_module
         self._pending = deque([block, *values])
         self._contents = {} if contents is None else contents
         self.follow()

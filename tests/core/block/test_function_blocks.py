@@ -149,16 +149,13 @@ def test_a_decorated_function_keeps_its_pins():
 
 
 def test_what_cannot_be_a_block_is_refused():
-    def spread(*parts: str): ...
-
     def unknown(x: "Missing"): ...  # noqa: F821
 
     for make, cause in [
-        (lambda: jb.block(spread), r"\*parts"),
         (lambda: jb.block(unknown), "Missing"),
-        (lambda: jb.block(AsClass), "takes a function"),
+        (lambda: jb.block(jb.blocks.EmptyBlock), "takes a function"),
         (lambda: jb.block(descripton=""), "Did you mean 'description'"),
-        (lambda: jb.Flow().add(spread), "Decorate the function"),
+        (lambda: jb.Flow().add(3), "a function or a class, not int"),
     ]:
         with pytest.raises(jb.BlocksError, match=cause):
             make()
