@@ -32,7 +32,7 @@ class Conventions:
     day_first: bool | None
     latest_year: int | None
     comma_separated: bool
-    separators_differ: bool
+    separators_differ: bool = False
     """Then the decimal mark of one file says nothing about that of the next."""
     seen_marks: set[str] = field(default_factory=set)
     seen_day_first: set[bool] = field(default_factory=set)
