@@ -51,7 +51,6 @@ def test_a_folder_of_exports_becomes_a_workbook_by_mouse(notebook, page):
     for origin in ("JFK", "LGA"):
         add_to("Value")
         expect(options).to_have_count(3)
-        screenshot(editor.root, "tables-values")
         pick(origin)
 
     place("Add column", "add_column", 0.38, 0.03, after="filter_rows")
@@ -60,11 +59,9 @@ def test_a_folder_of_exports_becomes_a_workbook_by_mouse(notebook, page):
     expect(editor.node("filter_rows")).to_contain_text("In: 13,472 rows")
     field("Formula").press_sequentially("dep")
     expect(options.first).to_have_attribute("aria-selected", "true")
-    screenshot(editor.root, "tables-completion")
     page.keyboard.press("Tab")
     page.keyboard.type(" - arr_dely")
     expect(form.locator("mark")).to_have_text("arr_dely")
-    screenshot(editor.root, "tables-fault")
     page.keyboard.press("Backspace")
     pick("arr_delay")
     expect(form.get_by_role("table", name="First results")).to_contain_text("Result")
@@ -82,14 +79,12 @@ def test_a_folder_of_exports_becomes_a_workbook_by_mouse(notebook, page):
     pick("faa")
     editor.button("Run up to here").click()
     expect(editor.node("join_tables")).to_contain_text("No partner: ")
-    screenshot(editor.root, "tables-join")
 
     place("Group rows", "group_rows", 0.76, 0.03, after="join_tables")
     add_to("Group by")
     pick("name")
     add_to("Summaries")
     pick("gain")
-    screenshot(editor.root, "tables-summaries")
 
     place("Write workbook", "write_workbook", 0.76, 0.62)
     field("File").fill("gains.xlsx")
@@ -98,7 +93,6 @@ def test_a_folder_of_exports_becomes_a_workbook_by_mouse(notebook, page):
     editor.wire("group_rows.table", "write_workbook.sheets/%22Gains%22")
     editor.button("Run").click()
     editor.expect_status("completed", "write_workbook")
-    screenshot(editor.root, "tables-done")
 
     flights = pd.concat(map(pd.read_csv, (folder / "exports").iterdir())).query("origin != 'EWR'")
     flights = flights.merge(pd.read_csv(folder / "airports.csv"), how="left", left_on="dest", right_on="faa")

@@ -12,7 +12,7 @@ from tests.widgets.helpers import wait_until
 
 def test_cards_count_the_rows_in_and_out_and_a_join_those_without_a_partner(tmp_path):
     flow = jb.Flow()
-    orders, prices = pd.DataFrame({"id": list("aabcd")}), pd.DataFrame({"id": list("abbz"), "price": [1, 2, 3, 4]})
+    orders, prices = pd.DataFrame({"id": list("aabcd")}), pd.DataFrame({"id": list("abbyz"), "price": range(5)})
     kept = flow.add(blocks.FilterRowsBlock, "kept", table=orders, column="id", operator="!=", value="d").outputs.table
     join = flow.add(blocks.JoinTablesBlock, "join", left=kept, right=prices, on="id")
     flow.add(blocks.WriteWorkbookBlock, "write", sheets={"A": kept, "B": join.outputs.table}, path=tmp_path / "a.xlsx")
@@ -20,7 +20,7 @@ def test_cards_count_the_rows_in_and_out_and_a_join_those_without_a_partner(tmp_
     glimpses = jb.FlowEditor(flow).children[1].glimpses
     assert glimpses["kept"]["text"] == "In: 5 rows\nOut: 4 rows"
     assert glimpses["join"] == {
-        "text": "In: 4 + 4 rows\nOut: 5 rows\nNo partner: 1 left, 1 right",
+        "text": "In: 4 + 5 rows\nOut: 5 rows\nNo partner: 1 left, 2 right",
         "warning": "Multiplies rows: 1 with several partners",
     }
     assert glimpses["write"]["text"].startswith("In: 4 + 5 rows\n")

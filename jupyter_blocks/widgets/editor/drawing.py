@@ -10,6 +10,7 @@ from ...core.block.base import Block
 from ...core.block.kinds import BlockType
 from ...core.language import tr
 from ...core.secrets.redaction import MASK, clip
+from ...core.types.annotations import is_record
 from ...core.types.values import brief
 from ...engine.results.dropouts import dropouts_of
 from ...engine.results.records import NodeRecord, NodeStatus
@@ -59,6 +60,8 @@ def _value_text(value: Any) -> str:
         value = [item.name if isinstance(item, Block) else item for item in value]
     if isinstance(value, list | tuple | set) and len(value) < 10 and all(isinstance(item, str) for item in value):
         return ", ".join(value)
+    if isinstance(value, list) and all(isinstance(item, dict) or is_record(type(item)) for item in value):
+        return tr("1 item") if len(value) == 1 else tr("{count} items", count=f"{len(value):,}")
     return (
         plain_text(value)
         if isinstance(value, str | PurePath | enum.Enum) or hasattr(value, "isoformat")

@@ -18,8 +18,8 @@ LINES_LEFT = 3  # for the table's head and first rows, above the counts
 def with_row_counts(glimpse: Glimpse, record: NodeRecord) -> Glimpse:
     """Like the glimpse itself, they are of the node's last firing."""
     firing = next(reversed(record.recent_firings), None)
-    values = as_arrived(firing.step, firing.arrived).values() if firing else ()
-    counts = [len(table) for value in values for table in _tables_in(value)]
+    values = as_arrived(firing.step, firing.arrived) if firing else {}
+    counts = [len(table) for pin in record.step.block.input_pins for table in _tables_in(values.get(pin))]
     if firing is None or not counts or "text" not in glimpse:
         return glimpse
     rows_in = tr("In: {rows}", rows=_rows(counts))
