@@ -19,7 +19,7 @@ def sorted_by(path):
 
 def sort_by(editor, column, path):
     editor.select("top")
-    editor.inspector.get_by_role("textbox").first.fill(column)
+    editor.inspector.locator("input[type=text]").first.fill(column)
     until(lambda: sorted_by(path) == [column])
 
 

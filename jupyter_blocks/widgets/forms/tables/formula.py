@@ -14,7 +14,8 @@ from ....core.secrets.redaction import clip, redact
 from ....core.types.values import is_table
 from ...markup import join, tag
 from ...messages import Question, Suggestions
-from ...outputs.viewers.frames import Frame, cell_text
+from ...outputs.viewers.cells import cell_text
+from ...outputs.viewers.frames import Frame
 from ...page import Panel
 from ..control import Request
 from ..controls.text_boxes import MultilineBox, blank_text
