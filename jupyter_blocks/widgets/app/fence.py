@@ -5,6 +5,7 @@ Paths are checked as a block is about to get them, so it does not matter how the
 
 from __future__ import annotations
 
+import contextlib
 import glob
 import os
 import re
@@ -146,9 +147,18 @@ def _named_by(steps: Sequence[Step]) -> _Named:
         for pin, value in {**defaults, **step.stored}.items():
             if is_input and pin not in ("value", "options"):
                 continue
-            for text in _texts_in(value):
+            for text in _texts_in([value, _as_validated(step, pin, value) if pin in defaults else None]):
                 _note(named, text, step.folder, is_path=pin in defaults, is_direct=is_input or step in steps)
     return named
+
+
+def _as_validated(step: Step, pin: str, value: Any) -> Any:
+    """An address such as `sqlite:///shop.db` reaches its block as a path."""
+    if isinstance(value, str) and is_address(value):
+        with contextlib.suppress(ValueError):
+            found = step.block.input_pins[pin].adapter.validate_python(value)
+            return _real(found) if isinstance(found, PurePath) else None
+    return None
 
 
 def _note(named: _Named, text: str, folder: Path | None, *, is_path: bool, is_direct: bool) -> None:

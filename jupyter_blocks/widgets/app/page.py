@@ -84,7 +84,7 @@ class AppPage(Stack):
         self._run_button = button(tr("Run"), self._start, "jb-primary", "jb-icon-run")
         self._stop_button = button(tr("Stop"), self._workspace.runner.stop, "jb-icon-stop", disabled=True)
         self._status, self._failures, self._approval = Panel("jb-app-status"), Panel("jb-app-failures"), Stack()
-        self._results = Results(visit)
+        self._results = Results(visit, self._home)
         about = graph.description and markdown_html(graph.description)
         title = Panel("jb-app-title", value=join(tag("h1", graph.name), about))
         actions = Stack([self._run_button, self._stop_button, self._status], "jb-actions")

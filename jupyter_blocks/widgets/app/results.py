@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -19,7 +19,7 @@ from ..outputs.status import is_secret_output, source_of
 from ..page import Panel
 from ..parts import Stack
 from .visit import Visit
-from .wording import title_for
+from .wording import plain_value, title_for
 
 MOST_FILES_LISTED = 1_000
 
@@ -33,11 +33,11 @@ def _shown_pins(records: Mapping[str, NodeRecord]) -> Iterator[tuple[NodeRecord,
 
 
 class Results(Stack):
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
+    def __init__(self, visit: Visit, home: Path) -> None:
+        self._visit, self._home = visit, home
         self._files, self._outputs = Panel("jb-files", download=self._download), Stack([], "jb-pins")
         self._listed: list[Path] = []
-        self._shown: dict[Kept, tuple[PinOutput, Stack]] = {}
+        self._shown: dict[Kept, _Output] = {}
         super().__init__([self._files, self._outputs], "jb-app-results")
 
     def draw(self, records: Mapping[str, NodeRecord], *, has_ended: bool) -> None:
@@ -45,9 +45,9 @@ class Results(Stack):
         for record, pin in _shown_pins(records):
             kept = record.kept[pin]
             if not all(map(self._is_written_file, kept.values())):
-                self._shown[kept] = earlier.get(kept) or _output(record, pin)
-                self._shown[kept][0].show(kept, ("", ""), source_of(record, pin))
-        self._outputs.replace(whole for _, whole in self._shown.values())
+                self._shown[kept] = earlier.get(kept) or _Output(record, pin)
+                self._shown[kept].show(kept, lambda value: plain_value(value, self._visit, self._home))
+        self._outputs.replace(self._shown.values())
         self._draw_files(self._visit.files() if has_ended else {})  # until then they may be half written
 
     def _is_written_file(self, value: Any) -> bool:
@@ -79,14 +79,25 @@ class Results(Stack):
         return path.name, path.read_bytes()
 
 
-def _output(record: NodeRecord, pin: str) -> tuple[PinOutput, Stack]:
-    step, spec = record.step, record.step.block.output_pins[pin]
-    is_named = step.output_name is not None
-    is_alone = is_named or len(step.block.output_pins) == 2  # besides `error`
-    title = title_for(step) if is_alone else f"{title_for(step)}: {step.block.in_language(spec.title)}"
-    output = PinOutput(title, title, is_secret=is_secret_output(record, pin))
-    about = is_named and step.stored.get("description")
-    return output, Stack([output, *([Panel(value=tag("div", about, class_="jb-help"))] if about else [])])
+class _Output(Stack):
+    def __init__(self, record: NodeRecord, pin: str) -> None:
+        step, spec = record.step, record.step.block.output_pins[pin]
+        is_named = step.output_name is not None
+        is_alone = is_named or len(step.block.output_pins) == 2  # besides `error`
+        title = title_for(step) if is_alone else f"{title_for(step)}: {step.block.in_language(spec.title)}"
+        self._view = PinOutput(title, title, is_secret=is_secret_output(record, pin))
+        self._source = source_of(record, pin)
+        self._plain: Kept | None = None
+        about = is_named and step.stored.get("description")
+        super().__init__([self._view, *([Panel(value=tag("div", about, class_="jb-help"))] if about else [])])
+
+    def show(self, kept: Kept, made_plain: Callable[[Any], Any]) -> None:
+        count, entries = kept.count, kept.entries.copy()
+        plain = self._plain or Kept(entries[0])
+        if self._plain is None or plain.count != count:
+            plain.count, plain.entries = count, [(made_plain(value), tags) for value, tags in entries]
+            self._plain = plain
+            self._view.show(plain, ("", ""), self._source)
 
 
 def _size_text(size: int) -> str:

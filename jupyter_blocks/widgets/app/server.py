@@ -24,7 +24,6 @@ from .kernel import FILES_ROUTE, VARIABLE, AppSettings
 from .visit import DOWNLOADS
 
 ABANDONED_SECONDS = 120  # a page that could not say goodbye has this long to connect again
-PING_SECONDS = 50  # also how long the answer may wait behind an upload; proxies end a silence of 60
 SWEEP_SECONDS = 1
 EXTENSIONS = ["@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8", "anywidget"]
 
@@ -127,13 +126,10 @@ def serve(settings: AppSettings, title: str, *, ip: str, port: int, token: str, 
         token=token,
         open_browser=False,
         log_level=logging.ERROR,
-        tornado_settings={
-            # With no token, any site could reach the page by pointing a name of its own at this machine.
-            "allow_remote_access": bool(token),
-            "ws_ping_interval": PING_SECONDS * 1000,
-            "ws_ping_timeout": PING_SECONDS * 1000,
-        },
+        # With no token, any site could reach the page by pointing a name of its own at this machine.
+        tornado_settings={"allow_remote_access": bool(token)},
     )
+    logging.getLogger("tornado").setLevel(logging.ERROR)  # it warns of Jupyter's own ping settings at each visit
     server.visits, server.opens_browser = settings.visits, opens_browser
     server.initialize([])
     server.start()

@@ -6,7 +6,8 @@ import os
 import re
 import traceback
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Any
 
 from ...core.errors import BlocksError
 from ...core.language import tr
@@ -31,6 +32,26 @@ def title_for(step: Step) -> str:
     return step.data.title or step.block.info().name
 
 
+def _without_folders(text: str, visit: Visit, home: Path) -> str:
+    text = visit.without_folders(text)
+    return text if home == home.parent else text.replace(f"{home}{os.sep}", "")
+
+
+def plain_value(value: Any, visit: Visit, home: Path) -> Any:
+    """An output as someone who knows no Python would expect it."""
+    if isinstance(value, bool):
+        return tr("Yes") if value else tr("No")
+    if value is None:
+        return tr("No value")
+    if isinstance(value, PurePath) or (type(value) is str and "\n" not in value and value.startswith(home.anchor)):
+        return _without_folders(str(value), visit, home)
+    if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+        import pandas as pd
+
+        return pd.DataFrame(value, dtype=object)  # which keeps whole numbers whole beside a gap
+    return value
+
+
 def culprits(records: Mapping[str, NodeRecord]) -> Iterator[tuple[NodeRecord, Mapping[str, NodeRecord]]]:
     """Each node that failed, with those of its flow. A sub-flow's message is made of ids, so its nodes stand for it."""
     for record in records.values():
@@ -50,7 +71,7 @@ def _is_meant_for_people(failure: Failure) -> bool:
 
 
 def failure_text(failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path) -> str:
-    text = visit.without_folders(failure.message).replace(f"{home}{os.sep}", "")
+    text = _without_folders(failure.message, visit, home)
     if not _is_meant_for_people(failure) or _CODE.search(text):
         return tr("This step did not work. Check what you entered, or tell the person who made this page.")
     # Only another node's id is ever in a message, and then at its start.

@@ -1,7 +1,9 @@
 """The page for a colleague, without a browser: what it lets a run open, and what it says."""
 
+import contextlib
 import json
 import re
+import sqlite3
 from pathlib import Path
 
 import pandas as pd
@@ -97,6 +99,44 @@ def test_text_wired_to_a_path_reads_only_what_the_flow_names(flow, tmp_path, rea
         run = ann.run(name=str(name))
         assert (run.status, run.outputs) == ("failed", {}), name
         assert not re.search(f"the_group|read_table|default|{tmp_path}", ann.text)
+
+
+def test_a_pattern_or_a_folder_that_the_flow_names_is_read_whole(flow):
+    (flow.path.parent / "data/link.csv").unlink()
+    output(flow, read_table(flow, text_input(flow, "data/*.csv")))
+    output(flow, read_table(flow, flow.add(b.FolderInputBlock, name="folder", value="data").outputs.result))
+    visitor = Visitor(flow)
+    assert [list(table.name) for table in visitor.run().outputs["out"]] == [["may"], ["may"]]
+    visitor.upload("folder", "mine/june.csv", b"name\njune\n")
+    assert [list(table.name) for table in visitor.run(name="**/*.csv").outputs["out"]] == [["june"]]
+
+
+def test_a_database_is_a_file_like_any_other(flow):
+    shop, private = flow.path.with_name("shop.db"), flow.path.with_name("private.db")
+    for path in (shop, private):
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            database.execute("CREATE TABLE t AS SELECT 1 AS n")
+    query = flow.add(b.AgentShortTextInputBlock, name="query", value="SELECT * FROM t").outputs.result
+    read = flow.add(b.ReadDatabaseBlock, database=text_input(flow, "shop.db"), query=query)
+    output(flow, read.outputs.table)
+    fixed = flow.add(b.ReadDatabaseBlock, database=f"sqlite:///{shop}", query="SELECT * FROM t")
+    flow.add(b.WriteDatabaseBlock, table=fixed.outputs.table, database="shop.db", name="copy")
+    flow.connect(read, fixed)
+    before, visitor = shop.read_bytes(), Visitor(flow)
+    assert visitor.run().status == "completed"
+    assert [each.name for each in visitor.visit.files()] == ["shop.db"] and shop.read_bytes() == before
+    for name in ("private.db", f"sqlite:///{private}", "postgresql://db.invalid/shop"):
+        assert "may not open" in visitor.run(name=name).errors[0].message
+    assert visitor.run(name="shop.db", query=f"ATTACH '{private}' AS other").status == "failed"
+
+
+def test_outputs_are_not_spelled_as_in_python(flow):
+    for block, value in [(b.AgentToggleInputBlock, False), (b.AgentFileInputBlock, "default.csv")]:
+        output(flow, flow.add(block, name=block.__name__, value=value).outputs.result)
+    output(flow, flow.add(b.AgentTableInputBlock, name="rows", value=[{"town": "Oslo"}]).outputs.result)
+    visitor = Visitor(flow)
+    visitor.run()
+    assert "Oslo" in visitor.text and not re.search("False|dict|/home", visitor.text)
 
 
 def test_an_address_must_be_on_a_site_that_the_flow_names(flow):
