@@ -86,7 +86,13 @@ def read_in_a_list(flow, name):
     return flow.add(first_of, paths=name).outputs.result
 
 
-@pytest.mark.parametrize("read", [read_table, read_in_sub_flow, read_in_a_list])
+def read_by_a_query(flow, name):
+    query = flow.add(b.QueryTablesBlock, query="SELECT * FROM t")
+    flow.connect(name, query.inputs.files["t"])
+    return query.outputs.table
+
+
+@pytest.mark.parametrize("read", [read_table, read_by_a_query, read_in_sub_flow, read_in_a_list])
 def test_text_wired_to_a_path_reads_only_what_the_flow_names(flow, tmp_path, read):
     read_table(flow, "private.csv")  # for this node alone
     output(flow, read(flow, text_input(flow)))
