@@ -23,6 +23,17 @@ def scale_mass(table: pd.DataFrame, factor: float, context: jb.Context) -> pd.Da
         time.sleep(0.02)
     return table.assign(mass=table["mass"] / (1 / factor))
 """
+# The kernel answers in order, so by the second reply it would have run the first request.
+ASK_TO_RUN_CODE = """code => new Promise(resolve => {
+    const { kernelId } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+    const socket = new WebSocket(`ws://${location.host}/api/kernels/${kernelId}/channels?session_id=test`);
+    const send = (msg_type, content) => socket.send(JSON.stringify({
+        header: { msg_type, msg_id: msg_type, session: "test", username: "", version: "5.3" },
+        channel: "shell", parent_header: {}, metadata: {}, content,
+    }));
+    socket.onopen = () => { send("execute_request", { code, silent: false }); send("comm_info_request", {}) };
+    socket.onmessage = ({ data }) => String(data).includes("comm_info_reply") && resolve();
+})"""
 
 
 def write_flow(folder):
@@ -117,6 +128,9 @@ def test_two_visitors_have_their_own_files_and_nothing_else(browser, tmp_path, m
         assert "may not open 'salaries.txt'" in text and "Scale mass: This step did not work" in text
         assert not re.search(rf"private|_it|in_|out_|Error|division|import|{tmp_path}", text)
         assert "ZeroDivisionError" in server.log.read_text()
+
+        ann.evaluate(ASK_TO_RUN_CODE, "open('ran', 'w').close()")
+        assert not (server.folder / "ran").exists()
 
         (visits,) = tmp_path.glob("jupyter-blocks-*/visits")
         assert len(list(visits.glob("*/uploads/*/may/week 1/penguins.csv"))) == 1
