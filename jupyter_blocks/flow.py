@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar, cast
 from .core.block.base import Block
 from .core.errors import EditError
 from .core.firing.host import Approver
-from .core.registry.decorator import block_for
+from .core.registry.callables import block_for
 from .core.registry.registry import registry
 from .core.services import Filler, Services
 from .engine.dask_client import checked_executor

@@ -67,7 +67,7 @@ export interface LooseEnd {
 }
 
 export interface AddNode {
-  type: "add";
+  type: "add" | "import";
   block: string;
   position: [number, number];
   wire: LooseEnd | null;
@@ -173,12 +173,18 @@ export interface Reply {
   unsaved?: Unsaved;
 }
 
+export interface PartView {
+  key: string | number;
+  detail: string;
+}
+
 export interface PinView {
   name: string;
   type: number;
   advanced?: boolean;
-  entries?: "keys" | "indexes";
+  entries?: "keys" | "indexes" | "parts";
   entry_type?: number;
+  parts?: Array<PartView>;
 }
 
 export interface BlockView {
@@ -242,6 +248,7 @@ export interface Glimpse {
   rows?: Array<Array<string>>;
   image?: string;
   warning?: string;
+  parts?: Record<string, Array<PartView>>;
 }
 
 export interface ProblemView {
@@ -370,6 +377,10 @@ export type Label =
   | "leave"
   | "add_entry"
   | "entry_key"
+  | "pick_part"
+  | "part_key"
+  | "import_help"
+  | "import_hint"
   | "more_pins"
   | "fewer_pins"
   | "toggle_pins"

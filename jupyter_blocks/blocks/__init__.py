@@ -44,6 +44,7 @@ _BLOCKS = {
         "ListIsEmptyBlock",
         "RemoveFromListBlock",
     ],
+    "data.methods": ["CallMethodBlock"],
     "data.nested_lists": ["ConcatenateListsBlock", "FlattenListBlock", "ZipListsBlock"],
     "files.contents": ["FileReadBlock", "WriteFileBlock", "WriteReportBlock"],
     "models.agents": ["AgentBlock"],

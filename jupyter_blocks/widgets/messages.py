@@ -97,7 +97,9 @@ class LooseEnd(TypedDict):
 
 
 class AddNode(TypedDict):
-    type: Literal["add"]
+    """`block` is a key of the palette, or for `import` the import path that was typed."""
+
+    type: Literal["add", "import"]
     block: str
     position: Point
     wire: LooseEnd | None
@@ -249,13 +251,22 @@ class Reply(TypedDict, total=False):
 # The canvas: state
 
 
+class PartView(TypedDict):
+    """An item of a tuple that an output gives."""
+
+    key: str | int
+    detail: str
+
+
 class PinView(TypedDict):
     name: str
     type: int
     """An index into `Catalogue.types`."""
     advanced: NotRequired[bool]
-    entries: NotRequired[Literal["keys", "indexes"]]
+    entries: NotRequired[Literal["keys", "indexes", "parts"]]
     entry_type: NotRequired[int]
+    parts: NotRequired[list[PartView]]
+    """Those that are known before a run."""
 
 
 class BlockView(TypedDict):
@@ -330,6 +341,8 @@ class Glimpse(TypedDict, total=False):
     rows: list[list[str]]
     image: str
     warning: str
+    parts: dict[str, list[PartView]]
+    """By pin, the items of a tuple or a short list."""
 
 
 class ProblemView(TypedDict):

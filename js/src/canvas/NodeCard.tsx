@@ -30,6 +30,7 @@ function Pin({ row, isLabelled }: { row: Row; isLabelled: boolean }) {
     pulled.isSource !== row.isSource &&
     (pulled.isSource ? fits(catalogue, pulled.type, row.type) : fits(catalogue, row.type, pulled.type));
   const isError = row.isSource && row.end.pin === "error";
+  const adding = row.entries === "parts" ? labels.pick_part : labels.add_entry;
   const value = row.isWired ? undefined : row.value;
   const title = `${pinLabel(row.end)}: ${catalogue.python_types[row.type] ?? ""}${value === undefined ? "" : ` = ${value}`}`;
   return (
@@ -55,8 +56,8 @@ function Pin({ row, isLabelled }: { row: Row; isLabelled: boolean }) {
               type="button"
               tabIndex={-1}
               className="jb-icon-only jb-icon-add nodrag"
-              title={labels.add_entry}
-              aria-label={`${labels.add_entry}: ${row.label}`}
+              title={adding}
+              aria-label={`${adding}: ${row.label}`}
               onClick={(event) => addEntry(desk, row, { x: event.clientX, y: event.clientY })}
             />
           )}

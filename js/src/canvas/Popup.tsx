@@ -24,6 +24,10 @@ export interface Popup {
   /** In page coordinates. Without it the popup stands in the canvas's corner. */
   at?: Point;
   text?: string;
+  /** More choices, made from what was typed. */
+  typed?(text: string): Choice[];
+  /** Shown when nothing matches. */
+  hint?: string;
   /** Takes what was typed, when no choice matches it. */
   accept?: { label: string; act(text: string): void };
 }
@@ -34,7 +38,7 @@ export function PopupView({ popup }: { popup: Popup }) {
   const box = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState(popup.text ?? "");
   const [active, setActive] = useState(0);
-  const shown = matching(popup.choices, query).slice(0, 300);
+  const shown = [...matching(popup.choices, query).slice(0, 300), ...(popup.typed?.(query) ?? [])];
 
   const close = (then?: () => void) => {
     desk.focus();
@@ -123,6 +127,7 @@ export function PopupView({ popup }: { popup: Popup }) {
         ))}
       </div>
       {!shown.length && !popup.accept && <div className="jb-popup-group">{desk.labels.nothing_found}</div>}
+      {!shown.length && popup.hint && <p className="jb-popup-hint">{popup.hint}</p>}
     </div>
   );
 }

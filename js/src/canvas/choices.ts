@@ -4,8 +4,10 @@ import type { Desk } from "./desk";
 import { boxOf, type Card, titleOf } from "./elements";
 import { Floor, GAP, type Point } from "./layout";
 import type { Choice } from "./Popup";
+import { importPath } from "./search";
 import { endLabel, fits, GLIMPSE, pinLabel, type Row, shapeOf } from "./shapes";
 
+const USUAL_PINS = 6;
 const UNDER_FILE_BUTTONS: Point = { x: Infinity, y: 0 };
 
 /** Clear of the others and their glimpses: where wanted, beside the selected node, or at the left of the view. */
@@ -23,11 +25,26 @@ function freePlace(desk: Desk, block: BlockView, wanted?: Point): Point {
   return places.find((place) => place.y + height < view.y + view.height) ?? (places[0] as Point);
 }
 
-export function addBlock(desk: Desk, block: BlockView, at?: Point, wire: LooseEnd | null = null): void {
+export function addBlock(
+  desk: Desk,
+  block: BlockView,
+  at?: Point,
+  wire: LooseEnd | null = null,
+  type: "add" | "import" = "add",
+): void {
   const point = at && desk.camera.pointAt(at);
   const { x, y } = freePlace(desk, block, point && wire && !wire.is_source ? { ...point, x: point.x - 184 } : point);
   desk.camera.isSteered = true;
-  desk.send({ type: "add", block: block.key, position: [x, y], wire });
+  desk.send({ type, block: block.key, position: [x, y], wire });
+}
+
+/** The kernel imports the path only once this is chosen, so the node's place is found for one of a usual size. */
+function importChoices(desk: Desk, text: string, at: Point | undefined, wire: LooseEnd | null): Choice[] {
+  const key = importPath(text);
+  if (!key) return [];
+  const inputs = Array.from({ length: USUAL_PINS }, (_, index) => ({ name: String(index), type: -1 }));
+  const block: BlockView = { key, kind: "block", name: key, description: "", inputs, outputs: [] };
+  return [{ label: key, detail: desk.labels.import_help, act: () => addBlock(desk, block, at, wire, "import") }];
 }
 
 function blockChoice({ block, category, search }: PaletteEntry, act: () => void): Choice {
@@ -55,7 +72,8 @@ export function openPalette(desk: Desk, at?: Point, from?: Row): void {
     ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire)),
     block: wire ? undefined : entry.block.key,
   }));
-  const popup = { title: desk.labels.search_blocks, choices, at };
+  const typed = (text: string) => importChoices(desk, text, at, wire);
+  const popup = { title: desk.labels.search_blocks, hint: desk.labels.import_hint, typed, choices, at };
   desk.set({ popup });
   // A cell that has just run may bring its blocks a moment later.
   const follow = () => {
@@ -108,6 +126,9 @@ export function openWires(desk: Desk, card: Card): void {
         group: pinLabel(row.end),
         act: () => openPalette(desk, undefined, row),
       },
+      ...(row.entries === "parts"
+        ? [{ label: `${row.label}: ${desk.labels.pick_part}`, group: row.label, act: () => addEntry(desk, row) }]
+        : []),
     ]);
   const whole = (node: string) => ({ node, pin: null, path: [] });
   const orders = others.map((other) => link(whole(card.id), whole(other.id), desk.labels.order));
@@ -144,9 +165,29 @@ export function ask(desk: Desk, title: string, text: string, act: (text: string)
   desk.set({ popup: { title, text, at, choices: [], accept: { label: desk.labels.ok, act } } });
 }
 
+/** Lists the parts of the last result, or before a run those that the block declares. */
+function askForPart(desk: Desk, { end }: Row, add: (key: string | number) => void, at?: Point): void {
+  const declared = desk.card(end.node)?.data.block.outputs.find((pin) => pin.name === end.pin)?.parts ?? [];
+  const found = desk.kernel.model.get("glimpses")[end.node]?.parts?.[end.pin ?? ""];
+  const parts = found ?? declared;
+  const choices = parts.map(({ key, detail }) => ({
+    label: typeof key === "number" ? `[${key}]` : key,
+    detail: [found?.length === declared.length && declared.find((each) => each.key === key)?.detail, detail]
+      .filter(Boolean)
+      .join(": "),
+    act: () => add(key),
+  }));
+  const act = (text: string) => text.trim() && add(/^\s*-?\d+\s*$/.test(text) ? Number(text) : text.trim());
+  desk.set({ popup: { title: desk.labels.part_key, text: "", choices, at, accept: { label: desk.labels.ok, act } } });
+}
+
 export function addEntry(desk: Desk, row: Row, at?: Point): void {
   const add = (key: string | number) =>
     desk.addEntry({ end: { ...row.end, path: [key] }, isSource: row.isSource, isWired: false });
+  if (row.entries === "parts") {
+    askForPart(desk, row, add, at);
+    return;
+  }
   if (row.entries === "keys") {
     ask(desk, desk.labels.entry_key, "", (key) => key && add(key), at);
     return;

@@ -15,3 +15,8 @@ export function matching(choices: Choice[], query: string): Choice[] {
     .sort((one, other) => rank(one) - rank(other))
     .map((choice) => ({ ...choice, group: undefined }));
 }
+
+/** The text as a dotted Python name such as `scipy.signal.savgol_filter`, if it is one. */
+export function importPath(text: string): string | undefined {
+  return /^\s*([\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}_][\p{L}\p{N}_]*)+)(?:\(\))?\s*$/u.exec(text)?.[1];
+}

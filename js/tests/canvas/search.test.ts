@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { matching } from "../../src/canvas/search";
+import { importPath, matching } from "../../src/canvas/search";
 
 const CHOICES = [
   { label: "Load a sheet", search: "read table excel" },
@@ -20,6 +20,11 @@ describe("searching", () => {
   it("needs every word, from the label or the other text", () => {
     assert.deepEqual(found("text fil"), ["Read a file"]);
     assert.deepEqual(found("text excel"), []);
+  });
+
+  it("knows an import path when it is whole", () => {
+    const typed = [" scipy.stats.t ", "np.add()", "scipy.", "read table", "1.5", "a.b(c)"];
+    assert.deepEqual(typed.map(importPath), ["scipy.stats.t", "np.add", ...Array(4).fill(undefined)]);
   });
 
   it("takes signs literally", () => {

@@ -19,7 +19,8 @@ _TYPES_BY_WORD: dict[str, type] = {
     **dict.fromkeys(["str", "string"], str),
 }
 _AFTERWORD = re.compile(r"[,;(]?\s*\(?\b(optional|default|by default)\b[^{}]*$", re.IGNORECASE)
-_CHOICE = re.compile(r"""'[^']*'|"[^"]*"|True|False|None|-?\d+""")
+_QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|‘[^’]*’)""")
+_BARE_CHOICE = re.compile(r"True|False|0|-?[1-9][0-9]*")
 _MARKUP = re.compile(r"(?::[\w:]+:)?`+~?([^`<]*?)\s*(?:<[^`>]*>)?`+_*")
 
 
@@ -60,8 +61,10 @@ def read_docstring(given: Any, *, is_library: bool) -> Docstring:
                 if each.args[0] != "attribute" or name not in read.parameters:
                     read.parameters[name.strip("\\* ")] = described
         names = [name.strip() for each in doc.many_returns for name in (each.return_name or "").split(",")]
-        read.parts = tuple(names) if len(names) > 1 and all(name.isidentifier() for name in names) else ()
-        read.result = tidy(doc.returns.description or "") if doc.returns and not (is_library and read.parts) else ""
+        # Where one is returned only on request, the places of those after it are not known.
+        is_fixed = not any("optional" in (each.type_name or "") for each in doc.many_returns)
+        read.parts = tuple(names) if is_fixed and len(names) > 1 and all(map(str.isidentifier, names)) else ()
+        read.result = tidy(doc.returns.description or "") if doc.returns and not (is_library and len(names) > 1) else ""
     return read
 
 
@@ -77,16 +80,13 @@ def guess_type(text: str) -> Any:
 
     Of several alternatives, those are kept that a form can offer.
     """
-    words = [word.strip(" `") for word in re.split(r"[{}|,]|\bor\b", _AFTERWORD.sub("", text.replace("`", "")))]
-    words = [word for word in words if word and word != "None"]
-    quoted = re.findall(r"""(?<!\w)('[^']*'|"[^"]*")""", _AFTERWORD.sub("", text))
-    in_braces = [word for word in words if "{" in text and _CHOICE.fullmatch(word) and word[0] not in "'\""]
-    choices = [each[1:-1] for each in quoted] + [ast.literal_eval(word) for word in in_braces if _is_literal(word)]
-    if len(choices) > 1:
+    text = _AFTERWORD.sub("", text.replace("``", ""))
+    words = [word.strip(" `") for word in re.split(r"[{}|,]|\bor\b", _QUOTED.sub("", text))]
+    kinds = {_TYPES_BY_WORD.get(word.lower()) for word in words if word not in ("", "None")}
+    choices: list[Any] = [each[1:-1] for each in _QUOTED.findall(text)]
+    choices += [ast.literal_eval(word) for word in words if "{" in text and _BARE_CHOICE.fullmatch(word)]
+    if choices and bool in kinds:
+        choices += [True, False]
+    if choices:
         return Literal[tuple(choices)]
-    kinds = {_TYPES_BY_WORD.get(word.lower()) for word in words}
     return kinds.pop() if len(kinds) == 1 else None
-
-
-def _is_literal(word: str) -> bool:
-    return not re.match(r"-?0\d", word)

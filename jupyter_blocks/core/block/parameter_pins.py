@@ -55,13 +55,13 @@ class ParameterPins:
         return not (self._is_authors_function and (default is ... or type(default).__hash__ is None))
 
     def _field(self, parameter: Parameter, hints: Mapping[str, Any]) -> tuple[Any, Any]:
-        hint: Any = hints.get(parameter.name, Any)
+        guess = None if parameter.name in hints else self._guess(parameter)
+        is_guessed = guess is not None or not (parameter.name in hints or self._is_authors_function)
+        hint: Any = Annotated[Any, Guess(guess or Any)] if is_guessed else hints.get(parameter.name, Any)
         if parameter.kind is parameter.VAR_POSITIONAL:
-            return Annotated[list[hint], BeforeValidator(_only_a_list)], Field(default_factory=list)
+            return Annotated[list[hint], ONLY_A_LIST], Field(default_factory=list)
         if parameter.kind is parameter.VAR_KEYWORD:
             return dict[str, hint], Field(default_factory=dict)
-        guess = None if parameter.name in hints else self._guess(parameter)
-        hint = hint if guess is None else Annotated[Any, Guess(guess)]
         default = parameter.default
         if default is parameter.empty:
             return hint, ...
@@ -69,8 +69,11 @@ class ParameterPins:
         return hint, default if can_be_shown else Field(default_factory=unset)  # a marker such as `<no value>`
 
     def _guess(self, parameter: Parameter) -> Any:
-        documented = guess_type(self._doc.parameters.get(parameter.name, Described()).type_text)
-        return offered_type(documented) or offered_type(self.guesses.get(parameter.name))
+        type_text = self._doc.parameters.get(parameter.name, Described()).type_text
+        documented = guess_type(type_text)
+        offered = offered_type(documented) or offered_type(self.guesses.get(parameter.name))
+        is_switch = type(parameter.default) is bool and not type_text and not self._is_authors_function
+        return offered or (bool if is_switch and parameter.name not in self.guesses else None)
 
     def _is_advanced(self, parameter: Parameter, is_annotated: bool, in_sight: int) -> bool:
         if parameter.kind is parameter.VAR_KEYWORD:
@@ -94,3 +97,6 @@ def _only_a_list(value: Any) -> Any:
     if not isinstance(value, list | tuple):
         raise ValueError(tr("This takes a list, with an item for each argument."))
     return value
+
+
+ONLY_A_LIST = BeforeValidator(_only_a_list)

@@ -129,7 +129,7 @@ def _signature(
 def _result_type(function: Any, declared: Any, doc: Docstring) -> Any:
     made = without_partials(function)
     if not isinstance(made, type):
-        return Annotated[declared, Guess(parts=doc.parts)] if doc.parts and declared is Any else declared
+        return Annotated[declared, Guess(parts=doc.parts)] if declared is Any else declared
     if is_record(made) and is_library_callable(made):  # its fields' annotations may not be readable
         return Any
     return Annotated[made, GetPydanticSchema(_unchecked)]  # validation would make a copy, or refuse `Timestamp("NaT")`

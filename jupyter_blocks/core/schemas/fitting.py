@@ -45,7 +45,7 @@ def _fits(source: Any, target: Any, depth: int) -> bool:
         return True
     if wanted in SEQUENCES:
         items = [each for each in get_args(target) if each is not ...] or [Any]
-        candidates = [source, item_type(source, 0)] if issubclass(given, (*SEQUENCES[:-1], range)) else [source]
+        candidates = [source, item_type(source)] if issubclass(given, (*SEQUENCES[:-1], range)) else [source]
         return given is str or any(can_fit(each, item, depth) for each in candidates for item in items)
     if wanted in MAPPINGS:
         return given is str or (issubclass(given, MAPPINGS) and can_fit(item_type(source), item_type(target), depth))
@@ -72,10 +72,13 @@ def item_type(annotation: Any, key: str | int = "") -> Any:
         return Any
     cls, arguments = class_of(options[0]), get_args(bare(options[0]))
     if is_record(cls):
-        spec = specs_of(cls).get(str(key))
+        fields = getattr(cls, "_fields", ())
+        spec = specs_of(cls).get(fields[key] if isinstance(key, int) and 0 <= key < len(fields) else str(key))
         return spec.annotation if spec else Any
     if cls in MAPPINGS and len(arguments) == 2:
         return arguments[1]
+    if cls is tuple and ... not in arguments and isinstance(key, int) and 0 <= key < len(arguments):
+        return arguments[key]
     if cls in SEQUENCES and arguments and (cls is not tuple or ... in arguments):
         return arguments[0]
     return Any

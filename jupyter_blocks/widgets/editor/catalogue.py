@@ -5,14 +5,17 @@ from __future__ import annotations
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from ...core.block.base import Block, is_from_cell
+from ...core.block.function import FunctionBlock
 from ...core.block.kinds import BlockCategory, BlockType
+from ...core.block.origins import module_of
 from ...core.language import tr, translate
 from ...core.registry.registry import registry
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.fitting import can_fit, item_type
+from ...core.schemas.guesses import guess_of
 from ...core.secrets.redaction import clip
 from ...core.types.annotations import NoneType, bare, class_of, members, type_name
 from ...core.types.conversion import MAPPINGS, SEQUENCES
@@ -21,7 +24,7 @@ from ...engine.planning.plan import Plan, Route
 from ...engine.sub_flow import SubFlowBlock
 from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
-from ..messages import BlockView, Catalogue, PaletteEntry, PinView
+from ..messages import BlockView, Catalogue, PaletteEntry, PartView, PinView
 from ..starters.flows import starter_views
 from .search_words import SEARCH_WORDS
 
@@ -77,10 +80,25 @@ def _pin_view(spec: FieldSpec, *, is_input: bool) -> PinView:
         view["advanced"] = True
     kinds = {class_of(option) for option in members(spec.annotation)} - {NoneType}
     kind = kinds.pop() if len(kinds) == 1 else None
-    if kind in (*MAPPINGS, *SEQUENCES) and not spec.reducer:
+    parts = None if is_input else _parts_of(spec, kind)
+    if parts is not None:
+        view["entries"], view["parts"] = "parts", parts
+    elif kind in (*MAPPINGS, *SEQUENCES) and not spec.reducer:
         view["entries"] = "keys" if kind in MAPPINGS else "indexes"
         view["entry_type"] = _types.number_of(item_type(spec.annotation))
     return view
+
+
+def _parts_of(spec: FieldSpec, kind: type | None) -> list[PartView] | None:
+    """None unless the output is, or may turn out to be, a tuple with a meaning for each item."""
+    guess, items = guess_of(spec), get_args(spec.annotation)
+    if guess is not None:
+        return [PartView(key=index, detail=name) for index, name in enumerate(guess.parts)]
+    if kind is not None and issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return [PartView(key=name, detail="") for name in kind._fields]
+    if class_of(spec.annotation) is tuple and items and ... not in items:
+        return [PartView(key=index, detail=plain_type_name(item)) for index, item in enumerate(items)]
+    return None
 
 
 def _pin_views(specs: Mapping[str, FieldSpec], *, is_input: bool) -> list[PinView]:
@@ -143,10 +161,13 @@ def _heading(categories: Collection[BlockCategory]) -> tuple[int, str]:
 
 def _entry(block: Block) -> tuple[int, PaletteEntry]:
     rank, heading = _heading(block.categories)
+    is_imported = isinstance(block, FunctionBlock) and block.authors_module is None and not block.categories
     if is_from_cell(block.defined_by):
         rank, heading = -2, tr("This notebook")
     elif block.is_common:
         rank, heading = -1, tr("Common")
+    elif is_imported:
+        heading = module_of(block.defined_by).partition(".")[0].lstrip("_")
     words = [
         block.name,
         SEARCH_WORDS.get(block.name, ""),
@@ -175,7 +196,9 @@ def blocks_at_hand() -> list[Block]:
 def palette() -> list[PaletteEntry]:
     recorded = [_recorded_entry(each) for each in package_entries()]
     blocks = sorted(blocks_at_hand(), key=lambda block: (_heading(block.categories), block.name))
-    return [entry for _, entry in sorted([*map(_entry, blocks), *recorded], key=lambda ranked: ranked[0])]
+    return [
+        entry for _, entry in sorted([*map(_entry, blocks), *recorded], key=lambda each: (each[0], each[1]["category"]))
+    ]
 
 
 def catalogue_of(entries: list[PaletteEntry]) -> Catalogue:

@@ -7,8 +7,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...core.block.base import Block
 from ...core.errors import EditError, FlowError, FlowFileWarning
 from ...core.language import tr
+from ...core.registry.callables import block_at
 from ...core.registry.registry import registry
 from ...core.secrets.redaction import clip
 from ...engine.runner import Runner
@@ -98,7 +100,12 @@ class Commands:
         self.selected, self.sought = [node_id], text
 
     def on_add(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
-        chosen = registry.get(block)
+        self._add(registry.get(block), position, wire)
+
+    def on_import(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
+        self._add(block_at(block), position, wire)
+
+    def _add(self, chosen: Block, position: Sequence[float], wire: LooseEnd | None) -> None:
         with self.graph.edit():
             node_id = add_node(self.graph, chosen, None, {})
             self.on_move({node_id: position})

@@ -9,7 +9,7 @@ from ...core.schemas.schema import ERROR_PIN
 from ...core.secrets.redaction import MASK, clip
 from ...core.types.values import brief
 from ...engine.results.records import NodeRecord
-from ..messages import Glimpse
+from ..messages import Glimpse, PartView
 from ..outputs.status import is_secret_output, source_of
 from ..outputs.viewers.cells import cell_text
 from ..outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
@@ -21,10 +21,24 @@ ROWS, COLUMNS = 3, 3
 LONGEST_CELL = 24
 LONGEST_TEXT = 110
 MOST_PINS = 3
+MOST_PARTS = 12
 
 
 def glimpse_of(record: NodeRecord) -> Glimpse:
-    return with_row_counts(_of_outputs(record), record)
+    glimpse = with_row_counts(_of_outputs(record), record)
+    for pin, kept in list(record.kept.items()):
+        parts = [] if is_secret_output(record, pin) else _parts_of(kept.entries[-1][0])
+        if parts:
+            glimpse.setdefault("parts", {})[pin] = parts
+    return glimpse
+
+
+def _parts_of(value: Any) -> list[PartView]:
+    if not isinstance(value, tuple | list) or len(value) > MOST_PARTS:
+        return []
+    names = getattr(value, "_fields", ())
+    keys = names if len(names) == len(value) else range(len(value))
+    return [PartView(key=key, detail=brief(item)) for key, item in zip(keys, value, strict=True)]
 
 
 def _of_outputs(record: NodeRecord) -> Glimpse:

@@ -2,6 +2,7 @@
 
 SEARCH_WORDS = {
     "CalculatorBlock": "math add subtract multiply divide",
+    "CallMethodBlock": "model train score estimator attribute python",
     "CleanColumnsBlock": "trim strip upper lower replace split convert cast parse number date",
     "ConditionBlock": "if else branch",
     "DescribeTableBlock": "statistics summary profile",

@@ -113,6 +113,8 @@ def _builder(request: Request) -> Builder:
         return ToolPicker
     if spec.control is not None:
         return _users(spec.control)
+    if choices.guessed_choices(request):
+        return choices.GuessedChoice
     if len(options) != 1:
         return choices.dropdown if choices_in(options) is not None else UnionControl
     option = options[0]

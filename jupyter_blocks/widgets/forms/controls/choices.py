@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import enum
+from dataclasses import replace
 from typing import Any, get_args
 
 import ipywidgets
 
 from ....core.language import tr
-from ....core.schemas.fields import title_of
+from ....core.schemas.fields import UNSET, title_of
+from ....core.schemas.guesses import guess_of
 from ....core.types.annotations import bare, choices_in, class_of, members
 from ....core.types.values import same
-from ...parts import make
+from ...parts import close, make
 from ..control import Control, Request, heading
+from .text_boxes import any_control
 
 MOST_CHECKBOXES = 12
 
@@ -82,3 +85,60 @@ class MultiSelect(Control):
         earlier = [index for index in self._indexes(self.value) if index in now]
         order = earlier + [index for index in now if index not in earlier]
         self.edited(self._collection(self._choices[index] for index in order))
+
+
+def guessed_choices(request: Request) -> list[Any] | None:
+    guess = guess_of(request.spec)
+    return choices_in([guess.annotation]) if guess else None
+
+
+class GuessedChoice(Control):
+    """The choices that a docstring lists. It may not list them all, so any other value can be typed."""
+
+    def __init__(self, request: Request) -> None:
+        default, choices = request.spec.default(), guessed_choices(request) or []
+        is_listed = any(same(default, each) for each in choices)
+        self._choices = choices if is_listed or request.spec.required else [default, *choices]
+        labels = [
+            tr("Default") if each is UNSET else tr("None") if each is None else _label(each, request)
+            for each in self._choices
+        ]
+        options = [*zip(labels, range(len(labels)), strict=True), (tr("Another value…"), len(labels))]
+        self._list = make(ipywidgets.Dropdown, "jb-input", description=request.label, options=options, value=None)
+        self._switch = checkbox(request) if choices == [True, False] and is_listed else None
+        self._request = request
+        self._box: Any = None
+        super().__init__([self._list])
+        self._list.observe(self._picked, "index")
+        if self._switch is not None:
+            self._switch.observe(lambda change: self.edited(change.new), "value")
+        self.redraw()
+
+    def _show_list(self, *, with_box: bool) -> None:
+        if with_box and self._box is None:
+            self._box = any_control(replace(self._request, label=tr("Its value")))
+            self._box.observe(lambda change: self.edited(change.new), "value")
+        self.children = [self._list, self._box] if with_box else [self._list]
+
+    def _picked(self, change: Any) -> None:
+        if not self._is_busy:
+            is_other = change.new == len(self._choices)
+            self._show_list(with_box=is_other)
+            self.edited(self._box.value if is_other else self._choices[change.new])
+
+    def draw(self, value: Any) -> None:
+        if self._switch is not None and type(value) is bool:
+            self._switch.value, self.children = value, [self._switch]
+            return
+        index = next((index for index, each in enumerate(self._choices) if same(value, each)), None)
+        is_other = index is None and value is not UNSET
+        self._show_list(with_box=is_other)
+        self._list.index = len(self._choices) if is_other else index
+        if is_other:
+            self._box.value = value
+
+    def close(self) -> None:
+        for widget in (self._list, self._switch, self._box):
+            if widget is not None:
+                close(widget)
+        super().close()

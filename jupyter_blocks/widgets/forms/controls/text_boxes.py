@@ -11,12 +11,13 @@ from traitlets import TraitError
 from ....core.language import tr, translate
 from ....core.schemas.drafts import Draft
 from ....core.schemas.fields import UNSET
+from ....core.schemas.guesses import guess_of
 from ....core.secrets.redaction import redact
 from ....core.types.annotations import bare, class_of, type_name
 from ....core.types.values import same
 from ...parts import Exact, labelled, looks, make
 from ..control import Control, Request
-from .text_codecs import ANY, TextCodec, codec_for, text_codec
+from .text_codecs import ANY, LITERAL, MOSTLY_TEXT, TextCodec, codec_for, text_codec
 
 LONG_FORMATS = frozenset({"long-text", "textarea", "multiline", "markdown", "code"})
 LONGEST_LINE = 200
@@ -89,7 +90,9 @@ def text_control(request: Request) -> Any:
 
 def any_control(request: Request) -> Any:
     blank = "" if request.is_item else None if request.spec.default() is None else UNSET
-    return _box_for(request, ANY._replace(blank=blank))
+    guess = guess_of(request.spec)
+    codec = ANY if guess is None else MOSTLY_TEXT if guess.annotation is str else LITERAL
+    return _box_for(request, codec._replace(blank=blank))
 
 
 def parsed_control(request: Request) -> Any:
@@ -98,7 +101,11 @@ def parsed_control(request: Request) -> Any:
 
 def parsing_note(control: Any) -> str:
     """How a box that takes any value has read its text, where that may come as a surprise."""
-    if not isinstance(control, _ParsingBox) or control.codec.read is not ANY.read or control.value is UNSET:
+    if (
+        not isinstance(control, _ParsingBox)
+        or control.codec.read not in (ANY.read, LITERAL.read)
+        or control.value is UNSET
+    ):
         return ""
     if isinstance(control.value, str):
         return tr("This is not valid JSON, so it is read as text.") if control.value.startswith(("{", "[")) else ""

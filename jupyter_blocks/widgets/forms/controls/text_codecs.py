@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import datetime
 import json
 import re
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from ....core.block.callables import is_plain
 from ....core.schemas.fields import UNSET
 from ....core.types.annotations import adapter_for, bare, class_of
 from ....core.types.plain import finite_float
@@ -23,6 +25,7 @@ _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(w|d|h|ms|m|s)[a-z]*[\s,]*", re.
 _DURATION_UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds", "ms": "milliseconds"}
 _DURATION_WORDS = re.compile(r"w(eeks?)?|d(ays?)?|h(ours?|rs?)?|ms|m(in(ute)?s?)?|s(ec(ond)?s?)?", re.IGNORECASE)
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("。"): ord("."), ord("−"): ord("-")}
+LONGEST_LITERAL = 2_000
 _NUMERIC = (int, float, Decimal, Fraction, complex)
 
 
@@ -71,6 +74,37 @@ def _write_any(value: Any) -> str:
 
 
 ANY = TextCodec(_read_any, _write_any, UNSET)
+
+
+def _read_literal(text: str) -> Any:
+    """JSON, or what a library's manual would have one type: `None`, `.5`, `(0, 1)`, `'auto'`, `inf`."""
+    value = _read_any(text)
+    if value is not text or len(text) > LONGEST_LITERAL or "#" in text.split("'")[0]:
+        return value
+    if text.strip() in ("inf", "-inf", "nan"):
+        return float(text)
+    try:
+        value = ast.literal_eval(text.strip())
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return text
+    return value if is_plain(value) and not nesting_fault(value) else text
+
+
+def _read_mostly_text(text: str) -> Any:
+    return _read_literal(text) if text.startswith(("[", "{", '"')) or text == "None" else text
+
+
+def _literal_codec(read: Callable[[str], Any]) -> TextCodec:
+    def write(value: Any) -> str:
+        if isinstance(value, str):
+            is_bare = value.strip() and "\n" not in value and read(value) is value
+            return value if is_bare else json.dumps(value, ensure_ascii=False)
+        return repr(value) if is_plain(value) else brief(value)
+
+    return TextCodec(read, write, UNSET)
+
+
+LITERAL, MOSTLY_TEXT = _literal_codec(_read_literal), _literal_codec(_read_mostly_text)
 
 
 def text_codec(blank: Any) -> TextCodec:
