@@ -178,35 +178,45 @@ class Flow:
     # Files
 
     @classmethod
-    def open(cls, path: AnyPath) -> Flow:
+    def open(cls, path: AnyPath, *, trust: bool = False) -> Flow:
         """Load the file or create it, and save to it after every edit. One path gives one object."""
         flow = opened(resolved(path), cls)
         flow._workspace.opened()
-        return flow
+        return flow._trusted() if trust else flow
 
     @classmethod
-    def load(cls, path: AnyPath) -> Flow:
-        """Read a flow file, an AutoGPT Platform export or a step list. Edits are saved only by `save`."""
+    def load(cls, path: AnyPath, *, trust: bool = False) -> Flow:
+        """Read a flow file, an AutoGPT Platform export or a step list. Edits are saved only by `save`.
+
+        Code and imports in the file are placeholders until they are trusted. `trust=True` runs them, and is remembered.
+        """
         flow = cls()
         flow._file.load(resolved(path))
-        return flow
+        return flow._trusted() if trust else flow
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any] | str) -> Flow:
+    def from_dict(cls, data: Mapping[str, Any] | str, *, trust: bool = False) -> Flow:
         """As `load`, for the JSON of such a file."""
         flow = cls()
         flow._file.load_data(data)
-        return flow
+        return flow._trusted() if trust else flow
+
+    def _trusted(self) -> Flow:
+        self._workspace.trust()
+        return self
 
     @property
     def path(self) -> Path | None:
         """The flow's file, if it has one. Relative paths start from its folder."""
         return self._file.path
 
-    def save(self, path: AnyPath | None = None, *, overwrite: bool = False) -> None:
-        """Write a flow file. If the flow's own was changed by someone else, that takes `overwrite=True`."""
+    def save(self, path: AnyPath | None = None, *, overwrite: bool = False, with_code: bool | None = None) -> None:
+        """Write a flow file. If the flow's own was changed by someone else, that takes `overwrite=True`.
+
+        `with_code=True` stores the source of the blocks from cells, now and from now on. False takes it out again.
+        """
         self._runner.catch_up()
-        self._file.save(path, overwrite=overwrite)
+        self._file.save(path, overwrite=overwrite, with_code=with_code)
 
     def to_python(self) -> str:
         """The code that builds this flow, as `flow`."""

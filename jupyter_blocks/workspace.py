@@ -17,6 +17,7 @@ from .engine.sub_flow import SubFlowBlock
 from .formats.flow_file.file import FlowFile
 from .formats.flow_file.fragments import copy_nodes, paste_nodes
 from .formats.placeholder import Reviver
+from .formats.trusting import trust
 from .graph.edits.copying import Clipping
 from .graph.edits.from_code import Claims, add_from_code
 from .graph.edits.redefining import Redefiner
@@ -127,6 +128,11 @@ class Workspace:
 
     def paste(self, text: str, offset: tuple[float, float] = (0, 0)) -> list[str]:
         return paste_nodes(self.graph, text, self._new_sub_flow, offset)
+
+    def trust(self, digests: Collection[str] | None = None) -> None:
+        """Run the code that came with the flow: that with these digests, which a person has read, or else all."""
+        trust(self.graph, digests)
+        self.runner.catch_up()
 
     def _start_afresh(self) -> None:
         self.runner.auto_run = False

@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 from ..core.block.base import Block
-from ..core.block.instances import as_block
 from ..core.errors import BlockDefinitionError
 from ..core.language import tr
+from ..core.registry.decorator import block_for
 from ..core.registry.registry import redefined, registry
 from ..core.schemas.model_pins import is_open_to_models
+from ..graph.nesting import graphs_in, inner_graph
 from .arguments import Schema, schema_for
 
 LONGEST_NAME = 64
@@ -37,7 +38,7 @@ class Tool:
             given = given.as_block()
         elif isinstance(getattr(type(given), "block", None), property):
             given, self.fixed = given.block, given.values
-        self.block = as_block(given).current_version()
+        self.block = block_for(given).current_version()
 
     @cached_property
     def open_pins(self) -> list[str]:
@@ -48,6 +49,10 @@ class Tool:
     def why_unusable(self) -> str:
         if self.block.disabled:
             return f"{self.block.name}: {self.block.why_disabled}"
+        inner = inner_graph(self.block)
+        for node in (node for graph in (graphs_in(inner) if inner else ()) for node in list(graph.nodes.values())):
+            if node.block.disabled:  # or the model would get an error, and answer without the tool
+                return f"{self.block.name}/{node.id}: {node.block.why_disabled}"
         supplied = {*self.open_pins, *self.fixed}
         lacking = [name for name, spec in self.block.input_pins.items() if spec.required and name not in supplied]
         if not lacking:

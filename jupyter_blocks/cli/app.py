@@ -28,7 +28,15 @@ def token_for(ip: str) -> str:
 
 
 def app(
-    path: Path, sources: list[Path], shared: list[Path], *, ip: str, port: int, upload_mb: int, no_browser: bool
+    path: Path,
+    sources: list[Path],
+    shared: list[Path],
+    *,
+    ip: str,
+    port: int,
+    upload_mb: int,
+    no_browser: bool,
+    trust: bool,
 ) -> int:
     if importlib.util.find_spec("voila") is None:
         raise BlocksError(tr('The page needs the extra "app". In the project\'s folder, run: pip install ".[app]"'))
@@ -38,7 +46,7 @@ def app(
     if upload_mb < 1 or not 0 < port < 2**16:
         raise BlocksError(tr("--max-upload is at least 1, and --port is from 1 to 65535."))
     with output_to_stderr():
-        flow = Flow.load(path)
+        flow = Flow.load(path, trust=trust)  # visitors' kernels find it in the store, so a later change is not run
     problems = flow.problems({step.input_name or "": None for step in workspace_of(flow).runner.plan().input_steps})
     if problems:
         raise FlowError("\n  ".join([tr("The flow cannot run, so it is not served."), *map(str, problems)]))

@@ -20,10 +20,10 @@ from .printing import output_to_stderr, print_json, print_text
 FORMATS = {".json": "flow", ".py": "python", ".svg": "svg"}
 
 
-def check(path: Path, inputs: list[str]) -> int:
+def check(path: Path, inputs: list[str], *, trust: bool) -> int:
     """An input that a run must be given is no fault of the file, so it is only mentioned."""
     with output_to_stderr():
-        flow = Flow.load(path)
+        flow = Flow.load(path, trust=trust)
         given = read_inputs(flow, inputs)
         steps = workspace_of(flow).runner.plan().input_steps
         needed = {
@@ -41,7 +41,7 @@ def check(path: Path, inputs: list[str]) -> int:
     return 1 if problems else 0
 
 
-def convert(path: Path, target: Path | None, output: Path | None, to: str | None, *, force: bool) -> int:
+def convert(path: Path, target: Path | None, output: Path | None, to: str | None, *, force: bool, trust: bool) -> int:
     target = output or target
     kind = to or (FORMATS.get(target.suffix.lower()) if target else "flow")
     if kind is None:
@@ -49,7 +49,7 @@ def convert(path: Path, target: Path | None, output: Path | None, to: str | None
     if target and target.exists() and not force:
         raise FlowFileError(tr("{path} exists already. Pass --force to replace it.", path=target))
     with output_to_stderr():
-        flow = Flow.load(path)
+        flow = Flow.load(path, trust=trust)
     if kind == "flow" and target:
         flow.save(target, overwrite=True)
         return 0

@@ -42,15 +42,19 @@ def _parser() -> argparse.ArgumentParser:
         if "blocks" in shared:
             about = tr("Python that defines blocks; may be repeated")
             add("--blocks", metavar="FILE_OR_FOLDER", type=Path, action="append", default=[], help=about)
+        if "trust" in shared:
+            add("--trust", action="store_true", help=tr("run the code and the imports that are in the flow file"))
         if "json" in shared:
             add("--json", dest="as_json", action="store_true", help=tr("print JSON"))
         return add
 
-    add = command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks")
+    add = command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks", "trust")
     add("--approve", action="store_true", help=tr("approve every review"))
     add("--scheduler", metavar="ADDRESS", help=tr("run on the Dask cluster with this scheduler"))
     add("-q", "--quiet", action="store_true", help=tr("show no progress"))
-    add = command("app", app, tr("Serve a flow as one page, for people who write no Python."), "flow", "blocks")
+    add = command(
+        "app", app, tr("Serve a flow as one page, for people who write no Python."), "flow", "blocks", "trust"
+    )
     add("--ip", default="127.0.0.1", help=tr("the address to listen on; any but this machine's own gets a token"))
     add("--port", type=int, default=8866, help=tr("the port, or the next free one"))
     about = tr("a folder whose files visitors may name; may be repeated")
@@ -58,8 +62,10 @@ def _parser() -> argparse.ArgumentParser:
     about = tr("the most that one field takes, in MB")
     add("--max-upload", dest="upload_mb", metavar="MB", type=int, default=LARGEST_UPLOAD_MB, help=about)
     add("--no-browser", action="store_true", help=tr("do not open the page"))
-    command("check", flows.check, tr("List what keeps a flow from running."), "flow", "input", "blocks")
-    add = command("convert", flows.convert, tr("Write a flow as a flow file, Python or SVG."), "flow", "blocks")
+    command("check", flows.check, tr("List what keeps a flow from running."), "flow", "input", "blocks", "trust")
+    add = command(
+        "convert", flows.convert, tr("Write a flow as a flow file, Python or SVG."), "flow", "blocks", "trust"
+    )
     add("target", metavar="OUTPUT", nargs="?", type=Path, help=tr("standard output if it is not given"))
     add("-o", "--output", type=Path, help=tr("the same as OUTPUT"))
     add("--to", choices=flows.FORMATS.values(), help=tr("told from the output's name if it is not given"))

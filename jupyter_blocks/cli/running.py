@@ -15,6 +15,7 @@ from ..engine.dask_client import missing_extra
 from ..engine.results.records import NodeRecord
 from ..engine.run import Run
 from ..flow import Flow, workspace_of
+from ..formats.trusting import untrusted
 from .inputs import read_inputs
 from .printing import output_to_stderr, print_json
 
@@ -77,12 +78,14 @@ def _client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
         ) from None
 
 
-def run(path: Path, inputs: list[str], *, approve: bool, quiet: bool, scheduler: str | None) -> int:
+def run(path: Path, inputs: list[str], *, approve: bool, trust: bool, quiet: bool, scheduler: str | None) -> int:
     with output_to_stderr(), contextlib.ExitStack() as stack:
-        flow = Flow.load(path)
+        flow = Flow.load(path, trust=trust)
         runner = workspace_of(flow).runner
         steps = runner.plan().steps.values()
-        waiting = [] if approve else [step.id for step in steps if step.block.needs_review(step.stored)]
+        # What keeps the flow from starting is said first: an agent's unknown tool counts as needing approval.
+        is_held_up = bool(untrusted(workspace_of(flow).graph))
+        waiting = [] if approve or is_held_up else [step.id for step in steps if step.block.needs_review(step.stored)]
         if waiting:
             raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))
         values = read_inputs(flow, inputs)

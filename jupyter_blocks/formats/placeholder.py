@@ -2,26 +2,42 @@
 
 from __future__ import annotations
 
+import copy
 import re
+import traceback
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.block.base import ID_NAMESPACE, Block, BlockInfo, is_loose
 from ..core.block.built_in import BuiltInBlock
+from ..core.block.callables import name_of
 from ..core.credential_reference import CredentialsMetaInput
+from ..core.errors import BlocksError
 from ..core.language import tr
 from ..core.registry.registry import registry
 from ..core.schemas.fields import UNSET, SchemaField, build_model
 from ..core.schemas.schema import ERROR_PIN, BlockSchemaInput, BlockSchemaOutput
-from ..core.secrets.redaction import remember
+from ..core.secrets.redaction import redact, remember
 from ..graph.data import NodeData
 from ..graph.graph import Change, Graph
+from ..store.trust import is_trusted
+from .code.comparing import code_differences, fits
+from .code.packages import missing_of
+from .code.recipes import Recipe, line_in
 from .encoding.document import BlockEntry
 from .encoding.masking import secret_texts
 from .encoding.notices import orphans_of, pin_differences, warn
 from .encoding.values import Decoder, Encoder, Unread, Unstorable
+
+
+class Fault(NamedTuple):
+    reason: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return tr("Line {number}: {reason}", number=self.line, reason=self.reason) if self.line else self.reason
 
 
 class MissingBlock(BuiltInBlock):
@@ -34,7 +50,11 @@ class MissingBlock(BuiltInBlock):
         inputs: Iterable[str] = (),
         outputs: Iterable[str] = (),
         entry: BlockEntry | None = None,
+        recipe: Recipe | None = None,
     ) -> None:
+        self.recipe = recipe
+        self.fault: Fault | None = None
+        """Why the recipe, although trusted, gave no block."""
         self.entry = entry or BlockEntry(id=id)
         """What the file said of the block, to be saved again."""
         secret = self.entry.secret_inputs
@@ -50,7 +70,40 @@ class MissingBlock(BuiltInBlock):
         self.description = self.why_disabled
 
     @property
+    def awaits_trust(self) -> bool:
+        return self.recipe is not None and self.fault is None
+
+    def made_if_trusted(self) -> Block:
+        """The real block, or else a placeholder that says why not."""
+        if self.recipe is None or not is_trusted(self.recipe.digest):
+            return self
+        try:
+            return self.recipe.build()
+        except (Exception, SystemExit) as error:
+            reason = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
+            line = line_in("".join(traceback.format_exception(error)), self.recipe.script)
+            return self.with_fault(Fault(redact(str(error) if isinstance(error, BlocksError) else reason), line))
+
+    def with_fault(self, fault: Fault) -> MissingBlock:
+        failed = copy.copy(self)
+        failed.fault = fault
+        failed.description = failed.why_disabled
+        return failed
+
+    @property
     def why_disabled(self) -> str:
+        to_install = missing_of(self.entry.packages)
+        if self.fault:
+            return tr("The block {name} cannot be made. {reason}", name=self.name, reason=to_install or self.fault)
+        if self.recipe:
+            text = tr(
+                "The block {name} takes code from the file, which has not been trusted. Read it in the editor, "
+                "or pass trust=True, or --trust on the command line.",
+                name=self.name,
+            )
+            return f"{text} {to_install}".rstrip()
+        if to_install:
+            return tr("The block {name} cannot be made. {reason}", name=self.name, reason=to_install)
         if self.entry.made_in_code:
             return tr("The block {name} is made by code. Run the cell that adds this node.", name=self.name)
         return tr(
@@ -88,6 +141,16 @@ def stands_for(entry: BlockEntry, name: str, block: Block) -> bool:
     return is_derived and (is_loose(block.defined_by) or entry.id == str(uuid.uuid5(ID_NAMESPACE, name)))
 
 
+def _revived(missing: MissingBlock, defined: Block | type[Block]) -> Block | None:
+    recipe, origin = missing.recipe, defined if isinstance(defined, type) else defined.defined_by
+    if missing.entry.made_in_code:
+        waits_for_class = recipe and not recipe.script and recipe.defines == name_of(origin)
+        return missing.made_if_trusted() if waits_for_class else None
+    if isinstance(defined, Block) and (missing.id == defined.id or stands_for(missing.entry, missing.name, defined)):
+        return defined if recipe is None or fits(recipe, defined) else None
+    return None
+
+
 class Reviver:
     """Replaces a graph's placeholders as their blocks are defined."""
 
@@ -97,15 +160,11 @@ class Reviver:
         registry.on_define.add(self._block_defined)
 
     def _block_defined(self, block: Block | type[Block], replaces: bool) -> None:
-        if not isinstance(block, Block):
-            return
         with self._graph.edit(by_user=False, starts_runs=False):
             for node in list(self._graph.nodes.values()):
-                missing = node.block
-                if not isinstance(missing, MissingBlock) or missing.entry.made_in_code:
-                    continue
-                if missing.id == block.id or stands_for(missing.entry, missing.name, block):
-                    self._graph.swap(node, _with_values_read(replace(node, block=block), self._graph))
+                real = isinstance(node.block, MissingBlock) and _revived(node.block, block)
+                if real:
+                    self._graph.swap(node, with_values_read(replace(node, block=real), self._graph))
 
     def _graph_changed(self, change: Change) -> None:
         notes: list[str] = []
@@ -118,8 +177,11 @@ class Reviver:
             if node and isinstance(before.block, MissingBlock):
                 if _holds_unread([node.values, node.passed]):  # the block came by `flow.add`
                     with self._graph.edit(by_user=False, starts_runs=False):
-                        self._graph.swap(node, _with_values_read(node, self._graph))
-                notes += [*pin_differences(before.block.entry, node.block), *orphans_of(node, self._graph)]
+                        self._graph.swap(node, with_values_read(node, self._graph))
+                if not isinstance(node.block, MissingBlock):
+                    notes += pin_differences(before.block.entry, node.block)
+                    notes += code_differences(before.block.recipe, node.block)
+                notes += orphans_of(node, self._graph)
         warn(notes)
 
 
@@ -131,7 +193,7 @@ def _holds_unread(value: Any) -> bool:
     )
 
 
-def _with_values_read(node: NodeData, graph: Graph) -> NodeData:
+def with_values_read(node: NodeData, graph: Graph) -> NodeData:
     def read(name: str, value: Any) -> Any:
         if not _holds_unread(value):
             return value

@@ -62,6 +62,8 @@ class Graph:
         self.file: Path | None = None
         self.folder: Path | None = None
         """Where relative paths start: the folder of its file, or of the file that it is a sub-flow in."""
+        self.with_code: bool | None = None
+        """Whether its file stores the code of cells' blocks. None keeps only code that came from a file."""
         self.nodes: dict[str, NodeData] = {}
         self.links: dict[tuple[End, End], Link] = {}
         self.sub_flows: dict[Block, set[str]] = {}

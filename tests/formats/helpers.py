@@ -1,4 +1,5 @@
 import json
+import linecache
 import textwrap
 import uuid
 
@@ -10,6 +11,15 @@ def cell(source):
     """Run code as a notebook's cell would, and give its names."""
     names = {"__name__": "__main__", "jb": jb}
     exec(compile(textwrap.dedent(source), "<cell>", "exec"), names)
+    return names
+
+
+def run_cell(source, names):
+    """The same in these names, and with source that can be found again."""
+    source, file = textwrap.dedent(source), f"<cell {uuid.uuid4().hex}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    exec(compile(source, file, "exec", dont_inherit=True), names)
+    jb.registry.settle()
     return names
 
 

@@ -96,7 +96,7 @@ def test_values_go_by_name_and_orphans_are_named_and_kept(tmp_path):
     cell(f"@jb.block\ndef {name}(b: str, a: str, new: str = '') -> str: return a + b")
     with pytest.warns(UserWarning, match="other pins than when the flow was saved: gone, new, old") as caught:
         flow = jb.Flow.load(path)
-    assert all(orphan in str(caught[0].message) for orphan in ("join.old", "join.gone"))
+    assert "join.gone, old: " in str(caught[0].message)
     assert caught[0].filename == __file__
     flow.save()
     assert all(json.loads(path.read_text())[part] == before[part] for part in ("nodes", "links"))
@@ -111,18 +111,18 @@ def test_a_block_made_with_arguments_is_not_mistaken_for_the_default_one(tmp_pat
         class {name}(jb.Block):
             class Output(jb.BlockSchemaOutput):
                 factor: int
-            def __init__(self, factor=1):
+            def __init__(self, factor=()):
                 super().__init__()
-                self.factor = factor
+                self.factor = len(factor)
             def run(self, input_data, **kwargs):
                 yield "factor", self.factor
     """
     flow = jb.Flow()
-    flow.add(cell(source)[name](3), "scale")
+    flow.add(cell(source)[name](range(3)), "scale")  # which no file can hold
     flow = saved_and_loaded(flow, tmp_path)
     scale = cell(source)[name]
     assert "Run the cell that adds this node" in flow.problems()[0].message
-    node = flow.add(scale(3), "scale")
+    node = flow.add(scale(range(3)), "scale")
     assert flow.run()[node.outputs.factor] == 3
 
 

@@ -12,8 +12,8 @@ from ...core.schemas.complaints import complaints_of
 
 FORMAT: Final = "jupyter_blocks.flow"
 VERSION: Final = 2
-NODE_KEYS_OF_VERSION_2 = frozenset({"auto_run"})
-"""A flow that uses none of these is written as version 1, which earlier releases open."""
+KEYS_OF_VERSION_2 = frozenset({"auto_run", "with_code", "import", "defines", "packages"})
+"""A flow with none of these, and no tool stored by its key, is written as version 1, which earlier releases open."""
 SUFFIX = ".flow.json"
 
 LARGEST_FILE = 50 * 2**20
@@ -40,19 +40,32 @@ LinkEnd = Annotated[
 ]
 
 
+Name = Annotated[str, Field(pattern=r"^\w+$", max_length=200)]
+DottedName = Annotated[str, Field(pattern=r"^\w+(\.\w+)*$", max_length=500)]
+PackageName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]  # it goes into a command
+
+
 class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, defer_build=True)
 
 
 class BlockEntry(_Entry):
-    """Names a block. It is looked up among the blocks that are known, and is never imported."""
+    """Names a block, which is looked up among those that are known. Code and imports wait for a person's trust."""
 
     id: str | None = Field(default=None, description="Without one, the block is found by name")
     name: str | None = Field(default=None, description="Given when it differs from the entry's key")
     inputs: dict[str, str] | None = Field(default=None, description="Each pin's type, unless the block is built in")
     outputs: dict[str, str] | None = None
     secret_inputs: list[str] = []
-    made_in_code: bool = Field(default=False, description="It was made with arguments, so only code can make it again")
+    made_in_code: bool = Field(default=False, description="Its id does not tell it from others, so is not looked up")
+    import_path: DottedName | None = Field(default=None, alias="import", description="An installed callable")
+    code: str | None = Field(default=None, description="A key of `code`")
+    defines: Name | None = Field(default=None, description="Its name in that code; without, a class that is known")
+    editable: bool = Field(default=False, description="It is a Python node, and is edited on the canvas")
+    options: dict[str, Any] = Field(default={}, description="The keywords of jb.block")
+    arguments: list[Any] = Field(default=[], description="Those of its class, or of a partial")
+    keywords: dict[str, Any] = {}
+    packages: dict[Name, PackageName | None] = Field(default={}, description="What pip calls each module it imports")
 
 
 class NodeEntry(_Entry):
@@ -100,6 +113,8 @@ class Document(FlowEntry):
     json_schema: str | None = Field(default=None, alias="$schema")
     format: Literal["jupyter_blocks.flow"]
     version: Literal[1, 2]
+    with_code: bool = Field(default=False, description="Each save stores the code of the blocks from cells")
+    code: dict[str, list[str]] = Field(default={}, description="Python scripts, each as a list of its lines")
     blocks: dict[str, BlockEntry] = {}
     flows: dict[str, FlowEntry] = Field(default={}, description="The sub-flows, from every depth")
 

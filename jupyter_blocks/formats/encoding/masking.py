@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
@@ -11,6 +12,9 @@ from ...core.schemas.secret_values import secrets_in
 from ...core.secrets.redaction import redact
 from ...graph.data import NodeData
 from ...graph.graph import Graph
+
+SECRET_NAME = re.compile(r"(^|_)(api_?key|access_key|private_key|token|secret|secret_key|password|creds)$", re.I)
+"""Decides where no schema says what is secret."""
 
 # Not remembered for good: a flow is saved while a secret is half typed, and "pass" must not garble "passenger".
 _secrets: ContextVar[frozenset[str]] = ContextVar("secrets of the flow being written", default=frozenset())

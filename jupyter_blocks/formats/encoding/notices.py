@@ -21,6 +21,7 @@ from .document import BlockEntry
 from .values import SECRET, SIMPLIFIED
 
 WIDGET = "widget"
+CODE = "code"
 MOST_NOTES = 50
 
 
@@ -32,6 +33,8 @@ class Omission(NamedTuple):
     def __str__(self) -> str:
         if self.what == SECRET:
             return tr("{field}: a secret is never stored. Give it again, or use a credential.", field=self.field)
+        if self.what == CODE:  # `field` names the block, and says why
+            return tr("Code was left out of the file. {reason}", reason=self.field)
         if self.what == WIDGET:
             return tr("{field}: a wire to a widget is not stored. Running its cell makes it again.", field=self.field)
         if self.what.startswith(SIMPLIFIED):

@@ -73,6 +73,7 @@ def _flow(flow: dict[str, Any], indent: str) -> str:
         "links": lambda _, link, inner: _compact(link),
         "positions": _value,
         "blocks": _value,
+        "code": lambda _, lines, inner: _multiline(lines, inner, _value),
     }
     return _multiline(
         flow, indent, lambda key, v, inner: _multiline(v, inner, parts[key]) if key in parts else _compact(v)

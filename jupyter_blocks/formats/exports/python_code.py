@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from ...core.block.base import Block, is_loose
@@ -14,32 +15,36 @@ from ...core.registry.registry import registry
 from ...engine.sub_flow import SubFlowBlock
 from ...graph.data import End, Link, NodeData, Options
 from ...graph.graph import Graph
-from ...graph.nesting import graphs_in
 from ...graph.paths import is_same_folder, relocated, wired_paths
 from ...graph.topology import components
 from ...graph.widget_nodes import WidgetBlock, is_hidden
 from ...graph.wiring import check_link
+from ..code.describing import Recipes
+from ..contents import Contents, block_of_tool, tool_lists
 from ..encoding.masking import masked, masking
 from ..encoding.notices import WIDGET, Omission, warn, wired_path_notes
+from ..encoding.spelling import ExpressionWriter, Namespace, comment, is_name, keywords, quoted, wrapped
 from ..encoding.storable import storable
 from ..encoding.values import SECRET, tag_of
 from ..flow_file.writing import visible_links
 from ..placeholder import MissingBlock
-from .python_values import ExpressionWriter, Namespace, comment, is_name, keywords, quoted, wrapped
+from .python_blocks import ScriptParagraphs
 
 _MACHINE_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 
 
 def to_python(graph: Graph) -> str:
     """A script that leaves an equal flow in `flow`. What it cannot say is in a comment, and in a warning."""
-    graphs = graphs_in(graph)
-    paragraphs = []
+    contents = Contents(graph)
+    graphs = list(contents.graphs)
     with masking(graphs):
-        script = _Script(graphs)
+        script = _Script(graphs, contents.blocks)
+        paragraphs = script.code.paragraphs(script.names)
         for each in graphs:
             with each.lock:
                 paragraphs.append(_FlowCode(script, each).lines())
     head = [
+        script.code.future_imports(),
         script.names.import_lines(standard=True),
         ["import jupyter_blocks as jb", *script.names.import_lines(standard=False)],
     ]
@@ -47,15 +52,28 @@ def to_python(graph: Graph) -> str:
     return "\n\n".join("\n".join(lines) for lines in (*head, *paragraphs) if lines) + "\n"
 
 
+def _needs_recipe(block: Block) -> bool:
+    """Whether no import gives the block itself."""
+    origin = block.defined_by
+    if isinstance(block, MissingBlock):
+        return False
+    if origin is type(block):
+        return is_loose(origin) or any(block.constructor_arguments)
+    is_named = hasattr(origin, "__qualname__") and isinstance(getattr(origin, "__module__", None), str)
+    return not is_named or is_loose(origin) or Namespace(()).of(block, origin) is None
+
+
 class _Script:
-    def __init__(self, graphs: list[Graph]) -> None:
+    def __init__(self, graphs: list[Graph], blocks: Collection[Block]) -> None:
         self.notes: list[str] = []
         namespace = dict(getattr(shell(), "user_ns", {}))
         self._variables = {id(value): name for name, value in namespace.items() if not name.startswith("_")}
         nodes = [node for graph in graphs for node in list(graph.nodes.values())]
         things = [thing for node in nodes for thing in (getattr(node.block, "widget", None), *node.values.values())]
         used = [self._variables.get(id(thing), "") for thing in (*things, *(node.block for node in nodes))]
-        self.names = Namespace(["flow", "jb", *used])
+        self._recipes = Recipes(filter(_needs_recipe, blocks), with_code=True).of
+        self.code = ScriptParagraphs(self._recipes.values())
+        self.names = Namespace([*self.code.names, *used])
         self.flows = {each: self.names.fresh(f"{masked(each.name).lower()}_flow") for each in graphs[:-1]}
         self.flows[graphs[-1]] = "flow"
 
@@ -69,6 +87,8 @@ class _Script:
             return self.flows[block.graph]
         if isinstance(block, MissingBlock):
             return self._placeholder(block)
+        if block in self._recipes:
+            return self.code.expression(block, self._recipes[block], self.names)
         origin = block.defined_by
         if isinstance(origin, type) and any(block.constructor_arguments):
             return self.variable_of(block) or self._placeholder(block)
@@ -83,6 +103,15 @@ class _Script:
         if block.id in registry and registry.get(block.id).defined_by is origin:
             return quoted(block.id)
         return self.variable_of(block) or self._placeholder(block)
+
+    def tool(self, tool: Any, within: Graph) -> str | None:
+        block, order = block_of_tool(tool), list(self.flows)
+        if isinstance(block, SubFlowBlock):
+            return self.flows[block.graph] if order.index(block.graph) < order.index(within) else None
+        if block in self._recipes or isinstance(block, MissingBlock):
+            return self.block(block)
+        name = tool if isinstance(tool, str) else registry.name_of(tool)
+        return name and quoted(masked(name))
 
     def _placeholder(self, block: Block) -> str:
         if not isinstance(block, MissingBlock):
@@ -157,6 +186,12 @@ class _FlowCode:
         arguments = {}
         for name in sorted(values.keys() - pins.keys()):
             self._leave_out(tr("{field}: {block} has no such pin.", field=f"{node.id}.{name}", block=node.block.name))
+        for name, tools in tool_lists(node).items():
+            spelled = [self._script.tool(tool, self._graph) for tool in tools]
+            if all(spelled):
+                arguments[name] = wrapped("[", map(str, spelled), "]")
+                values.pop(name, None)
+                left_out.pop(name, None)
         for name, what in left_out.items():
             is_object = what not in (SECRET, WIDGET) and name in pins
             variable = self._script.variable_of(node.values.get(name, object())) if is_object else None

@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 
 from ...core.atomic import atomic_write, clear_up
 from ...core.errors import ConflictError, FlowFileError
+from ...core.kernel import after_cell
 from ...core.language import tr
 from ...core.listeners import Listeners
 from ...graph.data import NodeData
@@ -21,11 +22,11 @@ from ...graph.nesting import NestedWatcher, moving_with
 from ...graph.paths import map_paths, moving
 from ...graph.widget_nodes import is_hidden
 from ..encoding.document import SUFFIX, refuse_too_many
-from ..encoding.notices import Omission, warn
+from ..encoding.notices import CODE, Omission, warn
 from ..encoding.text import laid_out, parse, refuse_too_large
 from . import disk
 from .disk import Fingerprint, resolved
-from .reading import Reader, check_nesting
+from .reading import Reader, check_nesting, flows_used
 from .sources import understand
 from .writing import Writer
 
@@ -185,6 +186,7 @@ class FlowFile:
                     graph.swap(item, None)  # type: ignore[arg-type]
                 reader.add_to(graph, earlier)
                 graph.name, graph.description, graph.folder = source.document.name, source.document.description, folder
+                graph.with_code = source.document.with_code or None
                 self.is_unconfirmed = True
                 self.is_foreign = self.has_foreign_layout = source.is_foreign
         finally:
@@ -194,20 +196,36 @@ class FlowFile:
 
     # Writing
 
-    def save(self, path: AnyPath | None, *, overwrite: bool = False) -> None:
+    def save(self, path: AnyPath | None, *, overwrite: bool = False, with_code: bool | None = None) -> None:
         """Save once. The flow then belongs to that file, unless it keeps saving to another."""
-        with self._lock:
+        with self._lock, self._choosing(with_code) as forget_choice:
             self._follow_rename()
             target = self._own_path() if path is None else resolved(path)
             is_copy = self.keeps_saving and target != self.path
             if is_copy:
                 omissions = self._write(target, is_guarded=False, is_asked=True)[1]
+                forget_choice()  # it was about the copy
             else:
                 try:
                     omissions = self._save_to(target, is_guarded=target == self.path and not overwrite)
                 except ConflictError as error:
                     raise ConflictError(f"{error} {_way_out(error)}") from None
         warn(omissions)
+
+    @contextlib.contextmanager
+    def _choosing(self, with_code: bool | None) -> Iterator[Callable[[], None]]:
+        """A save that fails leaves the choice as it was."""
+        earlier = self._graph.with_code
+
+        def forget() -> None:
+            self._graph.with_code = earlier
+
+        self._graph.with_code = earlier if with_code is None else with_code
+        try:
+            yield forget
+        except BaseException:
+            forget()
+            raise
 
     def attach(self, path: AnyPath) -> None:
         """Save there, and after each edit from now on. A file that is there already is a conflict."""
@@ -244,10 +262,13 @@ class FlowFile:
         with _explained(tr("{path} cannot be saved.", path=path)):
             writer = Writer(path.parent)
             document = writer.document(self._graph)
+            if writer.refusals and is_asked:
+                raise FlowFileError(" ".join(writer.refusals))
+            omissions = [*writer.omissions, *(Omission(each, CODE) for each in writer.refusals)]
             # A lone surrogate has no UTF-8, and its backslash form is the one that JSON uses.
             content = laid_out(document).encode(errors="backslashreplace")
             if not is_asked and self._fingerprint and self._fingerprint.matches(content):
-                return self._fingerprint, writer.omissions  # no news for the file, so no conflict with it either
+                return self._fingerprint, omissions  # no news for the file, so no conflict with it either
             _refuse_unless_readable(document, content)
             if is_asked:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -255,7 +276,7 @@ class FlowFile:
                 conflict = is_guarded and self._conflict(path, may_be_gone=is_asked)  # as late as can be
                 if conflict:
                     raise ConflictError(conflict)
-            return Fingerprint.of(path, content), writer.omissions
+            return Fingerprint.of(path, content), omissions
 
     def _conflict(self, path: Path, *, may_be_gone: bool = False) -> str:
         """Why the file must not be written, if it is not as this flow last read or wrote it."""
@@ -299,6 +320,11 @@ class FlowFile:
                 elif self.state == "saved":
                     self._enter("unsaved", "")
 
+    def _cell_ended(self) -> None:
+        """A helper or a constant that is stored with the code may have changed."""
+        if self._graph.with_code and self.keeps_saving and self.state == "saved" and not self._is_behind():
+            self._save_unasked()
+
     def _is_behind(self) -> bool:
         try:
             return bool(self._conflict(self._own_path()))
@@ -327,6 +353,8 @@ class FlowFile:
     def _belong_to(self, path: Path, *, keep_saving: bool) -> None:
         self._move_to(path.parent)
         self._graph.file, self.keeps_saving = path, keep_saving
+        if self._watcher is None:
+            after_cell.add(self._cell_ended)
         self._watcher = self._watcher or NestedWatcher(self._graph, self._graph_changed)
         if keep_saving:
             _open_files[path] = self
@@ -390,4 +418,5 @@ def _refuse_unless_readable(document: dict[str, Any], content: bytes) -> None:
     flows = {None: document, **document.get("flows", {})}
     refuse_too_large(len(content))
     refuse_too_many(*(sum(len(flow[part]) for flow in flows.values()) for part in ("nodes", "links")))
-    check_nesting({key: [n["flow"] for n in flow["nodes"].values() if "flow" in n] for key, flow in flows.items()})
+    uses = {key: [(n.get("flow"), n.get("values", {})) for n in flow["nodes"].values()] for key, flow in flows.items()}
+    check_nesting({key: flows_used(nodes) for key, nodes in uses.items()})

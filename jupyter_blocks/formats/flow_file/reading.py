@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,14 @@ from pydantic_core import SchemaError
 from ...core.block.base import Block, given
 from ...core.errors import BlockDefinitionError, suggest
 from ...core.language import tr
+from ...core.schemas.fields import FieldSpec
 from ...graph.data import End, Link, NodeData, Options
 from ...graph.graph import Graph, SubFlowMaker
 from ...store.catalogue import entries_by_id
+from ..code.comparing import code_differences, fits
+from ..code.packages import missing_of
+from ..code.recipes import Recipe
+from ..contents import BLOCK_TAG, FLOW_TAG, tool_keys, tool_lists
 from ..encoding.document import DEEPEST_SUB_FLOW, MOST_NODES, BlockEntry, Document, FlowEntry, NodeEntry, fault_at
 from ..encoding.notices import WIDGET, Omission, orphans_of, pin_differences
 from ..encoding.values import Decoder
@@ -58,7 +63,9 @@ class Reader:
         self._flows: dict[str | None, FlowEntry] = {None: document}
         self._flows.update(document.flows.items())
         self._sub_flows: dict[str, Block] = {}
-        check_nesting({key: [n.flow for n in each.nodes.values() if n.flow] for key, each in self._flows.items()})
+        self._scripts = {key: "\n".join(lines) for key, lines in document.code.items()}
+        uses = {key: [(n.flow, n.values) for n in each.nodes.values()] for key, each in self._flows.items()}
+        check_nesting({key: flows_used(nodes) for key, nodes in uses.items()})
         self._blocks = self._find_blocks()
 
     def _find_blocks(self) -> dict[str, Block]:
@@ -68,6 +75,9 @@ class Reader:
             for node in flow.nodes.values():
                 if node.block is not None:
                     inputs.setdefault(node.block, {}).update(dict.fromkeys(node.values))
+                for tool in tool_keys(node.values, BLOCK_TAG):
+                    if tool in self._document.blocks:
+                        inputs.setdefault(tool, {})
             for link in flow.links:
                 for end, used in ((link.source, outputs), (link.target, inputs)):
                     key = flow.nodes[end[0]].block if len(end) > 1 and end[0] in flow.nodes else None
@@ -78,10 +88,10 @@ class Reader:
         catalogued = entries_by_id([e.id for key, e in entries.items() if e.id and not found[key]])
         blocks: dict[str, Block] = {}
         for key, entry in entries.items():
-            block = found[key]
-            if block:
+            block, recipe = found[key], self._recipe(key, entry)
+            if block and (recipe is None or fits(recipe, block)):
                 blocks[key] = block
-                self.notes += pin_differences(entry, block)
+                self.notes += [*pin_differences(entry, block), *code_differences(recipe, block)]
                 continue
             name, pins = entry.name or key, ([*(entry.inputs or ())], [*(entry.outputs or ())])
             known = catalogued.get(entry.id or "")
@@ -89,10 +99,28 @@ class Reader:
                 name, pins = known.name, ([*known.inputs, *pins[0]], [*known.outputs, *pins[1]])
                 entry = entry.model_copy(update={"secret_inputs": sorted({*entry.secret_inputs, *known.secret_inputs})})
             try:
-                blocks[key] = MissingBlock(name, entry.id, [*pins[0], *inputs[key]], [*pins[1], *outputs[key]], entry)
+                sides = [*pins[0], *inputs[key]], [*pins[1], *outputs[key]]
+                missing = MissingBlock(name, entry.id, *sides, entry, recipe)
             except _BAD_PIN as error:
                 raise fault_at(("blocks", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
+            blocks[key] = missing.made_if_trusted()
+            if not isinstance(blocks[key], MissingBlock):
+                self.notes += pin_differences(entry, blocks[key])
+                to_install = missing_of(entry.packages)  # for an import inside its function
+                self.notes += [f"{name}: {to_install}"] if to_install else []
         return blocks
+
+    def _recipe(self, key: str, entry: BlockEntry) -> Recipe | None:
+        if entry.code is not None and entry.code not in self._scripts:
+            name = entry.code[:80]
+            message = f"{tr('There is no code {name}.', name=repr(name))} {suggest(name, self._scripts)}"
+            raise fault_at(("blocks", key, "code"), message)
+        if entry.code is not None and (entry.import_path or not entry.defines):
+            raise fault_at(("blocks", key), tr('A block with "code" has "defines", and no "import".'))
+        _decoded(
+            {"options": entry.options, "arguments": entry.arguments, "keywords": entry.keywords}, {}, ("blocks", key)
+        )
+        return Recipe.of(entry, self._scripts)
 
     def add_to(
         self,
@@ -116,14 +144,15 @@ class Reader:
             if not key or key.startswith("widget:"):
                 raise fault_at(at, tr("A node cannot have the id {id}.", id=repr(key)))
             block = self._block_of(entry, at, f"{prefix}{key}/")
-            if isinstance(block, MissingBlock) and key in earlier and earlier[key].block.id == block.id:
+            is_lost = isinstance(block, MissingBlock) and block.recipe is None
+            if is_lost and key in earlier and earlier[key].block.id == block.id:
                 block = earlier[key].block
             ids.add(key)
             options = {name: getattr(entry, name) for name in Options._fields if getattr(entry, name) is not None}
             node = NodeData(
                 key,
                 block,
-                _decoded(entry.values, block, (*at, "values")),
+                self._values(entry, block, (*at, "values"), f"{prefix}{key}/"),
                 options=Options(**options),
                 position=flow.positions.get(key),
                 is_from_code=bool(entry.model_fields_set & {"from_code", "code_gave"}),
@@ -141,6 +170,20 @@ class Reader:
         for key, entry in flow.nodes.items():
             self._finish(graph.nodes[key], entry, graph, (*place, "nodes", key), prefix)
 
+    def _values(self, entry: NodeEntry, block: Block, at: Place, prefix: str) -> dict[str, Any]:
+        def tool(item: Any, pin: str) -> Any:
+            for key in tool_keys({pin: [item]}, FLOW_TAG):
+                return self._sub_flow(key, (*at, pin), prefix)
+            for key in tool_keys({pin: [item]}, BLOCK_TAG):
+                if key not in self._document.blocks:
+                    raise fault_at((*at, pin), tr("There is no block {name}.", name=repr(key[:80])))
+                return self._blocks[key]
+            return item
+
+        values = _decoded(entry.values, _known_pins(block), at)
+        lists = tool_lists(NodeData("", block, values))
+        return values | {pin: [tool(item, pin) for item in tools] for pin, tools in lists.items() if pin in values}
+
     def _finish(self, node: NodeData, entry: NodeEntry, graph: Graph, at: Place, prefix: str) -> None:
         """What needs the links to be there."""
         self.notes += orphans_of(node, graph, prefix)
@@ -150,7 +193,7 @@ class Reader:
             if spec and (name in node.values or not spec.required) and not (what == WIDGET and name in node.values):
                 self.notes.append(str(Omission(f"{prefix}{node.id}.{name}", what)))
         passed = given({name: keyword_for(node, name, graph) for name in entry.from_code})
-        passed = passed | _decoded(entry.code_gave, node.block, (*at, "code_gave"), graph.identity)
+        passed = passed | _decoded(entry.code_gave, _known_pins(node.block), (*at, "code_gave"), graph.identity)
         if passed:
             graph.swap(node, replace(node, passed=passed))
 
@@ -159,7 +202,9 @@ class Reader:
             return self._blocks[entry.block]
         if entry.flow is None or entry.block is not None:
             raise fault_at(at, tr('A node has either a "block" or a "flow".'))
-        key = entry.flow
+        return self._sub_flow(entry.flow, at, prefix)
+
+    def _sub_flow(self, key: str, at: Place, prefix: str) -> Block:
         if key not in self._sub_flows:
             flows = self._document.flows
             if not key or key not in flows:
@@ -175,8 +220,18 @@ class Reader:
         return self._sub_flows[key]
 
 
-def _decoded(encoded: Mapping[str, Any], block: Block, at: Place, flow_identity: object = None) -> dict[str, Any]:
-    pins = {} if isinstance(block, MissingBlock) else block.input_pins
+def flows_used(nodes: Iterable[tuple[str | None, Mapping[str, Any]]]) -> list[str]:
+    """Takes each node's `flow` and `values`."""
+    return [key for flow, values in nodes for key in (flow, *tool_keys(values, FLOW_TAG)) if key]
+
+
+def _known_pins(block: Block) -> Mapping[str, FieldSpec]:
+    return {} if isinstance(block, MissingBlock) else block.input_pins
+
+
+def _decoded(
+    encoded: Mapping[str, Any], pins: Mapping[str, FieldSpec], at: Place, flow_identity: object = None
+) -> dict[str, Any]:
     values = {}
     for name, value in encoded.items():
         try:

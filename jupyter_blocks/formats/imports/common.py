@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,10 +13,9 @@ from ...core.language import tr
 from ...core.schemas.fields import FieldSpec
 from ...core.types.conversion import Misfit
 from ..encoding.document import fault_at
+from ..encoding.masking import SECRET_NAME
 from ..encoding.notices import Omission
 from ..encoding.values import SECRET, escaped
-
-_SECRET_NAME = re.compile(r"(^|_)(api_?key|access_key|private_key|token|secret|secret_key|password|creds)$", re.I)
 
 
 class LenientModel(BaseModel):
@@ -54,7 +52,7 @@ def imported_values(values: Mapping[str, Any], block: Block | None, node_id: str
                 kept[name] = value
             elif not _is_blank(value):
                 kept[name] = _converted(spec, value)
-        elif _SECRET_NAME.search(name) and isinstance(value, str | dict) and value:
+        elif SECRET_NAME.search(name) and isinstance(value, str | dict) and value:
             notes.append(str(Omission(f"{node_id}.{name}", SECRET)))  # with no schema to ask, the name decides
         elif block is None or not _is_blank(value):
             kept[name] = value

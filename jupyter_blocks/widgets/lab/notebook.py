@@ -8,7 +8,7 @@ from ...core.block.kinds import BlockType
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...flow import Flow, workspace_of
-from ...formats.exports.python_values import is_name
+from ...formats.encoding.spelling import is_name
 from ...graph.widget_nodes import is_hidden
 
 MOST_RESULTS = 5

@@ -18,7 +18,7 @@ from ...core.block.base import LOOSE_MODULE_PREFIX
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import FieldSpec, specs_of
-from ..encoding.values import CLASS_TAGS, TEXT_CODECS, class_named, classes_of, tag_of
+from .values import CLASS_TAGS, TEXT_CODECS, class_named, classes_of, tag_of
 
 LINE_WIDTH = 100
 
@@ -62,7 +62,7 @@ class Namespace:
     def __init__(self, reserved: Iterable[str]) -> None:
         self._taken = {*dir(builtins), *reserved}
         self._counts: dict[str, int] = defaultdict(lambda: 1)
-        self._imports: dict[tuple[str, str], str] = {}
+        self.imports: dict[tuple[str, str], str] = {}
 
     def fresh(self, wish: str) -> str:
         stem = name = wish if is_name(wish) else _as_name(wish)
@@ -75,9 +75,9 @@ class Namespace:
         return name
 
     def imported(self, module: str, name: str) -> str:
-        if (module, name) not in self._imports:
-            self._imports[module, name] = self.fresh(name)
-        return self._imports[module, name]
+        if (module, name) not in self.imports:
+            self.imports[module, name] = self.fresh(name)
+        return self.imports[module, name]
 
     def of(self, thing: Any, origin: Any = None) -> str | None:
         """The name by which the script gets a class or a block; None if no import reaches it."""
@@ -90,9 +90,15 @@ class Namespace:
             return None
         return ".".join([self.imported(module, first), *rest])
 
+    def of_path(self, path: str) -> str:
+        """The same for a dotted path whose module is imported."""
+        parts = path.split(".")
+        cut = max((count for count in range(1, len(parts)) if ".".join(parts[:count]) in sys.modules), default=0)
+        return ".".join([self.imported(".".join(parts[:cut]), parts[cut]), *parts[cut + 1 :]]) if cut else path
+
     def import_lines(self, *, standard: bool) -> list[str]:
         by_module = defaultdict(list)
-        for (module, name), alias in sorted(self._imports.items()):
+        for (module, name), alias in sorted(self.imports.items()):
             if (module.partition(".")[0] in sys.stdlib_module_names) == standard:
                 by_module[module].append(name if name == alias else f"{name} as {alias}")
         return [f"from {module} import {', '.join(names)}" for module, names in by_module.items()]

@@ -1,0 +1,1 @@
+"""Code that travels in a flow file: gathering it, trusting it, and making blocks of it again."""
