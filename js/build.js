@@ -26,7 +26,12 @@ await Promise.all([
   build({ ...common, entryPoints: { support: "src/support/index.ts" }, banner: { css: iconRules() } }),
   build({
     ...common,
-    entryPoints: { secret: "src/secret.ts", loader: "src/loader.ts", canvas: "src/canvas/index.tsx" },
+    entryPoints: {
+      secret: "src/secret.ts",
+      loader: "src/loader.ts",
+      canvas: "src/canvas/index.tsx",
+      code: "src/code/index.ts",
+    },
   }),
   // JupyterLab lends the packages. Its builder wraps this for loading, in the next step of `npm run build`.
   build({

@@ -10,8 +10,12 @@ export function isTyping(target: EventTarget | null): boolean {
 }
 
 export function focusFirstControl(within: Element): void {
-  const controls = within.querySelectorAll<HTMLElement>(":is(input, textarea, select, button):not(:disabled)");
-  [...controls].find((control) => control.checkVisibility() && control.tabIndex >= 0)?.focus();
+  const controls = within.querySelectorAll<HTMLElement>(
+    ":is(input, textarea, select, button):not(:disabled), .cm-content",
+  );
+  [...controls]
+    .find((control) => control.checkVisibility() && (control.tabIndex >= 0 || control.isContentEditable))
+    ?.focus();
 }
 
 /** A view is rendered before it is put in its box. Resolves to null if the view is removed first. */

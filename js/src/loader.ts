@@ -1,4 +1,4 @@
-// Sent with every canvas, so it stays tiny: the canvas's code is loaded once a page, from the shared model.
+// Sent with every canvas and code box, so it stays tiny: their code is loaded once a page, from a shared model.
 import type { RenderProps } from "@anywidget/types";
 import type { AssetTraits, CanvasTraits, Mount } from "./canvas/kernel";
 import { keepHearing } from "./lifeline";

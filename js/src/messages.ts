@@ -49,6 +49,10 @@ export interface SecretTyped {
   text: string;
 }
 
+export interface CodeTyped {
+  code: string;
+}
+
 export interface EndView {
   node: string;
   pin: string | null;
@@ -96,7 +100,7 @@ export interface Move {
 }
 
 export interface OnNode {
-  type: "rename" | "replace" | "seek";
+  type: "rename" | "replace" | "seek" | "rewrite";
   node: string;
   text: string;
 }
@@ -124,12 +128,12 @@ export interface Open {
 }
 
 export interface WithNumber {
-  type: "leave" | "auto_run";
+  type: "leave" | "auto_run" | "with_code";
   number: number;
 }
 
 export interface Simple {
-  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening";
+  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening" | "read_code";
 }
 
 export interface AddFiles {
@@ -141,6 +145,11 @@ export interface AddFiles {
 export interface Start {
   type: "start";
   starter: string;
+}
+
+export interface Trust {
+  type: "trust";
+  digests: Array<string>;
 }
 
 export interface Request {
@@ -240,7 +249,7 @@ export interface NodeState {
   progress?: number;
   message?: string;
   counts?: Record<string, number>;
-  problem?: "missing_block" | "needs_value" | "has_problem" | "problem_inside";
+  problem?: "missing_block" | "untrusted" | "needs_value" | "has_problem" | "problem_inside";
 }
 
 export interface Glimpse {
@@ -283,6 +292,7 @@ export type Command =
   | AddNode
   | AddFiles
   | Start
+  | Trust
   | Connect
   | Attach
   | Remove
@@ -329,6 +339,7 @@ export type Label =
   | "problems"
   | "needs_value"
   | "missing_block"
+  | "untrusted"
   | "has_problem"
   | "problem_inside"
   | "unsaved"

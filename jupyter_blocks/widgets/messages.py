@@ -72,6 +72,10 @@ class SecretTyped(TypedDict):
     text: str
 
 
+class CodeTyped(TypedDict):
+    code: str
+
+
 # The canvas: commands
 
 Point: TypeAlias = tuple[float, float]
@@ -132,9 +136,9 @@ class Move(TypedDict):
 
 
 class OnNode(TypedDict):
-    """`text` is the new title, the key of the new block, or the field to show."""
+    """`text` is the new title, the key of the new block, the field to show, or a Python node's code."""
 
-    type: Literal["rename", "replace", "seek"]
+    type: Literal["rename", "replace", "seek", "rewrite"]
     node: str
     text: str
 
@@ -163,7 +167,7 @@ class Open(TypedDict):
 
 
 class WithNumber(TypedDict):
-    type: Literal["leave", "auto_run"]
+    type: Literal["leave", "auto_run", "with_code"]
     number: int
 
 
@@ -181,6 +185,7 @@ class Simple(TypedDict):
         "dismiss",
         "save_now",
         "copy_opening",
+        "read_code",
     ]
 
 
@@ -196,10 +201,16 @@ class Start(TypedDict):
     starter: str
 
 
+class Trust(TypedDict):
+    type: Literal["trust"]
+    digests: list[str]
+
+
 Command: TypeAlias = (
     AddNode
     | AddFiles
     | Start
+    | Trust
     | Connect
     | Attach
     | Remove
@@ -321,7 +332,7 @@ class GraphView(TypedDict):
     links: list[LinkView]
 
 
-ProblemKind: TypeAlias = Literal["missing_block", "needs_value", "has_problem", "problem_inside"]
+ProblemKind: TypeAlias = Literal["missing_block", "untrusted", "needs_value", "has_problem", "problem_inside"]
 
 
 ShownStatus: TypeAlias = NodeStatus | Literal["waiting"]

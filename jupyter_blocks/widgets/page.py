@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 import uuid
 import weakref
@@ -61,6 +62,22 @@ class Scripted(anywidget.AnyWidget):
             self.send(content)
         else:
             super()._handle_custom_msg(content, buffers)
+
+
+class LoadedOnce(ipywidgets.Widget):
+    """anywidget sends and saves a widget's script with every instance, so a large one lives here: see `loader.ts`."""
+
+    _model_name = traitlets.Unicode("WidgetModel").tag(sync=True)
+    _model_module = traitlets.Unicode("@jupyter-widgets/base").tag(sync=True)
+    _model_module_version = traitlets.Unicode("2.0.0").tag(sync=True)
+
+    code = traitlets.Unicode().tag(sync=True)
+    css = traitlets.Unicode().tag(sync=True)
+    digest = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, name: str) -> None:
+        code, css = bundle(f"{name}.js"), bundle(f"{name}.css")
+        super().__init__(code=code, css=css, digest=hashlib.sha256((code + css).encode()).hexdigest()[:16])
 
 
 class PageSupport(Scripted):

@@ -56,6 +56,11 @@ class FlowTab(Notebook):
     def path(self):
         return self.server.folder / self.page.evaluate(f"{PANEL}.context.path")
 
+    def close(self):
+        self.page.evaluate(
+            f"async () => {{ const tab = {PANEL}; await tab.context.sessionContext.shutdown(); tab.dispose() }}"
+        )
+
     def close_all(self):
         self.page.evaluate("""async () => {
             await jupyterapp.serviceManager.sessions.shutdownAll();

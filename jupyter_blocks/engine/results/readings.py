@@ -76,9 +76,8 @@ def _share_memory(before: Any, now: Any) -> bool:
     """A column that was written to has been copied first, so one that still lies in the same place is unchanged."""
     if before.ndim != 1 or not all(is_instance(each.dtype, "numpy", "dtype") for each in (before, now)):
         return False
-    return before.to_numpy().__array_interface__ == now.to_numpy().__array_interface__ and before.index.equals(
-        now.index
-    )
+    is_in_place = before.to_numpy().__array_interface__ == now.to_numpy().__array_interface__
+    return bool(is_in_place and before.index.equals(now.index))
 
 
 def _are_identical(one: Collection[Any], other: Collection[Any]) -> bool:

@@ -11,8 +11,10 @@ from ...core.registry.registry import redefined, registry
 from ...core.schemas.fields import FieldSpec
 from ...core.types.annotations import type_name
 from ...core.types.values import same
-from ..data import NodeData
+from ..data import Link, NodeData
 from ..graph import Graph
+from .links import unlink
+from .nodes import change_node
 from .renaming import Renames, swap_block
 
 
@@ -77,3 +79,19 @@ def _news_of(graph: Graph, node: NodeData, block: Block, renames: Renames) -> It
                     field=field,
                     block=block.name,
                 )
+
+
+def rewrite(graph: Graph, node_id: str, block: Block) -> list[Link]:
+    """Give one node an edited version of its block. Returns the wires that went with their pins."""
+    with graph.edit():
+        old = graph.node(node_id).block
+        renames = Renames(_renamed(old.input_pins, block.input_pins), _renamed(old.output_pins, block.output_pins))
+        hidden = {renames.inputs.get(name, name) for name in old.secret_inputs({})} - {*block.secret_inputs({})}
+        swap_block(graph, node_id, block, renames)
+        values = graph.node(node_id).values
+        kept = {name: value for name, value in values.items() if name in block.input_pins and name not in hidden}
+        change_node(graph, node_id, values=kept)
+        lost = [link for link in graph.inbound(node_id) if link.target.pin not in (None, *block.input_pins)]
+        lost += [link for link in graph.outbound(node_id) if link.source.pin not in (None, *block.output_pins)]
+        unlink(graph, list(dict.fromkeys(lost)))
+    return lost

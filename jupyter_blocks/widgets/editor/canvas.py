@@ -2,35 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
-
-import ipywidgets
 import traitlets
 
 from ...core.language import translate
 from ...core.settings import settings
-from ..page import Counted, Scripted, bundle
+from ..page import Counted, LoadedOnce, Scripted, bundle
 from ..parts import shared
 from .catalogue import blocks_at_hand, catalogue_of, palette, type_count
 from .labels import LABELS
 
 
-class Assets(ipywidgets.Widget):
-    """anywidget sends and saves a widget's script with every instance, so the large one lives here."""
-
-    _model_name = traitlets.Unicode("WidgetModel").tag(sync=True)
-    _model_module = traitlets.Unicode("@jupyter-widgets/base").tag(sync=True)
-    _model_module_version = traitlets.Unicode("2.0.0").tag(sync=True)
-
-    code = traitlets.Unicode().tag(sync=True)
-    css = traitlets.Unicode().tag(sync=True)
-    digest = traitlets.Unicode().tag(sync=True)
+class Assets(LoadedOnce):
     labels = traitlets.Dict().tag(sync=True)
     catalogue = traitlets.Dict().tag(sync=True)
 
     def __init__(self) -> None:
-        code, css = bundle("canvas.js"), bundle("canvas.css")
-        super().__init__(code=code, css=css, digest=hashlib.sha256((code + css).encode()).hexdigest()[:16])
+        super().__init__("canvas")
         self._drawn_for: object = None
 
     def refresh(self) -> None:

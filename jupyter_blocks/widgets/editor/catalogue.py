@@ -29,6 +29,8 @@ from ..starters.flows import starter_views
 from .search_words import SEARCH_WORDS
 
 LONGEST_DESCRIPTION = 300
+PYTHON = "<python>"
+"""The palette's key for a new Python node."""
 _LANGUAGES = ("en", "zh")
 
 
@@ -189,6 +191,13 @@ def _recorded_entry(recorded: CatalogueEntry) -> tuple[int, PaletteEntry]:
     return rank, PaletteEntry(block=view, category=heading, search=f"{recorded.name} {description}".lower())
 
 
+def _python_entry() -> tuple[int, PaletteEntry]:
+    inputs, outputs = ([PinView(name=name, type=_types.number_of(Any))] for name in ("value", "result"))
+    about = tr("A function that you write here. Its parameters are the inputs.")
+    view = BlockView(key=PYTHON, kind="block", name="Python", description=about, inputs=inputs, outputs=outputs)
+    return -1, PaletteEntry(block=view, category=tr("Common"), search="python code function script def 代码 函数")
+
+
 def blocks_at_hand() -> list[Block]:
     return [block for block in registry.at_hand().values() if not block.disabled]
 
@@ -196,9 +205,8 @@ def blocks_at_hand() -> list[Block]:
 def palette() -> list[PaletteEntry]:
     recorded = [_recorded_entry(each) for each in package_entries()]
     blocks = sorted(blocks_at_hand(), key=lambda block: (_heading(block.categories), block.name))
-    return [
-        entry for _, entry in sorted([*map(_entry, blocks), *recorded], key=lambda each: (each[0], each[1]["category"]))
-    ]
+    entries = [*map(_entry, blocks), _python_entry(), *recorded]
+    return [entry for _, entry in sorted(entries, key=lambda each: (each[0], each[1]["category"]))]
 
 
 def catalogue_of(entries: list[PaletteEntry]) -> Catalogue:

@@ -16,20 +16,24 @@ from ...core.secrets.redaction import clip
 from ...engine.runner import Runner
 from ...flow import Flow, workspace_of
 from ...formats.flow_file.disk import resolved
+from ...formats.python_nodes import FIRST_CODE, code_of, fault_of, python_block
 from ...graph.data import End, Link
 from ...graph.edits.copying import move_clear_of
 from ...graph.edits.drawn_wires import attach, describe_input, draw_wire
 from ...graph.edits.links import set_static
 from ...graph.edits.nodes import add_node, change_node, move_nodes, remove_all
+from ...graph.edits.redefining import rewrite
 from ...graph.edits.replacing import replace_block
 from ...graph.graph import Graph
 from ...graph.titles import short_name, without_uuids
 from ...graph.wiring import describe
 from ...workspace import Workspace
+from ..code.sharing import left_behind, offer_to_include
 from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
 from ..starters.dropped_files import add_readers
 from ..starters.flows import add_starter
 from . import filing
+from .catalogue import PYTHON
 from .drawing import end_of, link_view
 from .levels import level_of_graph, levels_down_to, locate, opened
 from .problems import place_of
@@ -54,6 +58,7 @@ class Commands:
         """Whether the selected node was just added, so that its form is what people want next."""
         self.reminder: Notice | None = None
         """Shown until it is dismissed."""
+        self._has_declined = False
         self._reply = Reply(view="")
         self._is_fresh_import = False
         self.root.history()
@@ -100,7 +105,7 @@ class Commands:
         self.selected, self.sought = [node_id], text
 
     def on_add(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
-        self._add(registry.get(block), position, wire)
+        self._add(_block_named(block), position, wire)
 
     def on_import(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
         self._add(block_at(block), position, wire)
@@ -139,7 +144,10 @@ class Commands:
 
     def on_replace(self, node: str, text: str) -> None:
         with self._noting(is_news=False):  # that the pins differ from the file's is no news here
-            dropped = replace_block(self.graph, node, registry.get(text))
+            dropped = replace_block(self.graph, node, _block_named(text))
+        self._mention_dropped(dropped)
+
+    def _mention_dropped(self, dropped: list[Link]) -> None:
         if dropped:
             names = ", ".join(
                 " → ".join(describe(self.graph, end) for end in link[:2])
@@ -168,8 +176,36 @@ class Commands:
         self._show_graph(self.root.history().redo())
 
     def on_dismiss(self) -> None:
-        self.reminder = self.reminder if self.root.notice else None  # the notice was hiding it
+        if not self.root.notice:  # else that was hiding the advice
+            self._has_declined |= self.advice() != self.reminder
+            self.reminder = None
         self.root.dismiss_notice()
+
+    # Code
+
+    def on_rewrite(self, node: str, text: str) -> None:
+        old = self.graph.node(node).block
+        if code_of(old) is not None and (code_of(old) != text or fault_of(old)):
+            self._mention_dropped(rewrite(self.graph, node, python_block(text, old)))
+
+    def on_trust(self, digests: list[str]) -> None:
+        with self._noting():
+            self.root.trust(digests)
+
+    def on_with_code(self, number: int) -> None:
+        with self._noting():
+            self.root.file.save(None, with_code=bool(number))
+
+    def advice(self) -> Notice | None:
+        """The reminder, and for a saved flow the offer to store its cells' code."""
+        is_open = self.root.file.state == "saved" and self.root.graph.with_code is None and not self._has_declined
+        names = ", ".join(left_behind(self.root)) if is_open else ""
+        if not names:
+            return self.reminder
+        text = tr("The file lacks the code of {blocks}, so it runs only beside this notebook.", blocks=names)
+        earlier = self.reminder or Notice(text="", is_error=False, offers=[])
+        text = clip(f"{earlier['text']}\n{text}".strip(), LONGEST_NOTICE)
+        return Notice(text=text, is_error=False, offers=[*earlier["offers"], offer_to_include()])
 
     # Wires
 
@@ -332,6 +368,10 @@ class Commands:
     def on_reload(self) -> None:
         with self._noting():
             self.root.file.reload()
+
+
+def _block_named(key: str) -> Block:
+    return python_block(FIRST_CODE) if key == PYTHON else registry.get(key)
 
 
 def _offer_undo() -> Offer:

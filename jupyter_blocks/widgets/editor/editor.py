@@ -12,9 +12,12 @@ from ...core.language import tr
 from ...core.secrets.redaction import clip
 from ...flow import Flow, workspace_of
 from ...formats.imports.readability import draw_closer
+from ...formats.python_nodes import code_of
 from ...graph.nesting import graphs_in
 from ...graph.titles import without_uuids
 from ..app.preview import PageSection, Preview
+from ..code.review import CodeReview, trust_banner
+from ..code.sharing import SharingSection
 from ..live import Follower
 from ..messages import Command, Notice, Offer, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
@@ -46,7 +49,8 @@ class FlowEditor(Stack):
         self._flow, self._commands = flow, Commands(flow)
         self._canvas, self._side = Canvas(), Stack([], "jb-inspector")
         self._preview = Preview(workspace_of(flow))
-        parts = [shared(PageSupport), self._canvas, self._side, self._preview]
+        self._review = CodeReview(workspace_of(flow), self._perform)
+        parts = [shared(PageSupport), self._canvas, self._side, self._preview, self._review]
         super().__init__(parts, "jb-root", "jb-editor", layout=ipywidgets.Layout(height=height))
         self._drawing = Drawing(workspace_of(flow))
         self._inspected: object = None
@@ -61,7 +65,10 @@ class FlowEditor(Stack):
         self._follower.draw_now()
 
     def _received(self, _: Any, request: Request, buffers: Any) -> None:
-        self._perform(request["command"], request["view"])
+        if request["command"]["type"] == "read_code":
+            self._review.show()
+        else:
+            self._perform(request["command"], request["view"])
 
     def _perform(self, command: Command, view: str = "") -> None:
         reply = Reply(view=view)
@@ -126,21 +133,22 @@ class FlowEditor(Stack):
                 )
                 for each in self._problems.all()[:MOST_PROBLEMS]
             ],
-            banner=filing.banner_of(self._flow),
+            banner=(root.file.state != "conflict" and trust_banner(root)) or filing.banner_of(self._flow),
             news=Notice(text=clip(root.notice, LONGEST_NOTICE), is_error=False, offers=undo)
             if root.notice
-            else self._commands.reminder,
+            else self._commands.advice(),
             warning=self._drawing.warning(),
         )
 
     def _inspect(self, node_id: str | None) -> None:
         commands, workspace = self._commands, self._commands.shown
         node = workspace.graph.nodes.get(node_id or "")
-        wanted = (workspace, node and (node.id, node.block.block_type, hasattr(node.block, "graph")))
+        kind = node and (node.block.block_type, hasattr(node.block, "graph"), code_of(node.block) is None)
+        wanted = (workspace, node and node.id, kind)
         if wanted != self._inspected:
             self._inspected = wanted
             is_whole_flow = node is None and workspace is self._root
-            footers = [PageSection(workspace, self._preview), EarlierRuns(self._flow)] if is_whole_flow else []
+            footers = self._footers() if is_whole_flow else []
             self._side.replace(
                 [NodeInspector(workspace, node.id, self._perform) if node else Overview(workspace, *footers)]
             )
@@ -152,6 +160,10 @@ class FlowEditor(Stack):
             shown.fields.seek(field)
         elif is_new and isinstance(shown, NodeInspector):
             shown.focus_first_to_fill()
+
+    def _footers(self) -> list[Any]:
+        root = self._root
+        return [PageSection(root, self._preview), SharingSection(root, self._perform), EarlierRuns(self._flow)]
 
     def close(self) -> None:
         if self.comm is not None and hasattr(self, "_follower"):

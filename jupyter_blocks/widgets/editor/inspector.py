@@ -8,9 +8,12 @@ from typing import Any
 from ...core.block.kinds import BlockType
 from ...core.language import tr
 from ...formats.placeholder import MissingBlock
+from ...formats.python_nodes import code_of
 from ...graph.titles import is_readable
 from ...graph.widget_nodes import WidgetBlock
 from ...workspace import Workspace
+from ..code.box import CodeSection
+from ..code.review import listing, origin_of
 from ..forms.description import DescriptionFiller
 from ..forms.focus import focus
 from ..forms.node_fields import NodeFields
@@ -32,6 +35,9 @@ class NodeInspector(Stack):
         block = workspace.graph.node(node_id).block
         parts: list[Any] = [self._title]
         outputs = []
+        self._code = None if code_of(block) is None else CodeSection(workspace, node_id, perform)
+        if self._code is not None:
+            parts.append(self._code)
         if isinstance(block, WidgetBlock):
             viewer = WidgetViewer()
             parts.append(viewer)
@@ -61,7 +67,9 @@ class NodeInspector(Stack):
 
     def focus_first_to_fill(self) -> None:
         """The first required field that has neither value nor wire; else the first that has no wire."""
-        if self.fields is None:
+        if self._code is not None:
+            focus(self._code)
+        if self.fields is None or self._code is not None:
             return
         fields, unset = self.fields.fields, self.fields.unset()
         free = [name for name in fields.rows if name not in fields.wired]
@@ -79,9 +87,16 @@ class NodeInspector(Stack):
             name, description, code = node.block.label, tr("A widget, wired in a cell."), None
         else:
             (name, description), code = node.block.info(), tag("code", node.id) if is_readable(node.id) else None
-        if isinstance(node.block, MissingBlock):
+        recipe = node.block.recipe if isinstance(node.block, MissingBlock) and self._code is None else None
+        if self._code is not None:
+            self._code.draw()
+            description = "" if isinstance(node.block, MissingBlock) else description
+        elif isinstance(node.block, MissingBlock) and node.block.awaits_trust:
+            description = tr("It takes code from the file, which you have not trusted yet.")
+        elif isinstance(node.block, MissingBlock):
             description += " " + tr("Or right-click its card, and replace it by another block.")
         self._title.value = join(
             tag("div", node.title or name, code, class_="jb-name"),
             description and tag("div", description, class_="jb-help"),
+            recipe and (listing(recipe.script) if recipe.script else origin_of(recipe)),
         )

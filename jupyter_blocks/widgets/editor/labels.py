@@ -31,6 +31,7 @@ LABELS: dict[str, str] = {
     "problems": later("Problems"),
     "needs_value": later("Needs a value"),
     "missing_block": later("Block is missing"),
+    "untrusted": later("Not trusted yet"),
     "has_problem": later("Has a problem"),
     "problem_inside": later("Has a problem inside"),
     "unsaved": later("Unsaved: will not survive a restart"),

@@ -11,7 +11,7 @@ from ...workspace import Workspace
 from ..messages import ProblemKind
 from .levels import levels_down_to, locate
 
-_MOST_TELLING_FIRST: list[ProblemKind] = ["missing_block", "needs_value", "has_problem", "problem_inside"]
+_MOST_TELLING_FIRST: list[ProblemKind] = ["missing_block", "untrusted", "needs_value", "has_problem", "problem_inside"]
 
 
 class Problems:
@@ -52,7 +52,7 @@ class Problems:
 
 def _kind_of(node: NodeData, field: str, *, is_wired: bool) -> ProblemKind:
     if isinstance(node.block, MissingBlock):
-        return "missing_block"
+        return "untrusted" if node.block.awaits_trust else "has_problem" if node.block.fault else "missing_block"
     return "needs_value" if field and not is_wired and node.values.get(field) is None else "has_problem"
 
 
