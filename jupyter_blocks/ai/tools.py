@@ -13,7 +13,7 @@ from typing import Any, Protocol, runtime_checkable
 from ..core.block.base import Block
 from ..core.errors import BlockDefinitionError
 from ..core.language import tr
-from ..core.registry.decorator import block_for
+from ..core.registry.callables import block_for
 from ..core.registry.registry import redefined, registry
 from ..core.schemas.model_pins import is_open_to_models
 from ..graph.nesting import graphs_in, inner_graph

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.block.base import Block
 from ..core.errors import BlocksError
-from ..core.registry.decorator import block_for
+from ..core.registry.callables import block_for
 from ..core.registry.registry import registry
 from ..core.schemas.model_pins import TOOLS_FORMAT
 from ..graph.data import NodeData
