@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
+from jupyter_blocks.formats.python_nodes import python_block
 from tests.browser.lab import DEADLINE, Server, new_page, screenshot
 from tests.paths import EXAMPLES
 
@@ -53,6 +54,7 @@ def write_flow(folder):
     flow.add(b.WriteTableBlock, "write_it", table=scaled, path="corrected.csv")
     flow.add(b.AgentOutputBlock, "out_table", name="corrected", value=scaled)
     text = flow.add(b.FileReadBlock, "read_notes", file_input=notes.outputs.result).outputs.content
+    text = flow.add(python_block("def same(text): return text"), "pass_on", text=text).outputs.result
     flow.add(b.AgentOutputBlock, "out_notes", name="field_notes", value=text)
     return flow.path
 
@@ -75,9 +77,8 @@ def downloaded(page, link):
 
 def test_two_visitors_have_their_own_files_and_nothing_else(browser, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    server = Server(
-        tmp_path, "jupyter_blocks.cli", "app", "Bird weights.flow.json", "--blocks=mine.py", "--max-upload=1"
-    )
+    options = ["--blocks=mine.py", "--trust", "--max-upload=1"]
+    server = Server(tmp_path, "jupyter_blocks.cli", "app", "Bird weights.flow.json", *options)
     before = write_flow(server.folder).read_bytes()
     with server, new_page(browser, 1100, 900) as ann, new_page(browser, 390, 800) as bob:
         assert "/login" in ann.request.get(server.url).url

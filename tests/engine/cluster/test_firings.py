@@ -21,6 +21,7 @@ from jupyter_blocks.cli import main
 from tests.engine.cluster.parts import note, wait_for
 from tests.engine.parts import DEADLINE, add, count, messages, until
 from tests.engine.scheduling.test_random_flows import RandomFlow
+from tests.formats.helpers import document
 from tests.paths import PENGUINS
 
 
@@ -321,3 +322,13 @@ def test_the_command_line_takes_a_scheduler(client, pids, tmp_path, capfd):
     assert json.loads(capfd.readouterr().out)["pid"][0] in pids
     assert main([*arguments, "carrier-pigeon://127.0.0.1"]) == 1
     assert "No Dask scheduler answers at carrier-pigeon://127.0.0.1" in capfd.readouterr().err
+
+
+def test_code_from_a_flow_file_runs_on_the_workers(client, pids):
+    code = ["import os", "def pid(top: int):", "    return os.getpid() + 0 // top"]
+    entry = {"id": "5c0e0d0a-6f6e-4c53-9a43-6d1f1a6f0b11", "code": "c", "defines": "pid"}
+    nodes = {name: {"block": "pid", "values": {"top": top}} for name, top in (("good", 1), ("bad", 0))}
+    flow = jb.Flow.from_dict(document(nodes, version=2, code={"c": code}, blocks={"pid": entry}), trust=True)
+    run = flow.run(executor=client, check=False)
+    assert run[flow["good"].outputs.result] in pids
+    assert '>", line 3, in pid' in run.errors[0].traceback
