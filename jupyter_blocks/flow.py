@@ -29,6 +29,7 @@ from .graph.graph import Graph
 from .graph.problems import Problem
 from .graph.widget_nodes import is_hidden
 from .node import Node
+from .store.cache import DiskCache
 from .store.history import RecordedRun
 from .store.recording import StoreRecorder, recorded_runs
 from .workspace import Workspace
@@ -42,7 +43,7 @@ async def _fill(*arguments: Any) -> dict[str, Any]:
     return await propose(*arguments)
 
 
-_SERVICES = Services(fill=cast(Filler, _fill), recorder=StoreRecorder())
+_SERVICES = Services(fill=cast(Filler, _fill), recorder=StoreRecorder(), cache=DiskCache())
 
 
 class _View(Collection[T], Generic[T]):
@@ -248,6 +249,21 @@ class Flow:
     def auto_run(self, enabled: bool) -> None:
         self._runner.auto_run = bool(enabled)
         self._runner.on_activity.notify()
+
+    @property
+    def cache(self) -> bool:
+        """Whether results are kept on disk, so that a firing with the same code and inputs is not repeated."""
+        return self._graph.cache
+
+    @cache.setter
+    def cache(self, enabled: bool) -> None:
+        if not isinstance(enabled, bool):
+            raise EditError(f"cache must be True or False, not {enabled!r}.")
+        self._graph.set_cache(enabled)
+
+    def clear_cache(self) -> None:
+        """Forget the kept results of every node, so that the next `run()` fires them all."""
+        self._runner.forget_kept()
 
     @property
     def executor(self) -> Any:

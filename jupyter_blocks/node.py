@@ -72,14 +72,17 @@ class Node:
         enable_filling: Any = UNSET,
         local: Any = UNSET,
         auto_run: Any = UNSET,
+        cache: Any = UNSET,
     ) -> Node:
         """Set how many firings run at once, how often a failed one is tried again, and the seconds an attempt has.
 
         With `enable_filling`, a language model supplies the required inputs that have no value. With `local`, the
-        node stays in the kernel when the flow runs on a cluster. With `auto_run=False`, no edit starts it.
+        node stays in the kernel when the flow runs on a cluster. With `auto_run=False`, no edit starts it. With
+        `cache`, its results are kept on disk; None leaves that to its block and its flow.
         """
-        if enable_filling is not UNSET and not isinstance(enable_filling, bool | None):
-            raise EditError(f"{self._id}: enable_filling must be True, False or None, not {enable_filling!r}.")
+        for name, value in (("enable_filling", enable_filling), ("cache", cache)):
+            if value is not UNSET and not isinstance(value, bool | None):
+                raise EditError(f"{self._id}: {name} must be True, False or None, not {value!r}.")
         for name, value in (("local", local), ("auto_run", auto_run)):
             if value is not UNSET and not isinstance(value, bool):
                 raise EditError(f"{self._id}: {name} must be True or False, not {value!r}.")
@@ -95,6 +98,7 @@ class Node:
             "enable_filling": enable_filling,
             "local": local,
             "auto_run": auto_run,
+            "cache": cache,
         }
         options = self._data.options._replace(**{name: value for name, value in given.items() if value is not UNSET})
         with self._workspace.code_edit():
@@ -102,7 +106,8 @@ class Node:
         return self
 
     def invalidate(self) -> None:
-        """Make the node stale, for a change that the flow cannot see."""
+        """Make the node stale and forget its kept results, for a change that the flow cannot see."""
+        self._runner.forget_kept(self._data.id)
         with self._workspace.code_edit():
             change_node(self._graph, self._id, revision=self._data.revision + 1)
 

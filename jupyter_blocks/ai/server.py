@@ -40,9 +40,17 @@ class Server(NamedTuple):
             return name == "localhost"
 
 
+def configured_url() -> str:
+    return (settings.ai_base_url or os.environ.get("OPENAI_BASE_URL", "")).strip()
+
+
+def configured_model() -> str:
+    return (settings.ai_model or os.environ.get("OPENAI_MODEL", "")).strip()
+
+
 def configured_server(own: CredentialsMetaInput | None = None) -> Server:
     """`own` is a node's credential. This may wait for the keyring."""
-    url = (settings.ai_base_url or os.environ.get("OPENAI_BASE_URL", "")).strip()
+    url = configured_url()
     usual = settings.ai_credentials or (credentials.env(KEY_VARIABLE) if os.environ.get(KEY_VARIABLE) else None)
     if not url and usual is None:
         raise BlockInputError(
@@ -52,8 +60,7 @@ def configured_server(own: CredentialsMetaInput | None = None) -> Server:
                 "OPENAI_API_KEY and OPENAI_MODEL."
             )
         )
-    model = (settings.ai_model or os.environ.get("OPENAI_MODEL", "")).strip()
-    server = Server(_checked(url or OPENAI_URL), SecretText(NO_KEY), model)
+    server = Server(_checked(url or OPENAI_URL), SecretText(NO_KEY), configured_model())
     if own not in (None, usual):
         _refuse_another_hosts(own, server)
     reference = own or usual

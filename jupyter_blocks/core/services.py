@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -40,8 +40,44 @@ class Fence(Protocol):
         """
 
 
+class CacheError(Exception):
+    """Its text is a note for the node. It never fails a run."""
+
+
+class CacheEntry(Protocol):
+    size: int
+    summary: bytes
+
+    @property
+    def made(self) -> float:
+        """When its firing began, as from `time.time()`."""
+
+    def part(self, number: int) -> Any:
+        """A buffer that the caller may write to. Raises `CacheError`."""
+
+
+class Shelf(Protocol):
+    """The cache as one node uses it. Both methods may raise `CacheError`."""
+
+    def read(self, key: str) -> CacheEntry | None: ...
+
+    def write(self, key: str, began: int, summary: bytes, parts: Sequence[memoryview]) -> None:
+        """`began` is from `time.time_ns()`."""
+
+
+class Cache(Protocol):
+    def shelf(self, owners: Sequence[tuple[str, str]]) -> Shelf:
+        """`owners` are the flow's key and the id of a node, and then those of each sub-flow node around it."""
+
+    def is_empty(self) -> bool: ...
+
+    def forget(self, flow: str, node: str | None = None) -> None:
+        """Nothing that was kept until now answers this node, or else any node of the flow."""
+
+
 class Services(NamedTuple):
     fill: Filler
     recorder: Recorder
     fence: Fence | None = None
     """Keeps the runs of a served page to the visitor's own files."""
+    cache: Cache | None = None

@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 import os
+import warnings
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ByteSize, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from .credential_reference import CredentialsMetaInput
+
+CACHE_SIZE = ByteSize(5 * 10**9)
+
+
+def _size_or_default(text: str) -> ByteSize:
+    try:
+        return TypeAdapter(ByteSize).validate_python(text) if text.strip() else CACHE_SIZE
+    except ValidationError:  # the package must still import
+        warnings.warn(f'JUPYTER_BLOCKS_CACHE_SIZE must be a size such as "500 MB", not {text!r}.', stacklevel=2)
+        return CACHE_SIZE
 
 
 class Settings(BaseModel):
@@ -23,6 +34,11 @@ class Settings(BaseModel):
 
     loop_limit: int = Field(default=100_000, ge=1)
     """How often a node in a loop may fire in one run."""
+
+    cache_size: ByteSize = Field(
+        default_factory=lambda: _size_or_default(os.environ.get("JUPYTER_BLOCKS_CACHE_SIZE", "")), ge=1
+    )
+    """The most that kept results take on disk: a number of bytes, or a text such as "500 MB"."""
 
     ai_base_url: str | None = Field(default=None, repr=False)
     """The language model's server, such as "http://localhost:11434/v1". If None, OPENAI_BASE_URL or else OpenAI."""

@@ -78,9 +78,13 @@ class Run:
     @property
     def fired(self) -> dict[str, int]:
         """How often each node fired in this run. A node that was reused or skipped is absent."""
-        return {
-            each.step.id: each.fired for each in self._own_records() if each.fired and not is_hidden(each.step.data)
-        }
+        records = (each for each in self._own_records() if each.fired > each.cached and not is_hidden(each.step.data))
+        return {each.step.id: each.fired - each.cached for each in records}
+
+    @property
+    def cached(self) -> dict[str, int]:
+        """How many of each node's firings were answered from the cache. They are not in `fired`."""
+        return {each.step.id: each.cached for each in self._own_records() if each.cached}
 
     @property
     def outputs(self) -> dict[str, list[Any]]:
@@ -249,7 +253,8 @@ class Run:
             if each.text != record.note
         ]
         fired = f"{len(self.fired)} of {sum(not is_hidden(s.data) for s in self._state.plan.steps.values())}"
-        return "\n".join([f"<Run {self.status}: {fired} nodes fired>", *_listed(self.errors), *_listed(notes)])
+        cached = f", {len(self.cached)} from the cache" if self.cached else ""
+        return "\n".join([f"<Run {self.status}: {fired} nodes fired{cached}>", *_listed(self.errors), *_listed(notes)])
 
 
 def _selected(kept: Kept | None, pin: Pin) -> list[Any]:

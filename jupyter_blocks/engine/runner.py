@@ -175,6 +175,11 @@ class Runner:
             run._raise_if_failed()
         return run
 
+    def forget_kept(self, node_id: str | None = None) -> None:
+        """Those of a node's results that are on disk, or else the whole flow's."""
+        if self._services.cache is not None:
+            self._services.cache.forget(self.graph.key, node_id)
+
     def stop(self) -> None:
         self._edited_since = False
         for run in list(self.active):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
 from ..core.block.base import ID_NAMESPACE, Block
@@ -117,6 +117,8 @@ class SubFlowBlock(BuiltInBlock):
         cluster = outer.run.cluster if outer and not outer.firing.step.data.options.local else None
         state = RunState(self.plan, records, inputs, self.owner.services, cluster=cluster, parent=host)
         state.watches_text = outer is not None and outer.run.watches_text
+        if outer:
+            state.cache = _cache_inside(outer, state.cache)
         tap = Tap(BACKLOG)
         scheduler = Scheduler(state, records.keys(), tap)
         scheduler.ended.add_done_callback(lambda _: tap.close())
@@ -143,6 +145,22 @@ class SubFlowBlock(BuiltInBlock):
                 failure = record.failures[0]
                 is_placed = failure.message.startswith(f"{prefix}{failure.node_id}/")  # by a flow further in
                 raise BlockExecutionError(failure.message if is_placed else f"{prefix}{failure}") from failure.exception
+        if outer and any(record.cached for record in records.values()):
+            _pass_on_cached(records.values(), outer)
+
+
+def _cache_inside(outer: Reporter, own: bool | None) -> bool | None:
+    step = outer.firing.step
+    if outer.run.cache is False or step.data.options.cache is False:
+        return False
+    return outer.run.caches(step) or own
+
+
+def _pass_on_cached(records: Collection[NodeRecord], outer: Reporter) -> None:
+    """A sub-flow's firing counts as cached if nothing fired in it but its inputs and outputs."""
+    working = (each for each in records if each.step.input_name is None and each.step.output_name is None)
+    if all(each.fired == each.cached for each in working):
+        outer.note_cached(min(each.kept_since for each in records if each.kept_since))
 
 
 def _field(step: Step, **options: Any) -> Any:

@@ -51,6 +51,8 @@ class Options(NamedTuple):
     """Stay in the kernel when the flow runs on a cluster."""
     auto_run: bool = True
     """False keeps an edit from starting the node. True cannot overrule a block that forbids it."""
+    cache: bool | None = None
+    """Whether its results are kept on disk. None leaves it to the block, and then to the flow."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -59,6 +59,8 @@ class Graph:
     def __init__(self, name: str = "") -> None:
         self.name = name
         self.description = ""
+        self.cache = False
+        """Whether results are kept on disk, for the nodes that do not say."""
         self.file: Path | None = None
         self.folder: Path | None = None
         """Where relative paths start: the folder of its file, or of the file that it is a sub-flow in."""
@@ -80,10 +82,15 @@ class Graph:
         self._name_counts: dict[str, int] = {}
         self._open_change: Change | None = None
 
+    @property
+    def key(self) -> str:
+        """What tells the flow from others, also after a restart."""
+        return f"{self.folder or Path.cwd()}/{self.name}"
+
     def draft(self) -> Graph:
         """A copy to try an edit on. Nothing listens to it."""
         copy = Graph(self.name)
-        copy.description, copy.folder = self.description, self.folder
+        copy.description, copy.folder, copy.cache = self.description, self.folder, self.cache
         with self.lock:
             for item in (*self.nodes.values(), *self.links.values()):
                 copy._store(None, item)  # type: ignore[arg-type]

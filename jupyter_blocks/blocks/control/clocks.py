@@ -82,6 +82,7 @@ class GetCurrentDateBlock(Block):
         date: str = SchemaField(description="The date as text")
 
     needs_kernel = True
+    keeps_results = False
 
     def __init__(self) -> None:
         super().__init__(
@@ -113,6 +114,7 @@ class GetCurrentDateAndTimeBlock(Block):
         date_time: str = SchemaField(title="Date and time", description="The date and time as text")
 
     needs_kernel = True
+    keeps_results = False
 
     def __init__(self) -> None:
         super().__init__(
@@ -153,6 +155,7 @@ class CountdownTimerBlock(Block):
         output_message: Any = SchemaField(description="The value, after each wait")
 
     needs_kernel = True
+    keeps_results = False
 
     def __init__(self) -> None:
         super().__init__(

@@ -88,6 +88,7 @@ class RetrieveInformationBlock(_MemoryBase):
         value: Any = SchemaField(description="The value kept, or the default")
 
     needs_kernel = True
+    keeps_results = False
     recall = staticmethod(kept.recall)
 
     def __init__(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...ai.describing import describe, redacted
 from ...ai.model import ATTEMPTS, LONGEST_PROMPT, Model
+from ...ai.server import OPENAI_URL, configured_model, configured_url
 from ...ai.stream import Message, Reply
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.errors import BlockInputError, suggest
@@ -61,6 +62,12 @@ class ModelBase(Block):
             test_mock={"model_for": lambda *_, **__: _ExampleModel(example_reply)},
             **options,
         )
+
+    def gives_live_results(self, values: Mapping[str, Any]) -> bool:
+        return False  # not asking again is what the cache is for
+
+    def outside_state(self, values: Mapping[str, Any]) -> Any:
+        return configured_url().rstrip("/") or OPENAI_URL, configured_model()
 
     def model_for(
         self, choice: ModelInput, keywords: Mapping[str, Any], max_tokens: int | None = None, attempts: int = ATTEMPTS

@@ -73,6 +73,8 @@ class Block(metaclass=BlockMeta):
     reads_run_inputs = True
     translations: Translations | None = None
 
+    keeps_results: bool | None = None
+    """The option `cache`, by a name that an author's own attribute is unlikely to have. None leaves it to the flow."""
     follows_files = True
     """Whether a change to a file on one of its Path pins makes the node stale."""
     may_call_tools = False
@@ -118,6 +120,7 @@ class Block(metaclass=BlockMeta):
         translations: Translations | None = None,
         needs_kernel: bool | None = None,
         edits_inputs: bool | None = None,
+        cache: bool | None = None,
     ) -> None:
         origin = self.defined_by
         self.name: str = name_of(origin)
@@ -148,6 +151,10 @@ class Block(metaclass=BlockMeta):
             self.needs_kernel = needs_kernel
         if edits_inputs is not None:
             self.edits_inputs = edits_inputs
+        if not isinstance(cache, bool | None):
+            raise BlockDefinitionError(f"{self.name}: cache must be True, False or None, not {cache!r}.")
+        if cache is not None:
+            self.keeps_results = cache
 
         # Worked out once, since every firing asks.
         self._work_out_pins()
@@ -199,6 +206,9 @@ class Block(metaclass=BlockMeta):
     def effects_for(self, values: Mapping[str, Any]) -> frozenset[Effect]:
         """Those of `effects` that a node with these values may have. Leave out wired pins: they could get anything."""
         return self.effects
+
+    def outside_state(self, values: Mapping[str, Any]) -> Any:
+        """What the results depend on besides the code and these inputs. A kept result holds while it is the same."""
 
     # What a caller uses.
 
@@ -260,6 +270,14 @@ class Block(metaclass=BlockMeta):
         """Whether a node with these values may give something else in another flow, by reading the run's inputs."""
         codes = [getattr(inspect.unwrap(each), "__code__", None) for each in self.author_functions() if callable(each)]
         return self.may_read_run_inputs and any("inputs" in code.co_names for code in codes if code)
+
+    def acts_outside(self, values: Mapping[str, Any]) -> bool:
+        """Whether a firing with these values does something that an answer from the cache would leave undone."""
+        return self.may_need_review or (bool(self.effects) and "writes_files" in self.effects_for(values))
+
+    def gives_live_results(self, values: Mapping[str, Any]) -> bool:
+        """Whether it reads the web, a server or the clock, so that only the node's own switch may cache it."""
+        return False
 
     def needs_review(self, values: Mapping[str, Any]) -> bool:
         """`may_need_review`, narrowed down for a node with these values."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..language import LOCALES
@@ -23,6 +24,9 @@ class BuiltInBlock(Block):
 
     def always_gives(self, pin: str) -> bool:
         return self.is_built_in and (len(self.output_pins) == 2 or pin in self.certain_outputs)
+
+    def gives_live_results(self, values: Mapping[str, Any]) -> bool:
+        return "network" in self.effects_for(values)
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

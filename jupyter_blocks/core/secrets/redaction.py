@@ -71,6 +71,11 @@ def remember(secrets: Collection[str]) -> None:
         _spellings = tuple(sorted(_spell(unknown).union(_spellings), key=len, reverse=True))
 
 
+def known_spellings(also: Collection[str] = ()) -> set[str]:
+    """What `redact` looks for."""
+    return _spell(also).union(_spellings)
+
+
 def redact(text: str, also: Collection[str] = ()) -> str:
     """`text` with every known secret masked. Call it before cutting or escaping the text."""
     for spelling in (*sorted(_spell(also), key=len, reverse=True), *_spellings):

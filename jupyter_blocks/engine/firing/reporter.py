@@ -41,6 +41,15 @@ class FiringNode(Protocol):
     def widen(self, concurrency: int) -> None: ...
 
 
+class Recording(Protocol):
+    """What the cache needs to hear of a firing that it is going to keep."""
+
+    def takes(self, pin: str, value: Any) -> bool:
+        """Whether it holds the output back, to send it later."""
+
+    def add_path(self, path: PurePath) -> None: ...
+
+
 class Reporter(Host):
     """Serves one attempt."""
 
@@ -48,6 +57,7 @@ class Reporter(Host):
     deadline: Deadline | None = None
     inner_run: InnerRun | None = None
     array_copies: ArrayCopies | None = None
+    recording: Recording | None = None
 
     def __init__(self, run: RunState, node: FiringNode, firing: FiringRecord) -> None:
         self.run, self.node, self.firing = run, node, firing
@@ -89,6 +99,8 @@ class Reporter(Host):
             self._raise_if_stopped()
             if self.deadline.time_left < 0:  # the block held up the loop
                 raise self.timed_out()
+        if self.recording is not None and self.recording.takes(pin, value):
+            return
         if self.array_copies is not None:
             value = self.array_copies.taken_out_of(value)
         self.has_yielded = True
@@ -100,6 +112,12 @@ class Reporter(Host):
         if self.node.is_due_to_wait():
             with self.paused():
                 await self.node.wait_for_room(self.firing)
+
+    def note_cached(self, made: float) -> None:
+        """The firing is answered from the cache, by one that began at that time."""
+        record = self.node.record
+        record.cached += 1
+        record.kept_since = min(made, record.kept_since or made)
 
     def is_lost(self, pin: str) -> bool:
         return pin not in self.firing.step.routes_by_pin
@@ -198,6 +216,8 @@ class Reporter(Host):
                 self.watch_path(path)
 
     def watch_path(self, path: PurePath) -> None:
+        if self.recording is not None:
+            self.recording.add_path(path)
         if self.run.parent:
             self.run.parent.watch_path(path)
         elif self.node.record.files is not None:

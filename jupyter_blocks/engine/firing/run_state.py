@@ -16,7 +16,7 @@ from ...core.secrets.redaction import Values
 from ...core.services import Services
 from ...core.settings import settings
 from ...graph.data import input_default
-from ..planning.plan import Plan
+from ..planning.plan import Plan, Step
 from ..results.records import NodeRecord
 
 
@@ -49,6 +49,10 @@ class RunState:
         self.secret_inputs = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
         self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, self.secret_inputs))
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
+        self.cache: bool | None = plan.cache or None
+        """For the nodes that do not say. False, from the sub-flow node around, overrules those that do."""
+        self.cache_work: Any = None
+        """What the cache has worked out so far, until the run ends."""
         self.output_node: str | None = None
         """A sub-flow node whose outputs are the run's."""
         self.watches_text: bool = False
@@ -60,6 +64,11 @@ class RunState:
         self.is_stopping = False
         self.on_stop: set[Callable[[], None]] = set()
         """Passes a request to stop on to the runs of sub-flows that are going on."""
+
+    def caches(self, step: Step) -> bool:
+        chosen = step.data.options.cache
+        chosen = step.block.keeps_results if chosen is None else chosen
+        return self.cache is not False and bool(self.cache if chosen is None else chosen)
 
     async def review(self, review: Review, host: Host) -> Mapping[str, Any]:
         if self._approver is not None or not review.pending:

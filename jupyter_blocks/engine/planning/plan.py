@@ -212,7 +212,8 @@ class Plan:
         self.flow_identity = graph.identity
         self.graph = weakref.ref(graph)
         """As it is now. A kept run must not keep its flow alive."""
-        self.flow_key = f"{graph.folder or Path.cwd()}/{graph.name}"
+        self.flow_key = graph.key
+        self.cache = graph.cache
         self.units: list[list[Step]] = []
         """Each after the units that feed it."""
         self.steps: dict[str, Step] = {}

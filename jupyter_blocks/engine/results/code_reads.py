@@ -83,23 +83,24 @@ def _parts_in(value: Any) -> list[Any]:
 
 
 class CodeReads:
-    def __init__(self, block: Block, values: Iterable[Any] = (), contents: Contents | None = None) -> None:
+    def __init__(self, block: Block | None, values: Iterable[Any] = (), contents: Contents | None = None) -> None:
         """`values` are objects that the block is given, such as a function to call."""
         self.readings: list[Reading] = []
         self.functions: list[FunctionType] = []
         """The author's functions that the block may call, its own first."""
         self.assigned: set[str] = set()
         """The variables that those functions set, such as a counter."""
-        self._attributes: set[str] = set()
-        self._texts: set[str] = set()
-        self._imports: set[str] = set()
+        self.attributes: set[str] = set()
+        self.texts: set[str] = set()
+        self.imports: set[str] = set()
         self._evaluating: dict[int, tuple[dict[str, Any], bool]] = {}
         """The globals of functions that take variables from text, and whether any word may be one."""
         self._read_by_name: list[Any] = []
         self._seen: dict[int, Any] = {}
-        self._named: set[tuple[int, str]] = set()
+        self.named: dict[int, dict[str, Any]] = {}
+        """By the id of a namespace or a widget, what the code names in it."""
         self._objects_left = MOST_OBJECTS
-        self._home = block.authors_module
+        self._home = block and block.authors_module
         self._pending = deque([block, *values])
         self._contents = {} if contents is None else contents
         self.follow()
@@ -127,9 +128,9 @@ class CodeReads:
             # A name in one function may be looked up on what another one passes to it.
             for holder in self._read_by_name:
                 self._read_named_attributes(holder)
-            for text in self._texts if self._evaluating else ():
+            for text in self.texts if self._evaluating else ():
                 self._read_variables_in(text)
-            for name in self._imports:
+            for name in self.imports:
                 if name in sys.modules and id(sys.modules[name]) not in self._seen:
                     pending.append(sys.modules[name])
             if not pending:
@@ -138,7 +139,7 @@ class CodeReads:
     def _visit(self, value: Any) -> None:
         kind = type(value)  # not isinstance(), which asks a proxy for its class
         if kind is str:
-            self._texts.add(value)
+            self.texts.add(value)
         if kind in SCALARS or value is UNSET or id(value) in self._seen:
             return
         self._seen[id(value)] = value
@@ -159,17 +160,19 @@ class CodeReads:
     def _is_authors(self, module_name: object) -> bool:
         return module_name == self._home or not is_library(module_name)
 
-    def _read(self, holder: Any, look: Any, *, is_variable: bool = False) -> None:
+    def _read(self, holder: Any, look: Any, *, is_variable: bool = False) -> Reading | None:
         try:
             reading = Reading(holder, look, is_variable=is_variable)
         except Exception:  # another thread is editing it, or it only poses as a list or table
-            return
+            return None
         self.readings.append(reading)
         self._pending.extend(reading.entries.values())
+        return reading
 
     def _read_name(self, namespace: Any, name: str, *, is_variable: bool = False) -> None:
-        if (id(namespace), name) not in self._named:
-            self._named.add((id(namespace), name))
+        named = self.named.setdefault(id(namespace), {})
+        if name not in named:
+            named[name] = namespace.get(name, UNSET)
             self._read(namespace, lambda each: {name: each.get(name, UNSET)}, is_variable=is_variable)
 
     # Code
@@ -188,11 +191,11 @@ class CodeReads:
         names = names_in(function.__code__)
         self.functions.append(function)
         self.assigned |= names.assigned
-        self._attributes |= names.attributes
-        self._texts |= names.texts
-        self._imports |= names.imports
+        self.attributes |= names.attributes
+        self.texts |= names.texts
+        self.imports |= names.imports
         if names.imports and namespace.get("__package__"):  # they may be relative
-            self._imports.update(f"{namespace['__package__']}.{name}".rstrip(".") for name in names.imports)
+            self.imports.update(f"{namespace['__package__']}.{name}".rstrip(".") for name in names.imports)
         self._read(function, _parts_of_function)
         for name in sorted(names.globals):
             self._read_name(namespace, name, is_variable=True)
@@ -230,7 +233,7 @@ class CodeReads:
         if has_content(value):
             content = self._contents[id(value)] = self._contents.get(id(value)) or _read_content(value)
             self.readings += content.readings
-            self._texts |= content.texts
+            self.texts |= content.texts
             self._pending += content.objects
         elif issubclass(kind, _CONTAINERS):
             self._pending += _parts_in(value)
@@ -250,18 +253,18 @@ class CodeReads:
         is_module = issubclass(type(holder), ModuleType)
         is_authors = self._is_authors(namespace.get("__name__") if is_module else type(holder).__module__)
         if is_authors:
-            names = self._attributes | self._texts.intersection(namespace)
+            names = self.attributes | self.texts.intersection(namespace)
         else:
-            names = self._attributes.intersection(namespace)
+            names = self.attributes.intersection(namespace)
         for name in sorted(names):
             # A library swaps its own objects at will, as a kernel does `sys.stdout`.
             if is_authors or not is_module or type(namespace.get(name)) in SCALARS:
                 self._read_name(namespace, name)
         if not is_module and is_instance(holder, "traitlets", "HasTraits"):  # a widget's `value`
-            for name in self._attributes:
-                if holder.has_trait(name) and (id(holder), name) not in self._named:
-                    self._named.add((id(holder), name))
-                    self._read(holder, lambda each, name=name: {name: getattr(each, name)})
+            for name in self.attributes:
+                if holder.has_trait(name) and name not in self.named.setdefault(id(holder), {}):
+                    reading = self._read(holder, lambda each, name=name: {name: getattr(each, name)})
+                    self.named[id(holder)][name] = reading.entries[name] if reading else UNSET
 
     def _search(self, start: Any) -> None:
         """Look for the author's code inside a library's object: a partial, a bound method, a cache, a pipeline."""

@@ -28,7 +28,7 @@ def paths_in(value: Any) -> Iterator[PurePath]:
         yield from paths_in(getattr(value, "__dict__", {}))
 
 
-def _files_at(path: PurePath) -> Iterator[tuple[str, int, int]]:
+def files_at(path: PurePath) -> Iterator[tuple[str, int, int]]:
     """The name, size and time of a file, of all that lies in a folder, or of all that a pattern matches."""
     pending, folders = [Path(path)], set()
     if glob.escape(str(path)) != str(path):
@@ -47,7 +47,7 @@ def _files_at(path: PurePath) -> Iterator[tuple[str, int, int]]:
 
 
 def _state_of(path: PurePath) -> object:
-    files = frozenset(itertools.islice(_files_at(path), MOST_FILES + 1))
+    files = frozenset(itertools.islice(files_at(path), MOST_FILES + 1))
     return hash(files) if len(files) <= MOST_FILES else _TOO_MANY
 
 

@@ -163,6 +163,12 @@ class NodeRecord(_Logged):
     # Class attributes are defaults: most nodes never set most of these.
     status: NodeStatus = "stale"
     fired = 0
+    """With those that the cache answered."""
+    cached = 0
+    kept_since: float | None = None
+    """When the oldest of the cache's answers was made, as from `time.time()`."""
+    cache_note = ""
+    """Why a result was not kept, or a kept one not used."""
     failed = 0
     """How many firings failed, handled or not."""
     started: float | None = None
@@ -205,7 +211,7 @@ class NodeRecord(_Logged):
     @property
     def all_notes(self) -> str:
         remarks = self.model_use.remarks if self.model_use else ()
-        return " ".join(filter(None, [self.note, self.calls.note if self.calls else "", *remarks]))
+        return " ".join(filter(None, [self.note, self.calls.note if self.calls else "", *remarks, self.cache_note]))
 
     def keep_inner_run(self, inner_run: InnerRun, *, has_failed: bool = False) -> None:
         kept = self.inner_run if self.inner_run_failed else None

@@ -16,6 +16,7 @@ from ...core.firing.review import Place
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...graph.parts import select
+from ..cache.executor import with_cache
 from ..firing.attempt import attempt
 from ..firing.reporter import Reporter
 from ..firing.run_state import RunState
@@ -93,6 +94,8 @@ class ActiveNode:
         self._is_spent = step.is_note
         self._concurrency = 1 if self._tap else step.data.options.concurrency or step.block.concurrency
         self._executor = run.cluster if run.cluster and step.may_leave_kernel else step.block.firing_executor
+        if run.cache or step.data.options.cache or step.block.keeps_results:
+            self._executor = with_cache(self._executor, step, run)
         is_concurrent = self._concurrency > 1 or (run.cluster is not None and self._spreads)
         self._order: deque[Firing] | None = deque() if is_concurrent else None
         self._waiters: list[asyncio.Future[None]] | None = None

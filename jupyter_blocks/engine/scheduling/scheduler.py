@@ -98,6 +98,7 @@ class Scheduler:
                     record.status, record.progress, record.ended = "cancelled", None, perf_counter()
         if self.state.cluster is not None and self.state.parent is None:
             self.state.cluster.close()
+        self.state.cache_work = None
         before_end, self.before_end = self.before_end, None  # a kept run must not keep its flow alive
         try:
             if before_end is not None:

@@ -1,0 +1,281 @@
+"""The cache's files: one for each firing, written whole under another name and then moved into place.
+
+So kernels share them with no lock, and one that is killed leaves nothing half done. They lie beside the store and not
+in it, which keeps a large value from holding up the history, and the store readable by earlier releases.
+
+    cache/results/<key>           a header, a head, and the parts; its time is when it was last used
+    cache/flows/<flow>/name       the flow's folder and name
+    cache/flows/<flow>/<node>     the keys that the node wrote
+    cache/flows/<flow>/<node>.x   when its results were forgotten; `all.x` is for the whole flow
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import marshal
+import mmap
+import os
+import stat
+import struct
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from xxhash import xxh3_64_intdigest
+
+from ..core.language import tr
+from ..core.services import CacheError
+from ..core.settings import settings
+from .database import store_path
+
+FIRST_READ = 65_536  # bytes; a smaller entry takes one read
+BLOCK = 4_096  # what a file takes on disk at least
+ABANDONED_SECONDS = 3_600  # after which a file that is still being written must be a killed kernel's
+_HEADER = struct.Struct("<QQ")  # the head's checksum and length
+_UNFINISHED = ".part"
+_WHOLE_FLOW = "all"
+
+
+def cache_folder() -> Path:
+    return store_path().with_name("cache")
+
+
+def _file_name(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=10).hexdigest()
+
+
+def _damaged() -> CacheError:
+    return CacheError(tr("A kept result was damaged, so it ran again."))
+
+
+def _unusable(folder: Path, error: OSError) -> CacheError:
+    reason = error.strerror or error
+    return CacheError(tr("Not kept: the cache {path} cannot be used ({reason}).", path=folder, reason=reason))
+
+
+class Entry:
+    """Its file stays readable for as long as this lives, even if another kernel removes it."""
+
+    def __init__(self, key: str, content: bytes | mmap.mmap) -> None:
+        self._content, self.size = memoryview(content), len(content)
+        try:
+            checksum, length = _HEADER.unpack_from(content)
+        except struct.error:
+            raise _damaged() from None
+        start = _HEADER.size + length
+        head = self._content[_HEADER.size : start]
+        if xxh3_64_intdigest(head, seed=_seed(key)) != checksum:
+            raise _damaged()
+        self.began, self.summary, self._parts = marshal.loads(head)
+        self._start = _aligned(start)
+
+    @property
+    def made(self) -> float:
+        return float(self.began / 1e9)
+
+    def part(self, number: int) -> Any:
+        offset, length, checksum = self._parts[number]
+        part = self._content[self._start + offset : self._start + offset + length]
+        if xxh3_64_intdigest(part) != checksum:
+            raise _damaged()
+        return bytearray(part)
+
+
+def _seed(key: str) -> int:
+    """So that a file under another's name counts as damaged."""
+    return int(key[:15], 16)
+
+
+def _aligned(offset: int) -> int:
+    return -(-offset // 64) * 64
+
+
+class Shelf:
+    """The cache as one node uses it in one run."""
+
+    def __init__(self, cache: DiskCache, owners: Sequence[tuple[str, str]]) -> None:
+        self._cache, self._owners = cache, owners
+        self._folder = cache_folder()
+        self._results = f"{self._folder}{os.sep}results{os.sep}"
+        self._forgotten = max(cache.forgotten_at(self._folder, flow, node) for flow, node in owners)
+        self._is_checked = False
+
+    def read(self, key: str) -> Entry | None:
+        try:
+            handle = os.open(self._results + key, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        except OSError:  # if the folder is at fault, writing will tell
+            return None
+        try:
+            if not self._is_checked:
+                _make_private(self._folder)
+                self._is_checked = True
+            content: bytes | mmap.mmap = os.read(handle, FIRST_READ)
+            if len(content) == FIRST_READ:
+                content = mmap.mmap(handle, 0, access=mmap.ACCESS_READ)
+        except OSError as error:
+            raise _unusable(self._folder, error) from None
+        finally:
+            os.close(handle)
+        entry = Entry(key, content)
+        if entry.began <= self._forgotten:
+            return None
+        with contextlib.suppress(OSError):  # a read-only cache still answers
+            _mark_used(self._results + key)
+        return entry
+
+    def write(self, key: str, began: int, summary: bytes, parts: Sequence[memoryview]) -> None:
+        places, size = [], 0
+        for part in parts:
+            places.append((size, part.nbytes, xxh3_64_intdigest(part)))
+            size = _aligned(size + part.nbytes)
+        head = marshal.dumps((began, summary, places))
+        head = _HEADER.pack(xxh3_64_intdigest(head, seed=_seed(key)), len(head)) + head
+        size += len(head)
+        if size > settings.cache_size:
+            raise CacheError(tr("Not kept: it is larger than jb.settings.cache_size."))
+        try:
+            claims = _flow_folder(self._folder, self._owners[-1][0]) / _file_name(self._owners[-1][1])
+            with open(claims, "a", opener=_open_privately) as file:
+                file.write(f"{key}\n")
+            _write_whole(Path(self._results, key), [head, *parts])
+            self._cache.count(self._folder, size)
+        except OSError as error:
+            raise _unusable(self._folder, error) from None
+
+
+def _open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _mark_used(path: str | Path) -> None:
+    now = time.time_ns()  # the file system's own clock ticks only every few milliseconds
+    os.utime(path, ns=(now, now))
+
+
+def _write_whole(path: Path, parts: Sequence[Any]) -> None:
+    handle, unfinished = tempfile.mkstemp(_UNFINISHED, dir=path.parent)
+    try:
+        with open(handle, "wb") as file:
+            for part in parts:
+                file.write(bytes(_aligned(file.tell()) - file.tell()))
+                file.write(part)
+        _mark_used(unfinished)
+        Path(unfinished).replace(path)
+    except BaseException:
+        Path(unfinished).unlink(missing_ok=True)
+        raise
+
+
+def _make_private(folder: Path) -> None:
+    """A pickle is code, so a folder that is someone else's is not read."""
+    found = folder.stat()
+    if hasattr(os, "getuid") and found.st_uid != os.getuid():
+        raise PermissionError(tr("it belongs to another user"))
+    if found.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        folder.chmod(found.st_mode & stat.S_IRWXU)
+
+
+def _flow_folder(folder: Path, flow: str) -> Path:
+    """It is made if need be, with the rest of the cache."""
+    own = folder / "flows" / _file_name(flow)
+    if not (own.is_dir() and (folder / "results").is_dir()):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        _make_private(folder)
+        for each in (folder / "results", own.parent, own):
+            each.mkdir(0o700, exist_ok=True)
+        _write_whole(own / "name", [flow.encode(errors="replace")])
+    return own
+
+
+def results_in(folder: Path) -> Iterator[tuple[int, int, str]]:
+    """When each file was last used, what it takes on disk, and its name."""
+    with contextlib.suppress(FileNotFoundError), os.scandir(folder / "results") as files:
+        for file in files:
+            with contextlib.suppress(FileNotFoundError):  # another kernel has removed it
+                found = file.stat()
+                yield found.st_mtime_ns, -(-found.st_size // BLOCK) * BLOCK, file.name
+
+
+def claims_in(flow_folder: Path) -> list[Path]:
+    return [each for each in flow_folder.glob("*") if each.name != "name" and not each.suffix]
+
+
+def keys_in(claims: Path) -> set[str]:
+    try:
+        return {key for key in claims.read_text(errors="replace").split() if key.isalnum()}
+    except OSError:
+        return set()
+
+
+class DiskCache:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._room: dict[tuple[Path, int], int] = {}
+        """How much may be written before the folder is measured again."""
+        self._forgotten: dict[tuple[Path, str, str], int] = {}
+        """Also in memory, for a folder that cannot be written."""
+
+    def shelf(self, owners: Sequence[tuple[str, str]]) -> Shelf:
+        return Shelf(self, owners)
+
+    def is_empty(self) -> bool:
+        return not os.path.isdir(cache_folder() / "results")  # noqa: PTH112 - never raises
+
+    def forget(self, flow: str, node: str | None = None) -> None:
+        """The time is noted too, since the node may have been answered from what another one wrote."""
+        folder, now = cache_folder(), time.time_ns()
+        name = _WHOLE_FLOW if node is None else _file_name(node)
+        self._forgotten[folder, flow, name] = now
+        with contextlib.suppress(OSError):
+            if folder.is_dir():
+                own = _flow_folder(folder, flow)
+                remove_claimed(folder, claims_in(own) if node is None else [own / name])
+                _write_whole(own / f"{name}.x", [str(now).encode()])
+
+    def forgotten_at(self, folder: Path, flow: str, node: str) -> int:
+        times = [0]
+        for name in (_WHOLE_FLOW, _file_name(node)):
+            times.append(self._forgotten.get((folder, flow, name), 0))
+            with contextlib.suppress(OSError, ValueError), open(f"{folder}/flows/{_file_name(flow)}/{name}.x") as file:  # noqa: PTH123
+                times.append(int(file.read()))
+        return max(times)
+
+    def count(self, folder: Path, written: int) -> None:
+        """Keep to the limit. Other kernels write too, so the folder is measured after each twentieth of it."""
+        limit = settings.cache_size
+        with self._lock:
+            room = self._room.get((folder, limit), 0) - written - BLOCK
+            if room < 0:
+                room = min(limit - _trim(folder, limit), limit // 20)
+            self._room[folder, limit] = room
+
+
+def remove_claimed(folder: Path, claims: Sequence[Path]) -> None:
+    for each in claims:
+        for key in keys_in(each):
+            (folder / "results" / key).unlink(missing_ok=True)
+        each.unlink(missing_ok=True)
+
+
+def _trim(folder: Path, limit: int) -> int:
+    """Remove the least recently used, and give the size that is left."""
+    files = sorted(results_in(folder))
+    total, removed = sum(size for _, size, _ in files), set()
+    aim = limit * 0.9 if total > limit else limit  # with room to spare, or each write would measure again
+    abandoned = time.time_ns() - ABANDONED_SECONDS * 10**9
+    for used, size, name in files[:-1]:
+        if used < abandoned if name.endswith(_UNFINISHED) else total > aim:
+            with contextlib.suppress(OSError):  # on Windows, while another kernel reads it
+                (folder / "results" / name).unlink(missing_ok=True)
+                total -= size
+                removed.add(name)
+    for flow in (folder / "flows").iterdir() if removed else ():
+        for claims in claims_in(flow):
+            keys = keys_in(claims)
+            if keys & removed:
+                _write_whole(claims, ["".join(f"{key}\n" for key in keys - removed).encode()])
+    return total
