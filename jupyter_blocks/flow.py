@@ -259,7 +259,8 @@ class Flow:
     def cache(self, enabled: bool) -> None:
         if not isinstance(enabled, bool):
             raise EditError(f"cache must be True or False, not {enabled!r}.")
-        self._graph.set_cache(enabled)
+        with self._workspace.code_edit():
+            self._graph.set_cache(enabled)
 
     def clear_cache(self) -> None:
         """Forget the kept results of every node, so that the next `run()` fires them all."""

@@ -32,9 +32,12 @@ class Change:
     starts_runs: bool = True
     by_code: bool = False
     """Made by a call in a cell or a script, and not on the canvas or in a form."""
+    cache: bool | None = None
+    """What the flow's own switch was turned to, if it was."""
 
     def inverse(self) -> Change:
-        return Change([(after, before) for before, after in reversed(self.steps)])
+        cache = None if self.cache is None else not self.cache
+        return Change([(after, before) for before, after in reversed(self.steps)], cache=cache)
 
     @property
     def node_ids(self) -> set[str]:
@@ -45,7 +48,7 @@ class Change:
     @property
     def only_moves(self) -> bool:
         """Whether nodes were only moved or renamed, which bears on no run."""
-        return all(
+        return self.cache is None and all(
             isinstance(before, NodeData)
             and isinstance(after, NodeData)
             and (before.position, before.title) != (after.position, after.title)
@@ -139,12 +142,19 @@ class Graph:
             except BaseException:
                 for before, after in change.inverse().steps:
                     self._store(before, after)
+                self.cache ^= change.cache is not None
                 raise
             finally:
                 self._open_change = None
             self.version += not change.only_moves
-        if change.steps:
+        if change.steps or change.cache is not None:
             self.on_change.notify(change)
+
+    def set_cache(self, enabled: bool) -> None:
+        with self.edit(starts_runs=False):
+            assert self._open_change is not None
+            if enabled != self.cache:
+                self.cache = self._open_change.cache = enabled
 
     def _mark_secret_inputs(self, change: Change) -> None:
         for node_id in change.node_ids:

@@ -159,7 +159,7 @@ def _mark_used(path: str | Path) -> None:
 def _write_whole(path: Path, parts: Sequence[Any]) -> None:
     handle, unfinished = tempfile.mkstemp(_UNFINISHED, dir=path.parent)
     try:
-        with open(handle, "wb") as file:
+        with os.fdopen(handle, "wb") as file:
             for part in parts:
                 file.write(bytes(_aligned(file.tell()) - file.tell()))
                 file.write(part)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -74,6 +74,8 @@ class _RequestBase(Block):
         client_error: Any = SchemaField(description="The answer, if its status is from 400 to 499")
         server_error: Any = SchemaField(description="The answer, if its status is any other")
 
+    failure_pins = ("client_error", "server_error")
+
     def __init__(self, id: str, **options: Any) -> None:
         super().__init__(
             id=id,
@@ -88,6 +90,9 @@ class _RequestBase(Block):
             test_mock={"send": lambda *_: (200, {"ok": True})},
             **options,
         )
+
+    def acts_outside(self, values: Mapping[str, Any]) -> bool:
+        return values.get("method") not in ("GET", "HEAD", "OPTIONS")
 
     async def run(self, input_data: Any, **kwargs: Any) -> BlockOutput:
         status, answer = await self.send(input_data, kwargs["context"], kwargs.get("credentials"))

@@ -77,6 +77,10 @@ class Block(metaclass=BlockMeta):
     """The option `cache`, by a name that an author's own attribute is unlikely to have. None leaves it to the flow."""
     follows_files = True
     """Whether a change to a file on one of its Path pins makes the node stale."""
+    own_defaults: frozenset[str] = frozenset()
+    """The pins for which leaving a value out is not the same as giving the default that the form shows."""
+    failure_pins: tuple[str, ...] = ()
+    """Outputs that tell of a failure, so that a firing which gives one is not kept."""
     may_call_tools = False
     firing_executor: Executor = GeneratorExecutor()
     """What runs its code in this process."""

@@ -44,7 +44,7 @@ class FunctionBlock(Block):
             self.firing_executor = FunctionExecutor(on_thread=not self._is_async)
         signature = read_signature(function, local_names, streams=self.is_generator)
         self._record, self._context_parameter = signature.record, signature.context_parameter
-        self._arguments, self._own_defaults = signature.arguments, signature.own_defaults
+        self._arguments, self.own_defaults = signature.arguments, signature.own_defaults
         settings: dict[str, Any] = {"description": signature.description, "streams": self.is_generator, **options}
         name = settings.pop("name", None)
         super().__init__(input_schema=signature.input_schema, output_schema=signature.output_schema, **settings)
@@ -82,12 +82,12 @@ class FunctionBlock(Block):
 
     def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> Any:
         fields = data.__dict__
-        if self._takes_only_fields and not secrets and self._own_defaults <= data.__pydantic_fields_set__:
+        if self._takes_only_fields and not secrets and self.own_defaults <= data.__pydantic_fields_set__:
             return self._function(**fields)
         keywords = {
             name: fields[attribute]
             for name, attribute in self._attributes
-            if name not in self._own_defaults or attribute in data.__pydantic_fields_set__
+            if name not in self.own_defaults or attribute in data.__pydantic_fields_set__
         }
         keywords.update(secrets)
         if self._context_parameter:

@@ -40,8 +40,12 @@ def is_library(module_name: object) -> bool:
         return False
     file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
     if isinstance(file, str):
-        return file.startswith(_LIBRARY_FOLDERS) or "site-packages" in file
+        return is_library_file(file)
     return name.partition(".")[0] in sys.stdlib_module_names
+
+
+def is_library_file(file: str) -> bool:
+    return file.startswith(_LIBRARY_FOLDERS) or "site-packages" in file
 
 
 def is_from_cell(origin: Any) -> bool:

@@ -12,11 +12,12 @@ from functools import cached_property, lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ...core.block.base import Block, is_loose
+from ...core.block.base import Block
+from ...core.block.origins import is_library, is_library_file, is_loose
 from ...core.schemas.fields import UNSET
 from ...core.types.annotations import is_instance
 from ...core.types.values import SCALARS, is_table
-from ..results.code_names import is_library, is_library_file, names_in
+from ..results.code_names import names_in
 from ..results.code_reads import CodeReads
 from ..results.readings import Reading, members_of, variable_of
 from .digests import CODE, LARGE, Digester, NoDigestError, digest_of_scalars
@@ -138,7 +139,7 @@ class _Walk(Digester):
     def _digest_of_code(self, value: Any) -> bytes:
         """In full where it is first met, and from then on by its number, as functions call each other in circles."""
         kind = type(value)
-        if issubclass(kind, type) and not _is_authors(value.__module__):
+        if issubclass(kind, type) and not self._reads.is_authors(value.__module__):
             return digest_of_scalars((value.__module__, value.__qualname__, version_of(str(value.__module__))))
         if id(value) in self._numbers:
             return digest_of_scalars(("again", self._numbers[id(value)][0]))
@@ -148,7 +149,7 @@ class _Walk(Digester):
         elif issubclass(kind, type):
             parts = self._parts_of_class(value)
         elif issubclass(kind, ModuleType):
-            parts = [_version_for(value.__name__), self._named_in(vars(value))]
+            parts = [version_of(value.__name__), self._named_in(vars(value))]
             parts += [value.__name__] if is_library(value.__name__) else []
         elif issubclass(kind, Block):
             parts = self._parts_of_block(value)
@@ -168,7 +169,7 @@ class _Walk(Digester):
         namespace, code = function.__globals__, function.__code__
         module = str(namespace.get("__name__"))
         closure = dict(zip(code.co_freevars, map(variable_of, function.__closure__ or ()), strict=True))
-        if not _is_authors(module):
+        if not self._reads.is_authors(module):
             own = [module, code.co_qualname, version_of(module), _digest_of_bytecode(code)]
             inside = {name: each for name, each in closure.items() if _may_configure(each)}
             return [*own, inside, vars(function).get("__wrapped__")]
@@ -179,7 +180,7 @@ class _Walk(Digester):
             variables |= self._named_in(namespace)
         return [
             _digest_of_bytecode(code),
-            _version_for(module),
+            version_of(module),
             function.__defaults__,
             function.__kwdefaults__,
             *map(self._relevant, (vars(function), closure, variables)),
@@ -211,7 +212,7 @@ class _Walk(Digester):
         pins = [[_parts_of_field((name, spec.info)) for name, spec in each.items()] for each in _pins_of(block)]
         is_class = block.defined_by is type(block)
         schemas = [block.input_schema, block.output_schema] if is_class else []
-        given = block.constructor_arguments if is_class and not _is_authors(type(block).__module__) else None
+        given = block.constructor_arguments if is_class and is_library(type(block).__module__) else None
         return [block.defined_by, *block.author_functions(), self._relevant(attributes), pins, schemas, given]
 
 
@@ -227,14 +228,6 @@ def _parts_of_field(field: tuple[str, Any]) -> list[Any]:
 def _may_configure(value: Any) -> bool:
     """Of what a library's function closes over. The rest is its own business, such as a cache."""
     return type(value) in SCALARS or type(value) in (tuple, frozenset) or issubclass(type(value), CODE)
-
-
-def _is_authors(module_name: object) -> bool:
-    return not is_library(module_name)
-
-
-def _version_for(module_name: str) -> str:
-    return "" if module_name not in sys.modules or module_name == "__main__" else version_of(module_name)
 
 
 def name_of(code: Any) -> str:

@@ -79,6 +79,8 @@ class Recording:
 
     def takes(self, pin: str, value: Any) -> bool:
         """Whether the output is held back. A stream's goes on at once, and a copy stays."""
+        if pin in self._block.failure_pins:
+            self._refusal = NotKeptError(tr("it tells of a failure"))
         if not self._block.streams:
             self.held.append((pin, value))
             return True

@@ -81,6 +81,8 @@ class Key:
 
     def _input(self, block: Block, name: str, values: Mapping[str, Any]) -> Any:
         value = values.get(name, UNSET)
+        if value is UNSET and name in block.own_defaults:
+            return ()
         if value is UNSET:
             value = block.input_pins[name].default()
         if is_small(value):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import itertools
 from collections.abc import Iterable
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -44,7 +45,7 @@ def _calls_adder(steps: list[dis.Instruction]) -> bool:
     if not steps or steps[0].opname not in ("LOAD_ATTR", "LOAD_METHOD") or steps[0].argval not in _ADDING:
         return False
     start = _start_of(steps[0], fallback=None)
-    for step, after in zip(steps, steps[1:], strict=False):
+    for step, after in itertools.pairwise(steps):
         if step.opname in _CALLS and start is not None and _start_of(step, fallback=()) == start:
             return after.opname == "POP_TOP"
     return False

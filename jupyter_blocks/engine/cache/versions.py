@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xxhash import xxh3_128
 
-from ..results.code_names import is_library
+from ...core.block.origins import LOOSE_MODULE_PREFIX, is_library
 
 _PACKAGE = Path(__file__).parents[2]
 _UNDER_THE_LIBRARY = ("duckdb", "numpy", "pandas", "pyarrow", "pydantic")
@@ -17,15 +17,17 @@ _UNDER_THE_LIBRARY = ("duckdb", "numpy", "pandas", "pyarrow", "pydantic")
 def version_of(module_name: str) -> str:
     """Of a module that is imported. After an upgrade, only the module itself knows that it is still the old one."""
     package = module_name.partition(".")[0]
+    if package == "__main__" or package.startswith(LOOSE_MODULE_PREFIX) or package not in sys.modules:
+        return ""
     if package == _PACKAGE.name:
         return own_version()
     stated = getattr(sys.modules.get(package), "__dict__", {}).get("__version__")
-    return f"{installed_version(package, is_library(module_name))} {stated if isinstance(stated, str) else ''}"
+    return f"{installed_version(package, is_library(module_name))} {stated if isinstance(stated, str) else ''}".strip()
 
 
 @cache
 def installed_version(package: str, is_installed: bool = True) -> str:
-    if package in sys.stdlib_module_names or package == "__main__":
+    if package in sys.stdlib_module_names:
         return ""  # Python's own version is in every key
     from importlib import metadata
 

@@ -154,10 +154,10 @@ class CodeReads:
         elif self._objects_left > 0:
             self._objects_left -= 1
             self._visit_object(value)
-        elif self._is_authors(kind.__module__):
+        elif self.is_authors(kind.__module__):
             self._pending.append(kind)
 
-    def _is_authors(self, module_name: object) -> bool:
+    def is_authors(self, module_name: object) -> bool:
         return module_name == self._home or not is_library(module_name)
 
     def _read(self, holder: Any, look: Any, *, is_variable: bool = False) -> Reading | None:
@@ -179,13 +179,13 @@ class CodeReads:
 
     def _visit_block(self, block: Block) -> None:
         self._pending.extend(block.author_functions())
-        if self._is_authors(type(block).__module__):
+        if self.is_authors(type(block).__module__):
             self._read_by_name.append(block)
             self._pending.append(type(block))
 
     def _visit_function(self, function: FunctionType) -> None:
         namespace = function.__globals__  # `__module__` is copied by `functools.wraps`
-        if not self._is_authors(namespace.get("__name__")):
+        if not self.is_authors(namespace.get("__name__")):
             self._search(function)
             return
         names = names_in(function.__code__)
@@ -220,7 +220,7 @@ class CodeReads:
                     self._read_name(namespace, name, is_variable=True)
 
     def _visit_class(self, cls: type) -> None:
-        if self._is_authors(cls.__module__):
+        if self.is_authors(cls.__module__):
             self._read(cls, members_of)
             self._pending.extend([*cls.__bases__, type(cls)])
             self._pending.extend(field.default_factory for field in vars(cls).get("__pydantic_fields__", {}).values())
@@ -229,7 +229,7 @@ class CodeReads:
 
     def _visit_object(self, value: Any) -> None:
         kind = type(value)
-        is_authors = self._is_authors(kind.__module__)
+        is_authors = self.is_authors(kind.__module__)
         if has_content(value):
             content = self._contents[id(value)] = self._contents.get(id(value)) or _read_content(value)
             self.readings += content.readings
@@ -251,7 +251,7 @@ class CodeReads:
     def _read_named_attributes(self, holder: Any) -> None:
         namespace = namespace_of(holder)
         is_module = issubclass(type(holder), ModuleType)
-        is_authors = self._is_authors(namespace.get("__name__") if is_module else type(holder).__module__)
+        is_authors = self.is_authors(namespace.get("__name__") if is_module else type(holder).__module__)
         if is_authors:
             names = self.attributes | self.texts.intersection(namespace)
         else:
@@ -278,7 +278,7 @@ class CodeReads:
                 if type(part) in SCALARS or id(part) in seen:
                     continue
                 seen.add(id(part))
-                if issubclass(type(part), Block) or self._is_authors(_module_of(part)):
+                if issubclass(type(part), Block) or self.is_authors(_module_of(part)):
                     self._pending.append(part)
                 else:
                     found.append((part, depth + 1))

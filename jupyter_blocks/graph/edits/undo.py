@@ -48,7 +48,7 @@ class UndoHistory:
             field, now = _field_edited(graph, change), time.monotonic()
             is_typing_on = field is not None and self._typing[0] == field and now - self._typing[1] < TYPING_PAUSE
             steps = [(self.done.pop().change.steps[0][0], change.steps[0][1])] if is_typing_on else [*change.steps]
-            self.done.append(Edit(graph, Change(steps, by_code=change.by_code)))
+            self.done.append(Edit(graph, Change(steps, by_code=change.by_code, cache=change.cache)))
             self._typing = (field, now)
         self.on_edit.notify(graph, change)
 
@@ -61,7 +61,9 @@ class UndoHistory:
         """Make one step of the last edits, as far as they are of one graph."""
         last = self.done.pop()
         while count > 1 and self.done and self.done[-1].graph is last.graph:
-            last.change.steps[:0] = self.done.pop().change.steps
+            earlier = self.done.pop().change
+            last.change.steps[:0] = earlier.steps
+            last.change.cache = earlier.cache if last.change.cache is None else last.change.cache
             count -= 1
         self.done.append(last)
         self._typing = (None, 0)
@@ -91,6 +93,8 @@ class UndoHistory:
             with graph.edit():
                 for before, after in change.steps:
                     _apply(graph, before, after)
+                if change.cache is not None:
+                    graph.set_cache(change.cache)
         finally:
             self._is_replaying = False
         self._catch_up()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from ..._shared.rows import flat
 from ._arrow import Log
 from ._sandbox import Sandbox, SqlFault, alike, folded, open_sandbox, span_in
 from ._stopping import Interrupter, interruptibly
+from ._volatile import is_volatile
 
 _BEFORE = "SELECT "
 _ROW = "jupyter_blocks_row"
@@ -62,6 +63,9 @@ class AddColumnBlock(Block):
             test_input={"table": pd.DataFrame({"kg": [3, 5]}), "name": "g", "formula": "kg * 1000"},
             test_output=[("table", pd.DataFrame({"kg": [3, 5], "g": [3000, 5000]}))],
         )
+
+    def gives_live_results(self, values: Mapping[str, Any]) -> bool:
+        return is_volatile(values.get("formula"))
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         table, name, log = input_data.table, input_data.name.strip(), kwargs["context"].log

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -23,6 +24,7 @@ from ._arrow import Log
 from ._files import add_files
 from ._sandbox import SqlFault, alike, folded, open_sandbox
 from ._stopping import Interrupter, interruptibly
+from ._volatile import is_volatile
 
 
 class QueryTablesBlock(Block):
@@ -61,6 +63,9 @@ class QueryTablesBlock(Block):
             },
             test_output=[("table", pd.DataFrame({"kg": [5]}))],
         )
+
+    def gives_live_results(self, values: Mapping[str, Any]) -> bool:
+        return is_volatile(values.get("query"))
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         log = kwargs["context"].log

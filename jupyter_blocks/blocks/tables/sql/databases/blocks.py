@@ -29,7 +29,7 @@ from ...._authoring import (
 )
 from ...._shared.saving import with_row_labels
 from .._arrow import Log, to_arrow
-from .._sandbox import alike, folded
+from .._sandbox import alike, folded, is_volatile
 from .._stopping import Interrupter, interruptibly
 from ._address import FileOrServer, file_or_server, is_server
 from ._database import Database, Table, require_fit
@@ -89,6 +89,9 @@ class ReadDatabaseBlock(_DatabaseBlock):
             test_output=[("table", example)],
             test_mock={"read": lambda *_: example},
         )
+
+    def gives_live_results(self, values: Mapping[str, Any]) -> bool:
+        return super().gives_live_results(values) or is_volatile(values.get("query"))
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         credential, log = _credential(input_data, kwargs), kwargs["context"].log
