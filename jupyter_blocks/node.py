@@ -45,6 +45,9 @@ class Node:
     @property
     def status(self) -> NodeStatus:
         """One of idle, stale, running, review, completed, failed, skipped and cancelled."""
+        restoring = self._runner.restore()
+        if restoring is not None:
+            restoring.wait()
         return self._workspace.statuses([self._data.id])[self._id]
 
     @property

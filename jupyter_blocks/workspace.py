@@ -172,6 +172,7 @@ class Workspace:
         return self.runner.results.records
 
     def statuses(self, node_ids: Collection[str]) -> dict[str, NodeStatus]:
+        self.outermost.runner.restore()
         changed = self.runner.results.changed(self.runner.plan())
         return {node_id: self._status(node_id, changed) for node_id in node_ids}
 

@@ -23,6 +23,7 @@ from .firing.run_state import RunState
 from .planning.plan import Plan, Step, problems_of
 from .planning.reach import with_all_above, with_all_below
 from .progress import ProgressBar
+from .restorer import Restorer
 from .results.latest import LatestResults
 from .results.records import Failure, NodeRecord
 from .results.staleness import nodes_to_run
@@ -59,6 +60,7 @@ class Runner:
         self._plan: Plan | None = None
         self._automatic: Run | None = None
         self._edited_since = False
+        self._restorer = Restorer(graph, services, self._restored)
         graph.on_change.add(self._graph_changed)
         _runners.add(self)
 
@@ -175,6 +177,15 @@ class Runner:
             run._raise_if_failed()
         return run
 
+    def restore(self) -> Run | None:
+        """Start to bring back what the cache holds, if that is due. Gives that run for as long as it lasts."""
+        return self._restorer.start(self.plan())
+
+    def _restored(self, run: Run, watches: list[CodeWatch | ToolWatch]) -> None:
+        self.results.adopt(run._state.records, watches)
+        self.last_run = run
+        self.on_activity.notify()
+
     def forget_kept(self, node_id: str | None = None) -> None:
         """Those of a node's results that are on disk, or else the whole flow's."""
         if self._services.cache is not None:
@@ -221,6 +232,7 @@ class Runner:
     def _prepare(
         self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver, executor: Any
     ) -> Run:
+        self._restorer.close()
         records, watches = self.results.begin_run(plan, stale, to_run, inputs)
         state = RunState(plan, records, inputs, self._services, approver=approve, cluster=cluster_for(executor))
         state.watches_text = any(isinstance(each, CodeWatch) and each.reads.evaluates_text for each in watches)

@@ -20,7 +20,7 @@ from ..graph.data import input_default
 from ..graph.edits.renaming import Renames, pin_names, renamed, swap_block
 from ..graph.graph import Graph
 from .firing.reporter import Reporter
-from .firing.run_state import RunState
+from .firing.run_state import RunState, cache_inside
 from .planning.conditions import FiringConditions
 from .planning.plan import Plan, Step, problems_of
 from .results.dropouts import pass_on_losses
@@ -118,7 +118,8 @@ class SubFlowBlock(BuiltInBlock):
         state = RunState(self.plan, records, inputs, self.owner.services, cluster=cluster, parent=host)
         state.watches_text = outer is not None and outer.run.watches_text
         if outer:
-            state.cache = _cache_inside(outer, state.cache)
+            state.cache = cache_inside(outer.firing.step, outer.run.cache, self.plan)
+            state.restores = outer.run.restores
         tap = Tap(BACKLOG)
         scheduler = Scheduler(state, records.keys(), tap)
         scheduler.ended.add_done_callback(lambda _: tap.close())
@@ -147,13 +148,6 @@ class SubFlowBlock(BuiltInBlock):
                 raise BlockExecutionError(failure.message if is_placed else f"{prefix}{failure}") from failure.exception
         if outer and any(record.cached for record in records.values()):
             _pass_on_cached(records.values(), outer)
-
-
-def _cache_inside(outer: Reporter, own: bool | None) -> bool | None:
-    step = outer.firing.step
-    if outer.run.cache is False or step.data.options.cache is False:
-        return False
-    return outer.run.caches(step) or own
 
 
 def _pass_on_cached(records: Collection[NodeRecord], outer: Reporter) -> None:

@@ -13,17 +13,18 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import io
 import marshal
-import mmap
 import os
 import stat
 import struct
 import tempfile
 import threading
 import time
+import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from xxhash import xxh3_64_intdigest
 
@@ -49,7 +50,7 @@ def _file_name(text: str) -> str:
 
 
 def _damaged() -> CacheError:
-    return CacheError(tr("A kept result was damaged, so it ran again."))
+    return CacheError(tr("A kept result was damaged, and is made anew."))
 
 
 def _unusable(folder: Path, error: OSError) -> CacheError:
@@ -58,20 +59,24 @@ def _unusable(folder: Path, error: OSError) -> CacheError:
 
 
 class Entry:
-    """Its file stays readable for as long as this lives, even if another kernel removes it."""
+    """A large one keeps its file open, so it can be read even after another kernel has removed it."""
 
-    def __init__(self, key: str, content: bytes | mmap.mmap) -> None:
-        self._content, self.size = memoryview(content), len(content)
+    def __init__(self, key: str, handle: int) -> None:
         try:
-            checksum, length = _HEADER.unpack_from(content)
-        except struct.error:
-            raise _damaged() from None
-        start = _HEADER.size + length
-        head = self._content[_HEADER.size : start]
+            first = os.read(handle, FIRST_READ)
+            self.size = len(first) if len(first) < FIRST_READ else os.fstat(handle).st_size
+            self._file: BinaryIO = io.BytesIO(first) if self.size < FIRST_READ else os.fdopen(os.dup(handle), "rb")
+        finally:
+            os.close(handle)
+        if self.size >= FIRST_READ:
+            weakref.finalize(self, self._file.close)
+        self._lock = threading.Lock()
+        checksum, length = _HEADER.unpack(first[: _HEADER.size].ljust(_HEADER.size))
+        head = self._read(_HEADER.size, length)
         if xxh3_64_intdigest(head, seed=_seed(key)) != checksum:
             raise _damaged()
         self.began, self.summary, self._parts = marshal.loads(head)
-        self._start = _aligned(start)
+        self._start = _aligned(_HEADER.size + length)
 
     @property
     def made(self) -> float:
@@ -79,10 +84,19 @@ class Entry:
 
     def part(self, number: int) -> Any:
         offset, length, checksum = self._parts[number]
-        part = self._content[self._start + offset : self._start + offset + length]
+        part = self._read(self._start + offset, length)
         if xxh3_64_intdigest(part) != checksum:
             raise _damaged()
-        return bytearray(part)
+        return part
+
+    def _read(self, start: int, length: int) -> Any:
+        if start + length > self.size:
+            raise _damaged()
+        buffer = bytearray(length)
+        with self._lock, contextlib.suppress(OSError):  # the checksum tells
+            self._file.seek(start)
+            self._file.readinto(buffer)  # type: ignore[attr-defined]
+        return buffer
 
 
 def _seed(key: str) -> int:
@@ -110,17 +124,12 @@ class Shelf:
         except OSError:  # if the folder is at fault, writing will tell
             return None
         try:
+            entry = Entry(key, handle)
             if not self._is_checked:
                 _make_private(self._folder)
                 self._is_checked = True
-            content: bytes | mmap.mmap = os.read(handle, FIRST_READ)
-            if len(content) == FIRST_READ:
-                content = mmap.mmap(handle, 0, access=mmap.ACCESS_READ)
         except OSError as error:
             raise _unusable(self._folder, error) from None
-        finally:
-            os.close(handle)
-        entry = Entry(key, content)
         if entry.began <= self._forgotten:
             return None
         with contextlib.suppress(OSError):  # a read-only cache still answers

@@ -10,10 +10,10 @@ import copyreg
 import io
 import marshal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import FunctionType, MappingProxyType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from xxhash import xxh3_128
 
@@ -34,10 +34,12 @@ class NoDigestError(Exception):
     """Its argument is the name of the type whose content cannot be read."""
 
 
-class Digested(NamedTuple):
+class Digested:
     """Stands for a value whose digest is known."""
 
     digest: bytes
+    code: Mapping[str, Any]
+    """The author's classes and functions that may be in it."""
 
 
 def digest_of_scalars(value: Any) -> bytes:
@@ -56,6 +58,7 @@ class Digester:
         self.has_objects = False
         """Whether a block could edit a part of it for everyone."""
         self._within: dict[int, int] = {}
+        self._objects: dict[int, tuple[int, Any]] = {}
 
     def digest(self, value: Any) -> bytes:
         try:
@@ -121,6 +124,10 @@ class Digester:
         if kind.__module__ in _PLUMBING or _is_standard_stream(value):
             return []
         self.has_objects = True
+        if id(value) in self._objects:  # or a web of objects, such as a figure, would be walked without end
+            return [("again", self._objects[id(value)][0])]
+        if kind.__dictoffset__:
+            self._objects[id(value)] = len(self._objects), value
         try:
             return _reduced(value)
         except Exception:

@@ -17,6 +17,7 @@ from .digests import LARGE, Digester, NoDigestError
 from .files import MISSING, FileDigests, names_of_files, stamp_of
 from .keys import Key, RunDigests
 from .packing import SecretError, pack, refuse_secrets
+from .stored import LEFT_ON_DISK
 
 LARGEST_STREAM = 256 * 2**20  # bytes; a stream's outputs are held in memory until its firing ends
 MOST_TEXTS = 1_000  # that are tried as names of files
@@ -31,6 +32,7 @@ class Output(NamedTuple):
     pin: str
     parts: int
     """How many of the entry's parts are its."""
+    size: int
     digest: bytes | None
     """Of a large value, so that the nodes below need neither hash it nor load it."""
     glimpse: str
@@ -87,7 +89,7 @@ class Recording:
         if self._refusal is None:
             try:
                 parts = [memoryview(bytes(part)) for part in self._pack(pin, value)]
-                self._packed.append((Output(pin, len(parts), None, ""), parts))
+                self._packed.append((Output(pin, len(parts), 0, None, ""), parts))
                 self._size += sum(part.nbytes + 200 for part in parts)
                 if self._size > LARGEST_STREAM:
                     raise NotKeptError(tr("its stream is larger than {size} MB", size=LARGEST_STREAM // 2**20))
@@ -118,9 +120,11 @@ class Recording:
             self._refuse_side_effects()
         for pin, value in self.held:
             parts = self._pack(pin, value)
-            is_large = sum(part.nbytes for part in parts) >= LARGE and type(value) not in SCALARS
+            is_read = pin in self._reporter.firing.step.routes_by_pin
+            size = sum(part.nbytes for part in parts)
+            is_large = size >= (LARGE if is_read else LEFT_ON_DISK) and type(value) not in SCALARS
             digest = self._digest_of(value, digests) if is_large else None
-            self._packed.append((Output(pin, len(parts), digest, brief(value) if digest else ""), parts))
+            self._packed.append((Output(pin, len(parts), size, digest, brief(value) if digest else ""), parts))
         use = self._reporter.node.record.model_use
         log = redact(self._reporter.firing.log, secrets)
         outputs = [tuple(output) for output, _ in self._packed]
@@ -141,7 +145,7 @@ class Recording:
                 return None
             if digester.paths:  # each reader has to find them
                 return None
-            digests.remember(value, self._reporter.firing.step, digest)
+            digests.remember(value, self._reporter.firing.step, digest, self._key.code)
         return digest
 
     def _files_read(self, files: FileDigests) -> dict[str, tuple[bytes, bool]]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ...core.block.kinds import BlockType
+from ...core.errors import BlockInputError
 from ...core.firing.executors import Executor
 from ...core.firing.host import Host
 from ...core.firing.runnable import Runnable
@@ -14,7 +17,7 @@ from ...core.language import tr
 from ...core.services import CacheEntry, CacheError
 from ..firing.filling import secrets_of
 from ..firing.reporter import Reporter
-from ..firing.run_state import RunState
+from ..firing.run_state import RunState, is_cached
 from ..planning.plan import Step
 from ..planning.privacy import private_nodes
 from ..planning.reach import with_all_above
@@ -22,13 +25,14 @@ from .digests import LARGE, NoDigestError
 from .entries import NotKeptError, Recording, Summary, holds_secret
 from .keys import Key, RunDigests, is_small
 from .packing import unpack
+from .stored import LEFT_ON_DISK, Stored
 
 T = TypeVar("T")
 
 
 def with_cache(executor: Executor, step: Step, run: RunState) -> Executor:
     """`executor` as it is, for a node that is not cached. A sub-flow's nodes are cached one by one."""
-    if step.block.block_type is not BlockType.STANDARD or run.services.cache is None or not run.caches(step):
+    if step.block.block_type is not BlockType.STANDARD or run.services.cache is None or not is_cached(step, run.cache):
         return executor
     return CachingExecutor(executor, step, run)
 
@@ -36,8 +40,8 @@ def with_cache(executor: Executor, step: Step, run: RunState) -> Executor:
 class _Shared:
     """What the nodes of a run and of its sub-flows work out together."""
 
-    def __init__(self) -> None:
-        self.digests = RunDigests(may_import=True)
+    def __init__(self, run: RunState) -> None:
+        self.digests = RunDigests(may_import=not run.restores)
         self.above_secrets: dict[object, set[str]] = {}
 
 
@@ -56,10 +60,11 @@ class CachingExecutor:
         self._inner, self.runs_here = inner, inner.runs_here
         self._step, self._levels = step, _levels(step, run)
         outermost = self._levels[-1][1]
-        shared = outermost.cache_work = outermost.cache_work or _Shared()
+        shared = outermost.cache_work = outermost.cache_work or _Shared(outermost)
         self._digests: RunDigests = shared.digests
         self._shelf = run.services.cache.shelf([(each.plan.flow_key, node.id) for node, each in self._levels])
         self._is_asked = bool(step.data.options.cache or step.block.keeps_results)
+        self._restores = run.restores
         self._is_private = False
         for node, each in self._levels:
             plan = each.plan
@@ -79,6 +84,8 @@ class CachingExecutor:
             self._note(host, tr("Not kept: {reason}.", reason=refusal))
         if key is not None and await self._replay(key, host):
             return
+        if self._restores:
+            raise BlockInputError(tr("Not run"))  # the kind that is not tried again
         if key is None:
             await self._inner.execute(block, values, data, secrets, host)
             return
@@ -161,23 +168,23 @@ class CachingExecutor:
 
     def _load(self, key: Key, entry: CacheEntry, summary: Summary) -> list[tuple[str, Any]] | None:
         """All of the outputs before any is sent, so that damage leaves the firing free to run."""
-        outputs, start = [], 0
-        try:
-            if not summary.holds(self._digests.files):
-                return None
-            for output in summary.outputs:
-                value = unpack([entry.part(start + number) for number in range(output.parts)], key.code)
-                start += output.parts
-                outputs.append((output.pin, value))
-                if output.digest is not None:
-                    self._digests.remember(value, self._step, output.digest)
-        except CacheError:
-            raise
-        except Exception as error:  # such as a class that is gone
-            raise CacheError(
-                tr("A kept result could not be loaded ({reason}), so it ran again.", reason=type(error).__name__)
-            ) from None
-        return outputs
+        with contextlib.suppress(NoDigestError):  # a file that can no longer be read
+            if summary.holds(self._digests.files):
+                return list(self._outputs(key, entry, summary))
+        return None
+
+    def _outputs(self, key: Key, entry: CacheEntry, summary: Summary) -> Iterator[tuple[str, Any]]:
+        start = 0
+        for output in summary.outputs:
+            load = partial(_unpacked, entry, range(start, start + output.parts), key.code)
+            start += output.parts
+            if self._restores and output.digest is not None and output.size >= LEFT_ON_DISK:
+                yield output.pin, Stored(output.digest, output.glimpse, key.code, load)
+                continue
+            value = load()
+            if output.digest is not None:
+                self._digests.remember(value, self._step, output.digest, key.code)
+            yield output.pin, value
 
     # Keeping
 
@@ -192,6 +199,15 @@ class CachingExecutor:
             self._note(host, tr("Not kept: {reason}.", reason=reason))
         except CacheError as error:
             self._note(host, str(error))
+
+
+def _unpacked(entry: CacheEntry, parts: range, code: Mapping[str, Any]) -> Any:
+    buffers = [entry.part(number) for number in parts]
+    try:
+        return unpack(buffers, code)
+    except Exception as error:  # such as a class that is gone
+        reason = type(error).__name__
+        raise CacheError(tr("A kept result could not be loaded ({reason}), and is made anew.", reason=reason)) from None
 
 
 def _secrets_in(run: RunState) -> list[str]:

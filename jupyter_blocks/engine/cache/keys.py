@@ -19,7 +19,7 @@ from ..firing.reporter import Reporter
 from ..planning.plan import Slot
 from ..results.file_watch import paths_in
 from .definitions import Definition
-from .digests import LARGE, Digester, NoDigestError, digest_of_scalars
+from .digests import LARGE, Digested, Digester, NoDigestError, digest_of_scalars
 from .files import FileDigests
 
 FORMAT = f"1 {sys.implementation.cache_tag}"
@@ -35,7 +35,7 @@ class RunDigests:
         self.files = FileDigests()
         self.definitions: dict[int, tuple[Any, Definition]] = {}
         self._may_import = may_import
-        self._large: dict[tuple[int, object], tuple[Any, bytes]] = {}
+        self._large: dict[tuple[int, object], tuple[Any, bytes, Mapping[str, Any]]] = {}
 
     def definition_of(self, subject: Any) -> Definition:
         if id(subject) not in self.definitions:
@@ -45,13 +45,13 @@ class RunDigests:
             definition.renew()
         return definition
 
-    def recall(self, value: Any, origin: object) -> bytes | None:
+    def recall(self, value: Any, origin: object) -> tuple[bytes, Mapping[str, Any]] | None:
         """`origin` tells where the value came from: a block may edit an object, and pass it on as a new value."""
         known = self._large.get((id(value), origin))
-        return None if known is None else known[1]
+        return None if known is None else known[1:]
 
-    def remember(self, value: Any, origin: object, digest: bytes) -> None:
-        self._large[id(value), origin] = value, digest  # the value too, or another could get its address
+    def remember(self, value: Any, origin: object, digest: bytes, code: Mapping[str, Any]) -> None:
+        self._large[id(value), origin] = value, digest, code  # the value too, or another could get its address
         if len(self._large) > MOST_REMEMBERED:
             self._large.pop(next(iter(self._large)), None)
 
@@ -118,16 +118,17 @@ class Key:
         return source, (kept and kept.count) if slot.static else str(firing.tags)
 
     def digest(self, value: Any, origin: object) -> bytes:
-        known = self._digests.recall(value, origin)
+        known = (value.digest, value.code) if isinstance(value, Digested) else self._digests.recall(value, origin)
         if known is not None:
             self.objects.append((value, None))
-            return known
+            self.code = {**known[1], **self.code}
+            return known[0]
         digester = Digester(self.digest_of_code)
         digest = digester.digest(value)
         self.paths += digester.paths
         is_large = digester.size >= LARGE
         if is_large and origin is not None and not digester.paths:
-            self._digests.remember(value, origin, digest)
+            self._digests.remember(value, origin, digest, self.code)
         if digester.has_objects:
             self.objects.append((value, None if is_large else digest))
         return digest

@@ -26,6 +26,20 @@ class Cluster(Executor, Protocol):
     def close(self) -> None: ...
 
 
+def is_cached(step: Step, flow_says: bool | None) -> bool:
+    """The node's own switch decides, then its block's, then `RunState.cache`."""
+    chosen = step.data.options.cache
+    chosen = step.block.keeps_results if chosen is None else chosen
+    return flow_says is not False and bool(flow_says if chosen is None else chosen)
+
+
+def cache_inside(step: Step, flow_says: bool | None, inner: Plan) -> bool | None:
+    """`RunState.cache` for the flow behind a sub-flow node."""
+    if flow_says is False or step.data.options.cache is False:
+        return False
+    return is_cached(step, flow_says) or inner.cache or None
+
+
 class RunState:
     def __init__(
         self,
@@ -51,6 +65,8 @@ class RunState:
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
         self.cache: bool | None = plan.cache or None
         """For the nodes that do not say. False, from the sub-flow node around, overrules those that do."""
+        self.restores = False
+        """Only the cache answers. A firing that it does not hold fails."""
         self.cache_work: Any = None
         """What the cache has worked out so far, until the run ends."""
         self.output_node: str | None = None
@@ -64,11 +80,6 @@ class RunState:
         self.is_stopping = False
         self.on_stop: set[Callable[[], None]] = set()
         """Passes a request to stop on to the runs of sub-flows that are going on."""
-
-    def caches(self, step: Step) -> bool:
-        chosen = step.data.options.cache
-        chosen = step.block.keeps_results if chosen is None else chosen
-        return self.cache is not False and bool(self.cache if chosen is None else chosen)
 
     async def review(self, review: Review, host: Host) -> Mapping[str, Any]:
         if self._approver is not None or not review.pending:

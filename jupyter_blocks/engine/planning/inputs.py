@@ -87,11 +87,11 @@ def _misfit(spec: FieldSpec, label: str, value: Any) -> BlockInputError:
     )
 
 
-def assemble(step: Step, arrived: Mapping[Slot, Any]) -> dict[str, Any]:
+def assemble(step: Step, arrived: Mapping[Slot, Any], slots: list[Slot] | None = None) -> dict[str, Any]:
     """The stored values, with what arrived converted and put in place."""
     values = step.stored.copy()
     in_parts: list[FieldSpec] | None = None
-    for slot in step.slots:
+    for slot in step.slots if slots is None else slots:
         spec, value = slot.spec, arrived[slot]
         if type(value) is slot.scalar_type:
             values[spec.name] = value

@@ -119,6 +119,11 @@ class LatestResults:
         self.inputs, self._watches, self._changed = inputs, None, None
         return records, watches
 
+    def adopt(self, records: Mapping[str, NodeRecord], watches: Iterable[CodeWatch | ToolWatch]) -> None:
+        """Take in the records of a run that was begun apart from these."""
+        self.records, self._watches = {**self.records, **records}, None
+        self.end_run(watches)
+
     def end_run(self, watches: Iterable[CodeWatch | ToolWatch]) -> None:
         look = Look()
         for watch in _code_in(watches):

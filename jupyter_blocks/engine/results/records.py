@@ -67,6 +67,8 @@ class Kept:
     """A pin's latest values, and how many there were."""
 
     __slots__ = ("count", "entries", "seal")
+    on_disk = ""
+    """What the last value is, in a few words, for as long as reading `entries` would load it from the cache."""
 
     def __init__(self, first: tuple[Any, Tags]) -> None:
         self.entries: list[tuple[Any, Tags]] | deque[tuple[Any, Tags]] = [first]

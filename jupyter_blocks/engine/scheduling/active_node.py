@@ -17,6 +17,8 @@ from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...graph.parts import select
 from ..cache.executor import with_cache
+from ..cache.restoring import attempt_to_restore
+from ..cache.stored import loaded
 from ..firing.attempt import attempt
 from ..firing.reporter import Reporter
 from ..firing.run_state import RunState
@@ -67,7 +69,17 @@ class Unit:
 
 class ActiveNode:
     __slots__ = (
-        *("_concurrency", "_executor", "_is_queued", "_is_spent", "_must_wait", "_nodes", "_order", "_pool"),
+        *(
+            "_attempt",
+            "_concurrency",
+            "_executor",
+            "_is_queued",
+            "_is_spent",
+            "_must_wait",
+            "_nodes",
+            "_order",
+            "_pool",
+        ),
         *("_reviews", "_run", "_tap", "_waiters", "inbox", "ready", "record", "running", "step", "unit"),
     )
 
@@ -96,6 +108,7 @@ class ActiveNode:
         self._executor = run.cluster if run.cluster and step.may_leave_kernel else step.block.firing_executor
         if run.cache or step.data.options.cache or step.block.keeps_results:
             self._executor = with_cache(self._executor, step, run)
+        self._attempt = attempt_to_restore if run.restores else attempt
         is_concurrent = self._concurrency > 1 or (run.cluster is not None and self._spreads)
         self._order: deque[Firing] | None = deque() if is_concurrent else None
         self._waiters: list[asyncio.Future[None]] | None = None
@@ -106,13 +119,13 @@ class ActiveNode:
         slot = route.slot
         assert slot is not None
         if route.selector:
-            value = select(value, route.selector)
+            value = select(loaded(value), route.selector)
             if value is None:
                 if not route.source.once:
                     self.record.add_loss("", str(route.link.source))
                 return
         if slot.gathers and self.inbox is not None:
-            self.inbox.gather(route, value)
+            self.inbox.gather(route, loaded(value))
             return
         if slot.retags and tags and (OUTER in tags or len(tags) != len(slot.lineage.streams)):
             numbers = all_tags(tags)
@@ -203,7 +216,7 @@ class ActiveNode:
             while True:
                 reporter = Reporter(run, self, firing)
                 try:
-                    await attempt(reporter, self._executor)
+                    await self._attempt(reporter, self._executor)
                     break
                 except GeneratorExit as raised:
                     if not self._pool.is_at_work:
