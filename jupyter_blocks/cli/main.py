@@ -18,6 +18,7 @@ from ..core.secrets.redaction import redact
 from ..widgets.app.visit import LARGEST_UPLOAD_MB
 from . import blocks, flows
 from .app import app
+from .cache import cache
 from .demo import demo
 from .printing import output_to_stderr
 from .running import run
@@ -51,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks", "trust")
     add("--approve", action="store_true", help=tr("approve every review"))
     add("--scheduler", metavar="ADDRESS", help=tr("run on the Dask cluster with this scheduler"))
+    add("--cache", action="store_true", help=tr("keep results on disk, and use those that were kept"))
     add("-q", "--quiet", action="store_true", help=tr("show no progress"))
     add = command(
         "app", app, tr("Serve a flow as one page, for people who write no Python."), "flow", "blocks", "trust"
@@ -72,6 +74,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--force", action="store_true", help=tr("replace the output if it exists"))
     add = command("history", flows.history, tr("List a flow's recorded runs, newest first."), "flow", "json")
     add("-n", "--limit", type=int, default=20, help=tr("how many runs at most"))
+    add = command("cache", cache, tr("Show the results that are kept on disk, or clear them."), "json")
+    add("verb", nargs="?", choices=("show", "clear"), default="show")
+    add("path", metavar="FLOW", nargs="?", type=Path, help=tr("clear only this flow's"))
+    add("--clear", action="store_true", help=tr("the same as clear"))
     add = command("list", blocks.list_blocks, tr("List the known blocks."), "blocks", "json")
     add("words", metavar="WORD", nargs="*", help=tr("only the blocks that mention every word"))
     add("--refresh", action="store_true", help=tr("import every package and record its blocks again"))

@@ -37,7 +37,9 @@ class _Progress:
             self._pass_on_log(record, is_last=True)
             self._done += 1
             took = f" ({(record.ended or 0) - record.started:.2f} s)" if record.started else ""
-            self._say(record, f"{translate(record.status)}{took} {record.note}".rstrip())
+            kept = record.cached and tr("{kept} of {count} kept", kept=record.cached, count=record.fired)
+            parts = (f"{translate(record.status)}{took}", kept, record.note, record.cache_note)
+            self._say(record, " ".join(part for part in parts if part))
         reported = set(ended)
         self._open = [record for record in self._open if record not in reported]
         for record in self._open:
@@ -78,9 +80,12 @@ def _client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
         ) from None
 
 
-def run(path: Path, inputs: list[str], *, approve: bool, trust: bool, quiet: bool, scheduler: str | None) -> int:
+def run(
+    path: Path, inputs: list[str], *, approve: bool, cache: bool, trust: bool, quiet: bool, scheduler: str | None
+) -> int:
     with output_to_stderr(), contextlib.ExitStack() as stack:
         flow = Flow.load(path, trust=trust)
+        flow.cache |= cache
         runner = workspace_of(flow).runner
         steps = runner.plan().steps.values()
         # What keeps the flow from starting is said first: an agent's unknown tool counts as needing approval.

@@ -141,13 +141,13 @@ class Run:
 
     def __getitem__(self, pin: Pin) -> Any:
         kept = self._kept(pin)
-        if kept and not pin.end.path:
+        if kept and kept.entries and not pin.end.path:
             return kept.entries[-1][0]
         found = _selected(kept, pin)
         if found:
             return found[-1]
         record = self._state.records[pin.end.node_id]
-        reason = record.failures[0].message if record.failures else record.note
+        reason = record.failures[0].message if record.failures else record.note or record.cache_note
         raise NotFoundError(
             f"{pin.end} has no value in this run. The node's status is {record.status}. {reason}".strip()
         )
@@ -162,6 +162,8 @@ class Run:
     def values(self, pin: Pin) -> list[Any]:
         """Every value that the pin yielded. Raises rather than return a list that was cut."""
         kept = self._kept(pin)
+        if kept is not None and not kept.entries:  # it was left on disk, and is damaged
+            raise NotFoundError(f"{pin.end}: {self._state.records[pin.end.node_id].cache_note}")
         if kept is not None and not kept.is_whole:
             raise BlocksError(
                 f"{pin.end} yielded {kept.count:,} values, and the run kept only the last {len(kept.entries):,}. "

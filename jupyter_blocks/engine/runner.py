@@ -186,6 +186,13 @@ class Runner:
         self.last_run = run
         self.on_activity.notify()
 
+    def run_afresh(self, node_id: str) -> Run | None:
+        """What Run again does. The node's kept results stay if it cannot start."""
+        plan = self.plan()
+        if not problems_of((plan.steps[each] for each in with_all_above([plan.steps[node_id]])), {}):
+            self.forget_kept(node_id)
+        return self.start_or_join(from_node=node_id)
+
     def forget_kept(self, node_id: str | None = None) -> None:
         """Those of a node's results that are on disk, or else the whole flow's."""
         if self._services.cache is not None:

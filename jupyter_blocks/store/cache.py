@@ -200,7 +200,7 @@ def _flow_folder(folder: Path, flow: str) -> Path:
     return own
 
 
-def results_in(folder: Path) -> Iterator[tuple[int, int, str]]:
+def _results_in(folder: Path) -> Iterator[tuple[int, int, str]]:
     """When each file was last used, what it takes on disk, and its name."""
     with contextlib.suppress(FileNotFoundError), os.scandir(folder / "results") as files:
         for file in files:
@@ -209,11 +209,22 @@ def results_in(folder: Path) -> Iterator[tuple[int, int, str]]:
                 yield found.st_mtime_ns, -(-found.st_size // BLOCK) * BLOCK, file.name
 
 
-def claims_in(flow_folder: Path) -> list[Path]:
+def sizes_by_flow() -> dict[str, list[int]]:
+    """What each kept result takes on disk, by the flow that made it, or "" if that is not known."""
+    folder = cache_folder()
+    sizes = {name: size for _, size, name in _results_in(folder) if not name.endswith(_UNFINISHED)}
+    found = {}
+    for name in folder.glob("flows/*/name"):
+        keys = {key for claims in _claims_in(name.parent) for key in _keys_in(claims)}
+        found[name.read_text("utf-8", "replace")] = [sizes.pop(key) for key in keys & sizes.keys()]
+    return {flow: each for flow, each in {**found, "": [*sizes.values()]}.items() if each}
+
+
+def _claims_in(flow_folder: Path) -> list[Path]:
     return [each for each in flow_folder.glob("*") if each.name != "name" and not each.suffix]
 
 
-def keys_in(claims: Path) -> set[str]:
+def _keys_in(claims: Path) -> set[str]:
     try:
         return {key for key in claims.read_text(errors="replace").split() if key.isalnum()}
     except OSError:
@@ -242,7 +253,7 @@ class DiskCache:
         with contextlib.suppress(OSError):
             if folder.is_dir():
                 own = _flow_folder(folder, flow)
-                remove_claimed(folder, claims_in(own) if node is None else [own / name])
+                _remove_claimed(folder, _claims_in(own) if node is None else [own / name])
                 _write_whole(own / f"{name}.x", [str(now).encode()])
 
     def forgotten_at(self, folder: Path, flow: str, node: str) -> int:
@@ -263,16 +274,16 @@ class DiskCache:
             self._room[folder, limit] = room
 
 
-def remove_claimed(folder: Path, claims: Sequence[Path]) -> None:
+def _remove_claimed(folder: Path, claims: Sequence[Path]) -> None:
     for each in claims:
-        for key in keys_in(each):
+        for key in _keys_in(each):
             (folder / "results" / key).unlink(missing_ok=True)
         each.unlink(missing_ok=True)
 
 
 def _trim(folder: Path, limit: int) -> int:
     """Remove the least recently used, and give the size that is left."""
-    files = sorted(results_in(folder))
+    files = sorted(_results_in(folder))
     total, removed = sum(size for _, size, _ in files), set()
     aim = limit * 0.9 if total > limit else limit  # with room to spare, or each write would measure again
     abandoned = time.time_ns() - ABANDONED_SECONDS * 10**9
@@ -283,8 +294,8 @@ def _trim(folder: Path, limit: int) -> int:
                 total -= size
                 removed.add(name)
     for flow in (folder / "flows").iterdir() if removed else ():
-        for claims in claims_in(flow):
-            keys = keys_in(claims)
+        for claims in _claims_in(flow):
+            keys = _keys_in(claims)
             if keys & removed:
                 _write_whole(claims, ["".join(f"{key}\n" for key in keys - removed).encode()])
     return total

@@ -9,6 +9,7 @@ from typing import Any
 from ...core.schemas.fields import UNSET
 from ...core.services import CacheError
 from ..planning.lineage import Tags
+from ..results.file_watch import FileWatch
 from ..results.records import Kept, NodeRecord
 from .digests import Digested
 
@@ -16,7 +17,7 @@ LEFT_ON_DISK = 4_000_000  # bytes; a smaller value is loaded at once, so that it
 
 
 class Stored(Digested):
-    """Takes the value's place on the wires while a flow's results are restored. The nodes below need only its digest."""
+    """Takes its place on the wires while a flow's results are restored. The nodes below need only its digest."""
 
     def __init__(self, digest: bytes, glimpse: str, code: Mapping[str, Any], load: Callable[[], Any]) -> None:
         self.digest, self.code, self.glimpse = digest, code, glimpse
@@ -42,22 +43,24 @@ def loaded(value: Any) -> Any:
 class StoredKept(Kept):
     """A pin's values, of which some are on disk."""
 
-    __slots__ = ("_entries", "_record", "on_disk")
+    __slots__ = ("_entries", "_files", "_record", "on_disk")
 
     def __init__(self, kept: Kept, record: NodeRecord) -> None:
         self._entries, self.count, self.seal = list(kept.entries), kept.count, None
         self._record = record
+        self._files = record.files = record.files or FileWatch()
         self.on_disk = repr(self._entries[-1][0]) if type(self._entries[-1][0]) is Stored else "…"
 
     @property
     def entries(self) -> list[tuple[Any, Tags]]:  # type: ignore[override]
-        """Empty if they turn out to be damaged. The node is then due to run again."""
+        """Empty if they turn out to be damaged. The node is then stale."""
         if self.on_disk:
             try:
                 self._entries = [(loaded(value), tags) for value, tags in self._entries]
             except CacheError as error:
                 self._entries = []
-                self._record.is_finished, self._record.cache_note = False, str(error)
+                self._record.cache_note = str(error)
+                self._files.is_spoilt = True
             self.on_disk = ""
         return self._entries
 

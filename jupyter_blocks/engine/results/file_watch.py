@@ -52,6 +52,9 @@ def _state_of(path: PurePath) -> object:
 
 
 class FileWatch:
+    is_spoilt = False
+    """The file in which the results themselves were kept is damaged."""
+
     def __init__(self) -> None:
         self._states: dict[PurePath, object] = {}
 
@@ -64,4 +67,6 @@ class FileWatch:
         self._states = {path: _state_of(path) for path in self._states}
 
     def changed(self) -> bool:
-        return any(state is _TOO_MANY or _state_of(path) != state for path, state in self._states.copy().items())
+        return self.is_spoilt or any(
+            state is _TOO_MANY or _state_of(path) != state for path, state in self._states.copy().items()
+        )

@@ -12,7 +12,7 @@ from ...core.schemas.complaints import complaints_of
 
 FORMAT: Final = "jupyter_blocks.flow"
 VERSION: Final = 2
-KEYS_OF_VERSION_2 = frozenset({"auto_run", "with_code", "import", "defines", "packages"})
+KEYS_OF_VERSION_2 = frozenset({"auto_run", "cache", "with_code", "import", "defines", "packages"})
 """A flow with none of these, and no tool stored by its key, is written as version 1, which earlier releases open."""
 SUFFIX = ".flow.json"
 
@@ -83,6 +83,7 @@ class NodeEntry(_Entry):
     enable_filling: bool | None = Field(default=None, description="A language model supplies its missing inputs")
     local: bool | None = Field(default=None, description="It stays in the kernel when the flow runs on a cluster")
     auto_run: bool | None = Field(default=None, description="False keeps an edit from starting it. From version 2 on.")
+    cache: bool | None = Field(default=None, description="Its results are kept on disk. From version 2 on.")
     from_code: list[str] = Field(default=[], description="The pins that still hold what flow.add last gave them")
     code_gave: dict[str, Any] = Field(default={}, description="What flow.add last gave the pins edited since")
 
@@ -100,6 +101,7 @@ class FlowEntry(_Entry):
 
     name: str = "Flow"
     description: str = ""
+    cache: bool = Field(default=False, description="Its nodes' results are kept on disk. From version 2 on.")
     nodes: dict[str, NodeEntry] = Field(description="By id")
     links: list[LinkEntry] = Field(default=[], description="In the order made, which is how they are gathered")
     positions: dict[str, tuple[FiniteFloat, FiniteFloat]] = Field(default={}, description="[x, y] by node id")

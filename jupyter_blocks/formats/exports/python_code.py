@@ -127,6 +127,7 @@ class _FlowCode:
     def __init__(self, script: _Script, graph: Graph) -> None:
         self._script, self._graph, self._flow = script, graph, script.flows[graph]
         self._lines = [f"{self._flow} = jb.Flow({quoted(masked(graph.name))})"]
+        self._lines += [f"{self._flow}.cache = True"] if graph.cache else []
         self._names: dict[str, str] = {}
         """The variable of each node that was added so far, and of each wired widget that has one."""
         for node in graph.nodes.values():

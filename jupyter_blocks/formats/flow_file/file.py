@@ -187,6 +187,7 @@ class FlowFile:
                 reader.add_to(graph, earlier)
                 graph.name, graph.description, graph.folder = source.document.name, source.document.description, folder
                 graph.with_code = source.document.with_code or None
+                graph.set_cache(source.document.cache)
                 self.is_unconfirmed = True
                 self.is_foreign = self.has_foreign_layout = source.is_foreign
         finally:
@@ -410,7 +411,8 @@ def _way_out(error: FlowFileError) -> str:
 
 
 def _only_widgets_moved(change: Change) -> bool:
-    return all(isinstance(after, NodeData) and before and is_hidden(after) for before, after in change.steps)
+    moves = (isinstance(after, NodeData) and before and is_hidden(after) for before, after in change.steps)
+    return change.cache is None and all(moves)
 
 
 def _refuse_unless_readable(document: dict[str, Any], content: bytes) -> None:

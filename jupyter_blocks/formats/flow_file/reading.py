@@ -211,6 +211,7 @@ class Reader:
                 raise fault_at(at, f"{tr('There is no sub-flow {name}.', name=repr(key))} {suggest(key, flows)}")
             graph = Graph(flows[key].name)
             graph.description, graph.folder = flows[key].description, self._folder
+            graph.cache = flows[key].cache
             with graph.edit():
                 self._add(graph, flows[key], ("flows", key), prefix, {})
             try:

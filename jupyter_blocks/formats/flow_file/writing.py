@@ -72,7 +72,8 @@ class Writer:
         entries, positions = dict(sorted(self._blocks.entries.items())), flow.pop("positions", None)
         rest = present(with_code=graph.with_code, code=self._blocks.code, blocks=entries, flows=self._flows)
         nodes = [node for each in (flow, *self._flows.values()) for node in each["nodes"].values()]
-        is_new = any(KEYS_OF_VERSION_2 & each.keys() for each in (rest, *entries.values(), *nodes)) or self._has_tools
+        parts = (flow, rest, *self._flows.values(), *entries.values(), *nodes)
+        is_new = any(KEYS_OF_VERSION_2 & each.keys() for each in parts) or self._has_tools
         return {"format": FORMAT, "version": 2 if is_new else 1, **flow, **rest, **present(positions=positions)}
 
     def _flow(self, graph: Graph, prefix: str, only: Collection[str] | None = None) -> dict[str, Any]:
@@ -84,7 +85,7 @@ class Writer:
         self._open.pop()
         return {
             "name": masked(graph.name),
-            **present(description=masked(graph.description)),
+            **present(description=masked(graph.description), cache=graph.cache and only is None),
             "nodes": entries,
             "links": [
                 {"from": _end(source), "to": _end(target), **({} if static is None else {"static": static})}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.block.base import Block
+from ...core.block.kinds import BlockCategory
 from ...core.errors import BlockInputError, EditError
 from ...core.schemas.fields import UNSET
 from ...core.types.values import is_plain, nesting_fault, same, snapshot
@@ -25,6 +26,17 @@ def add_node(graph: Graph, block: Block, node_id: str | None = None, keywords: M
         graph.swap(None, NodeData(node_id, block))
         set_inputs(graph, node_id, keywords)
     return node_id
+
+
+def keep_if_it_asks_a_model(graph: Graph, node_id: str) -> None:
+    """For a node that is added on the canvas, where the switch is in sight. Code may count on a fresh answer."""
+    node = graph.node(node_id)
+    if (
+        BlockCategory.AI in node.block.categories
+        and node.block.keeps_results is None
+        and not node.block.may_need_review
+    ):
+        change_node(graph, node_id, options=node.options._replace(cache=True))
 
 
 def by_pin_name(block: Block, keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from ...graph.data import End, Link
 from ...graph.edits.copying import move_clear_of
 from ...graph.edits.drawn_wires import attach, describe_input, draw_wire
 from ...graph.edits.links import set_static
-from ...graph.edits.nodes import add_node, change_node, move_nodes, remove_all
+from ...graph.edits.nodes import add_node, change_node, keep_if_it_asks_a_model, move_nodes, remove_all
 from ...graph.edits.redefining import rewrite
 from ...graph.edits.replacing import replace_block
 from ...graph.graph import Graph
@@ -113,6 +113,7 @@ class Commands:
     def _add(self, chosen: Block, position: Sequence[float], wire: LooseEnd | None) -> None:
         with self.graph.edit():
             node_id = add_node(self.graph, chosen, None, {})
+            keep_if_it_asks_a_model(self.graph, node_id)
             self.on_move({node_id: position})
             if wire is not None:
                 self.on_attach(wire, node_id)

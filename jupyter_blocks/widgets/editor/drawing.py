@@ -147,7 +147,7 @@ class Drawing:
     def glimpses(self) -> dict[str, Glimpse]:
         drawn: dict[str, tuple[object, Glimpse]] = {}
         for node_id, record in list(self.workspace.records.items()):
-            mark = (record, [kept.count for kept in list(record.kept.values())])
+            mark = (record, [(kept.count, kept.on_disk) for kept in list(record.kept.values())])
             arriving = record.model_use and record.model_use.text_so_far
             if arriving:
                 drawn[node_id] = None, Glimpse(text=" ".join(clip(arriving, LONGEST_TEXT // 2, keep_end=True).split()))
@@ -172,7 +172,7 @@ def _state(record: NodeRecord | None, status: NodeStatus, problem: ProblemKind |
         state["counts"] = counts
     if status == "running" and record.progress and record.progress[0] is not None:
         state["progress"] = round(record.progress[0], 2)
-    note = note_text(record, graph)
+    note = f"{note_text(record, graph)} {record.cache_note}".strip()
     if status != "running" and record.model_use:  # its remarks would hide a reply as it arrives
         note = " ".join([note, *record.model_use.remarks]).strip()
     message = failure_text(record, record.failures[0]) if status == "failed" and record.failures else note

@@ -28,6 +28,7 @@ from .commands import LONGEST_NOTICE, Commands
 from .drawing import LONGEST_MESSAGE, Drawing
 from .earlier_runs import EarlierRuns
 from .inspector import NodeInspector
+from .keeping import CacheSection
 from .levels import levels_down_to
 from .overview import Overview
 from .problems import Problems, place_of
@@ -163,7 +164,8 @@ class FlowEditor(Stack):
 
     def _footers(self) -> list[Any]:
         root = self._root
-        return [PageSection(root, self._preview), SharingSection(root, self._perform), EarlierRuns(self._flow)]
+        sections = [CacheSection(root), PageSection(root, self._preview), SharingSection(root, self._perform)]
+        return [*sections, EarlierRuns(self._flow)]
 
     def close(self) -> None:
         if self.comm is not None and hasattr(self, "_follower"):

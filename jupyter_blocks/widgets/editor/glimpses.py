@@ -25,6 +25,9 @@ MOST_PARTS = 12
 
 
 def glimpse_of(record: NodeRecord) -> Glimpse:
+    on_disk = [kept.on_disk for kept in list(record.kept.values()) if kept.on_disk]
+    if on_disk or not all(kept.entries for kept in list(record.kept.values())):  # a card is no reason to load it
+        return Glimpse(text="\n".join(on_disk[:MOST_PINS])) if on_disk else Glimpse()
     glimpse = with_row_counts(_of_outputs(record), record)
     for pin, kept in list(record.kept.items()):
         parts = [] if is_secret_output(record, pin) else _parts_of(kept.entries[-1][0])

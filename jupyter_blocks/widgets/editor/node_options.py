@@ -6,11 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ...core.block.kinds import BlockType
 from ...core.language import later, tr, translate
 from ...core.schemas.fields import UNSET, SchemaField, specs_of
 from ...core.schemas.schema import check_values
 from ...graph.data import NodeData, Options
 from ...graph.edits.nodes import change_node
+from ...graph.nesting import inner_graph
 from ...workspace import Workspace
 from ..forms.control import Scope
 from ..forms.fields import Fields
@@ -41,6 +43,7 @@ class _Shown(BaseModel):
         ge=1,
     )
     auto_run: bool = _field(True, later("Run after edits"), later("While the flow's Auto-run is on"))
+    cache: bool = _field(False, later("Keep results"), later("The same inputs then get the same answer, from disk"))
 
 
 def _chosen(node: NodeData) -> dict[str, Any]:
@@ -78,10 +81,19 @@ class NodeOptions(Stack):
         if self._complain() & {name} or node is None:
             return
         value = _DEFAULTS[name] if value is UNSET else getattr(_Shown.model_validate({name: value}), name)
+        if name == "cache" and value == self._is_cached_unasked(node):
+            value = None
         if value != getattr(node.options, name):
             changed = {name: value}
             self._shown = {key: each for key, each in (self._shown | changed).items() if each != _DEFAULTS[key]}
             change_node(self._graph, self._node_id, options=node.options._replace(**changed))
+
+    def _is_cached_unasked(self, node: NodeData) -> bool:
+        """By its block's or its flow's say."""
+        if node.block.keeps_results is not None:
+            return node.block.keeps_results
+        graphs = (self._graph, self._workspace.outermost.graph, inner_graph(node.block))
+        return any(graph and graph.cache for graph in graphs) and not node.block.gives_live_results(node.values)
 
     def _complain(self) -> set[object]:
         assert self._fields is not None
@@ -103,3 +115,9 @@ class NodeOptions(Stack):
         row = self._fields.row("auto_run")
         row.set_blocked("" if step.is_harmless else tr("An edit never starts this block."))
         row.show(step.starts_unasked)
+        is_border = step.block.block_type in (BlockType.INPUT, BlockType.OUTPUT)
+        is_never_kept = step.inner is None and (is_border or step.block.acts_outside(step.stored))
+        is_asked = step.data.options.cache
+        row = self._fields.row("cache")
+        row.set_blocked(tr("This block runs each time.") if is_never_kept else "")
+        row.show(not is_never_kept and (self._is_cached_unasked(step.data) if is_asked is None else is_asked))

@@ -35,6 +35,7 @@ class NodeOutputs(RecordView):
         self._workspace, self._node_id, self._form = workspace, node_id, form
         if workspace is workspace.outermost:  # a sub-flow is repeated as a whole, from its own node
             self._repeat = lambda: workspace.runner.start_or_join(from_node=node_id, repeats=True)
+            self._run_afresh = lambda: workspace.runner.run_afresh(node_id)
         self.graph = workspace.graph
         self._follower = Follower(workspace, self._follow)
         self._follower.draw_now()

@@ -9,6 +9,7 @@ from ...core.errors import BlocksError
 from ...core.firing.review import Review
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
+from ...core.secrets.redaction import clip
 from ...engine.results.records import NodeRecord, NodeStatus
 from ...graph.graph import Graph
 from ..markup import join, tag
@@ -17,15 +18,17 @@ from ..parts import Stack, set_class
 from .explanations import note_text
 from .failures import Failures
 from .firings import Firings
+from .kept import kept_sentence
 from .model_use import model_html
 from .pin_output import PinOutput
 from .review_card import ReviewCard
-from .status import is_secret_output, log_html, source_of, status_html
+from .status import LONGEST_WARNING, is_secret_output, log_html, source_of, status_html
 
 CodeFor = Callable[[str], tuple[str, str]]
 
 
 class RecordView(Stack):
+    _is_stale = False
     graph: Graph | None = None
     """With it, a note calls other nodes by their titles."""
 
@@ -36,6 +39,8 @@ class RecordView(Stack):
         self._drawn: dict[str, object] = {}
         self._repeat: Callable[[], object] | None = None
         """Runs the node again with the calls that were done, where a view can start a run."""
+        self._run_afresh: Callable[[], object] | None = None
+        """Runs the node again without its kept results."""
         self._record: NodeRecord | None = None
         self._refusal: tuple[object, str] = (None, "")
         """Why that could not start, and for which state of the record that holds."""
@@ -44,7 +49,7 @@ class RecordView(Stack):
         """Not until there is something to show: a form that never runs costs less."""
         self._status, self._failures, self._log = Panel(), Failures(), Panel("jb-log")
         self._model = Panel("jb-model")
-        self._skipped, self._warnings = Panel(repeat=self._ask_to_repeat), Panel()
+        self._skipped, self._warnings = Panel(repeat=self._ask_to_repeat, afresh=self._ask_to_run_afresh), Panel()
         self._review, self._pins = Stack(), Stack([], "jb-pins")
         self._firings = Firings() if self._shows_firings else None
         notes = [self._status, self._review, self._skipped, self._warnings, self._failures, self._model]
@@ -70,6 +75,7 @@ class RecordView(Stack):
             self._review.replace([ReviewCard(review) for review in reviews[:1]])
         for card in self._review.children:
             card.draw()
+        self._is_stale = status == "stale"
         self._draw_skipped(record)
         self._failures.show(record, note_text(record, self.graph))
         self._model.value = model_html(record.model_use)
@@ -87,15 +93,25 @@ class RecordView(Stack):
         note = record.calls and record.calls.note
         again = self._repeat and self._skipped.button("repeat", "", tr("Offer them again"), class_="jb-link")
         refusal = self._refusal[1] if self._refusal[0] == (record, record.status) else ""
+        is_kept = record.cached > 0 and record.ended is not None and not self._is_stale
+        afresh = self._run_afresh and self._skipped.button("afresh", "", tr("Run again"), class_="jb-link")
         self._skipped.value = join(
+            is_kept and tag("div", kept_sentence(record), " ", afresh, class_="jb-remark jb-filled"),
+            record.cache_note and tag("div", clip(record.cache_note, LONGEST_WARNING), class_="jb-remark"),
             note and tag("div", note, " ", again, class_="jb-remark"),
             refusal and tag("div", refusal, class_="jb-error", role="alert"),
         )
 
     def _ask_to_repeat(self, _: str) -> None:
+        self._start(self._repeat)
+
+    def _ask_to_run_afresh(self, _: str) -> None:
+        self._start(self._run_afresh)
+
+    def _start(self, start: Callable[[], object] | None) -> None:
         try:
-            if self._repeat is not None:
-                self._repeat()
+            if start is not None:
+                start()
         except BlocksError as error:
             if self._record is not None:
                 self._refusal = (self._record, self._record.status), str(error)

@@ -59,6 +59,8 @@ class RunView(Stack):
         ]
         rest = len(self._records) - len(listed)
         counts = tr("{fired} of {count} nodes ran", fired=len(self._run.fired), count=len(self._records))
+        if self._run.cached:
+            counts += f" · {tr('{count} from the cache', count=len(self._run.cached))}"
         name = tag("span", translate(STATUS_NAMES[self._run.status]), class_="jb-status", data_state=self._run.status)
         self._list.value = join(
             tag("div", name, tag("span", counts), class_="jb-status-line"),

@@ -14,6 +14,7 @@ from ...core.secrets.redaction import clip
 from ...engine.results.records import NodeRecord, NodeStatus
 from ..markup import LONGEST_PREVIEW, join, tag
 from ..messages import ShownStatus
+from .kept import kept_detail
 from .model_use import tokens_text, total_text
 from .viewer import Source
 
@@ -59,6 +60,8 @@ def duration_text(seconds: float) -> str:
 
 def detail_of(record: NodeRecord, *, in_full: bool = False) -> str:
     """How long it took, how many items it gave, and how many tokens it used."""
+    if record.cached and not in_full:
+        return kept_detail(record)
     parts = []
     if record.started is not None:
         elapsed = (record.ended or time.perf_counter()) - record.started

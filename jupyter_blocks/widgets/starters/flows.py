@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...core.language import later, tr, translate
 from ...core.registry.registry import registry
-from ...graph.edits.nodes import add_node
+from ...graph.edits.nodes import add_node, keep_if_it_asks_a_model
 from ...graph.graph import Graph
 from ...graph.pins import Pins
 from ..messages import StarterView
@@ -61,7 +61,8 @@ def starter_views() -> list[StarterView]:
 
 def add_starter(graph: Graph, key: str) -> None:
     def add(block: str, node_id: str, **inputs: Any) -> Pins:
-        return Pins(graph, add_node(graph, registry.get(block), node_id, inputs), is_output=True)
+        keep_if_it_asks_a_model(graph, add_node(graph, registry.get(block), node_id, inputs))
+        return Pins(graph, node_id, is_output=True)
 
     with graph.edit():
         table = add("ReadTableBlock", "read", path=_sample_in(graph.folder or Path.cwd()).name)["table"]

@@ -73,7 +73,7 @@ class Arrivals:
         pin = next((name for name in (*field.depends_on, *for_tables) if name in for_tables), None)
         if pin is None and any(map(_takes_tables, node.block.output_pins.values())):
             record = self._workspace.records.get(node.id)
-            given = [kept.entries[-1][0] for kept in list(record.kept.values())] if record else []
+            given = [kept.entries[-1][0] for kept in list(record.kept.values()) if kept.entries] if record else []
             return self._from(node, next(filter(is_frame, given), None))
         value = UNSET if pin is None else self.value_of(pin)
         table = value if is_frame(value) else None
