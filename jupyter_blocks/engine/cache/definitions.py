@@ -232,7 +232,7 @@ def _may_configure(value: Any) -> bool:
 
 def name_of(code: Any) -> str:
     """Of a class or a function. A cell's or a lone file's module may be called otherwise in another process."""
-    return code.__qualname__ if is_loose(code) else f"{code.__module__}:{code.__qualname__}"  # type: ignore[no-any-return]
+    return code.__qualname__ if is_loose(code) else f"{code.__module__}:{code.__qualname__}"
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,7 @@ CODE = (FunctionType, type, ModuleType)
 
 _NO_REFERENCES = 2  # marshal's last format that writes equal values alike
 _PLUMBING = frozenset({"_thread", "threading", "_abc", "ssl", "logging", "_contextvars", "asyncio.locks", "weakref"})
-_LOOKUPS = (MappingProxyType, type({}.keys()), type({}.values()), type({}.items()))
+_LOOKUPS: tuple[type, ...] = (MappingProxyType, type({}.keys()), type({}.values()), type({}.items()))
 
 
 class NoDigestError(Exception):

@@ -58,7 +58,7 @@ class FileDigests:
 
     def of_path(self, path: PurePath, stamps: dict[str, object]) -> list[tuple[str, bytes]]:
         """A file, all that lies in a folder, or all that a pattern matches. `stamps` gets each one's."""
-        found = []
+        found: list[tuple[str, bytes]] = []
         for name, size, _ in files_at(path):
             stamps[name] = stamp_of(name)
             if len(found) >= MOST_FILES or (size >= 0 and stamps[name] is None):  # a pipe or a device

@@ -28,8 +28,8 @@ from .commands import LONGEST_NOTICE, Commands
 from .drawing import LONGEST_MESSAGE, Drawing
 from .earlier_runs import EarlierRuns
 from .inspector import NodeInspector
-from .keeping import CacheSection
 from .levels import levels_down_to
+from .node_options import CacheSection
 from .overview import Overview
 from .problems import Problems, place_of
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import ipywidgets
 from pydantic import BaseModel
 
 from ...core.block.kinds import BlockType
@@ -16,7 +17,9 @@ from ...graph.nesting import inner_graph
 from ...workspace import Workspace
 from ..forms.control import Scope
 from ..forms.fields import Fields
-from ..parts import Stack, button, set_class
+from ..markup import tag
+from ..page import Panel
+from ..parts import Stack, button, make, set_class
 
 _DEFAULTS = Options()._asdict()
 
@@ -121,3 +124,23 @@ class NodeOptions(Stack):
         row = self._fields.row("cache")
         row.set_blocked(tr("This block runs each time.") if is_never_kept else "")
         row.show(not is_never_kept and (self._is_cached_unasked(step.data) if is_asked is None else is_asked))
+
+
+class CacheSection(Stack):
+    """The flow's own switch for the cache, which holds for the nodes that do not say."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._graph = workspace.graph
+        label = tr("Keep the flow's results")
+        self._switch = make(ipywidgets.Checkbox, "jb-checkbox", description=label, indent=False)
+        self.draw()
+        self._switch.observe(self._switched, "value")
+        about = tr("On this computer, so that a stopped run goes on where it was, and results outlast a restart")
+        super().__init__([self._switch, Panel(value=tag("div", about, class_="jb-help"))], "jb-page-section")
+
+    def _switched(self, _: object) -> None:
+        if self._switch.value != self._graph.cache:
+            self._graph.set_cache(self._switch.value)
+
+    def draw(self) -> None:
+        self._switch.value = self._graph.cache

@@ -6,19 +6,15 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.engine.cache import executor
 from tests.widgets.helpers import act, command, labelled, press, wait_until, words_of
 
 fired = []
-loaded = []
 
 
 class Heavy:
     def __init__(self, n):
         self.weights = np.full(600_000, n)
-
-    def __setstate__(self, state):
-        loaded.append(1)
-        vars(self).update(state)
 
 
 @jb.block
@@ -34,6 +30,16 @@ def weigh_heavy(model: Heavy, extra: int = 0) -> int:
 
 
 @pytest.fixture
+def loaded(monkeypatch):
+    """A 1 for each time that a value with an array is read from disk."""
+    times, unpack = [], executor.unpack
+    monkeypatch.setattr(
+        executor, "unpack", lambda parts, code: times.extend([1] * (len(parts) > 1)) or unpack(parts, code)
+    )
+    return times
+
+
+@pytest.fixture
 def path(tmp_path):
     flow = jb.Flow("Study")
     flow.cache = True
@@ -43,7 +49,6 @@ def path(tmp_path):
     flow.save(tmp_path / "study.flow.json")
     flow.run()
     fired.clear()
-    loaded.clear()
     return flow.path
 
 
@@ -51,7 +56,7 @@ def statuses(flow):
     return {node.id: node.status for node in flow.nodes}
 
 
-def test_a_flow_opens_with_its_results_and_a_large_one_stays_on_disk_until_it_is_needed(path):
+def test_a_flow_opens_with_its_results_and_a_large_one_stays_on_disk_until_it_is_needed(path, loaded):
     flow = jb.Flow.load(path)
     editor = jb.FlowEditor(flow)
     canvas = editor._canvas
@@ -65,7 +70,7 @@ def test_a_flow_opens_with_its_results_and_a_large_one_stays_on_disk_until_it_is
     assert (flow.update().outputs, fired, loaded) == ({"weight": [8]}, ["weigh"], [1])
 
 
-def test_a_large_value_stays_on_disk_through_the_pins_of_a_sub_flow(path):
+def test_a_large_value_stays_on_disk_through_the_pins_of_a_sub_flow(path, loaded):
     flow = jb.Flow.load(path)
     editor = jb.FlowEditor(flow)
     command(editor, "group", nodes=["make"])

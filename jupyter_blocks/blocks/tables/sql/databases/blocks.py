@@ -29,8 +29,9 @@ from ...._authoring import (
 )
 from ...._shared.saving import with_row_labels
 from .._arrow import Log, to_arrow
-from .._sandbox import alike, folded, is_volatile
+from .._sandbox import alike, folded
 from .._stopping import Interrupter, interruptibly
+from .._volatile import is_volatile
 from ._address import FileOrServer, file_or_server, is_server
 from ._database import Database, Table, require_fit
 from ._opening import open_database
