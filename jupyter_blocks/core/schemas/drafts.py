@@ -1,9 +1,9 @@
-"""What a form holds where it shows something that is not a value."""
+"""What a form holds where it shows something that is not a value, or not yet one."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ..language import tr, translate
@@ -31,6 +31,19 @@ class Draft:
     def __repr__(self) -> str:
         is_text = isinstance(self.shown, str)  # parts may be secret
         return f"<{tr('not a value: {text}', text=self.shown) if is_text else tr('not filled in')}>"
+
+
+class TypedFields(dict[str, Any]):
+    """Stored in place of a record that is invalid, or whose validators change what was typed. The run validates it."""
+
+    def __init__(
+        self, kind: type, fields: Mapping[str, Any], record: Any = UNSET, validated: Collection[str] = ()
+    ) -> None:
+        super().__init__(fields)
+        self.kind = kind
+        self.record = record
+        self.validated = validated
+        """The fields that came out of a record, and would change if they were validated again."""
 
 
 def draft_complaints(value: Any) -> list[Complaint]:

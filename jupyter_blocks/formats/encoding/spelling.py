@@ -18,7 +18,7 @@ from ...core.block.base import LOOSE_MODULE_PREFIX
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.schemas.drafts import Draft
 from ...core.schemas.fields import FieldSpec, specs_of
-from .values import CLASS_TAGS, TEXT_CODECS, class_named, classes_of, tag_of
+from .values import CLASS_TAGS, TEXT_CODECS, Decoder, class_named, classes_of, is_made_by_its_fields, tag_of
 
 LINE_WIDTH = 100
 
@@ -114,6 +114,9 @@ class ExpressionWriter:
 
     def __init__(self, names: Namespace, spec: FieldSpec | None) -> None:
         self._names, self._classes = names, classes_of(spec)
+        self._decoder = Decoder(spec)
+        self.altered: str | None = None
+        """The class of a record that the script cannot make as it is."""
 
     def spell(self, encoded: Any) -> str:
         if isinstance(encoded, str):
@@ -129,7 +132,11 @@ class ExpressionWriter:
         if tag in TEXT_CODECS:
             return self._simple(TEXT_CODECS[tag].read(encoded[tag]), encoded[tag])
         if tag in CLASS_TAGS:
-            return self._instance(tag, class_named(self._classes, encoded[tag]), encoded["value"])
+            cls = class_named(self._classes, encoded[tag])
+            record = self._decoder.decode(encoded) if tag == "$record" else None
+            if type(record) is cls and not is_made_by_its_fields(record):
+                self.altered = encoded[tag]
+            return self._instance(tag, cls, encoded["value"])
         items = [self.spell(item) for item in encoded[tag]]
         if tag == "$draft":  # the script is refused as the flow is
             reason, choice, *shown = items

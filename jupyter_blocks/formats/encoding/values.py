@@ -25,11 +25,13 @@ from pydantic import BaseModel, RootModel
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.language import tr
 from ...core.registry.registry import registry
-from ...core.schemas.drafts import Draft
+from ...core.schemas.drafts import Draft, TypedFields
 from ...core.schemas.fields import UNSET, FieldSpec, specs_of
 from ...core.schemas.model_pins import TOOLS_FORMAT
+from ...core.schemas.schema import copy_to_check
 from ...core.secrets.redaction import SECRET_TYPES, SecretText, Values, has_masked_password
 from ...core.types.annotations import adapter_for, is_instance, is_literal, is_record, members, mentions
+from ...core.types.values import same
 from ...graph.data import End
 from ...graph.pins import Pin
 from .document import DEEPEST_VALUE
@@ -165,7 +167,10 @@ class Encoder:
         if kind is list:
             return [self.encode(item, depth + 1) for item in value]
         if isinstance(value, dict):
-            if kind is not dict and kind is not Values:
+            if isinstance(value, TypedFields):
+                if value.validated:  # these come back as if they had been typed
+                    self.simplified = value.kind.__name__
+            elif kind is not dict and kind is not Values:
                 self.simplified = kind.__name__
             return self._mapping(value, depth + 1)
         if kind in _COLLECTIONS.values():
@@ -338,9 +343,29 @@ class Decoder:
 def _build(cls: Any, tag: str, plain: Any) -> Any:
     if tag == "$enum" and issubclass(cls, enum.Enum):
         return cls(plain)
-    if tag == "$record" and issubclass(cls, BaseModel):
-        model = cls(**plain) if issubclass(cls, RootModel) else cls.model_validate(plain, by_name=True)
-        # The values were validated when the model was first made; a validator must not change them twice.
-        kept = {name: item for name, item in plain.items() if type(getattr(model, name, ...)) is type(item)}
-        return model.model_copy(update=kept)
-    return cls(**plain) if tag == "$record" and is_record(cls) else _adapter(cls).validate_python(plain)
+    if tag != "$record" or not is_record(cls):
+        return _adapter(cls).validate_python(plain)
+    record = _constructed(cls, plain)
+    # The values were validated when the record was first made; a validator must not change them twice.
+    kept = {name: item for name, item in plain.items() if type(getattr(record, name, ...)) is type(item)}
+    if isinstance(record, BaseModel):
+        return record.model_copy(update=kept)
+    for name in kept if dataclasses.is_dataclass(cls) else ():
+        object.__setattr__(record, name, kept[name])  # it may be frozen
+    return record
+
+
+def _constructed(cls: Any, fields: dict[str, Any]) -> Any:
+    own = copy_to_check(fields)
+    is_model = issubclass(cls, BaseModel) and not issubclass(cls, RootModel)
+    return cls.model_validate(own, by_name=True) if is_model else cls(**own)
+
+
+def is_made_by_its_fields(record: Any) -> bool:
+    """Whether its class makes the same record of its fields, as it does not if a validator divides one by 100."""
+    fields = dict(_fields_of(record))
+    try:
+        again = dict(_fields_of(_constructed(type(record), fields)))
+    except Exception:  # a user's validator may raise anything
+        return False
+    return all(same(item, again.get(name)) or repr(item) == repr(again.get(name)) for name, item in fields.items())

@@ -166,6 +166,15 @@ class _FlowCode:
         self._script.notes.append(masked(str(note)))
         self._lines.append(comment(tr("Left out: {note}", note=self._script.notes[-1])))
 
+    def _warn_of_validators(self, field: str, kind: str) -> None:
+        note = tr(
+            "{field}: these values of {type} are validated already, and the script would change them again.",
+            field=field,
+            type=kind,
+        )
+        self._script.notes.append(masked(note))
+        self._lines.append(comment(self._script.notes[-1]))
+
     def _add(self, node: NodeData) -> None:
         block, arguments = self._script.block(node.block), self._arguments(node)
         options = zip(Options._fields, node.options, Options(), strict=True)
@@ -209,6 +218,8 @@ class _FlowCode:
             writer, links = ExpressionWriter(self._script.names, spec), inbound[name]
             if name in values:
                 arguments[name] = self._with_wires(values[name], links, writer)
+                if writer.altered:
+                    self._warn_of_validators(f"{node.id}.{name}", writer.altered)
             elif name not in arguments and len(links) == 1 and not links[0].target.path and self._is_plain(links[0]):
                 arguments[name] = self._take(links[0])
         return {name: arguments[name] for name in pins if name in arguments}

@@ -25,9 +25,9 @@ from ..parts import Stack, walk
 from .control import Scope
 from .fields import Fields
 from .focus import focus
+from .public_values import public_value
 from .row import Row, is_empty_collection, message_of
 from .tables.arrivals import Arrivals
-from .typed_fields import public_value
 from .wires import Wire
 
 

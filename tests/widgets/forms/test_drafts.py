@@ -207,6 +207,65 @@ def test_a_record_from_code_is_not_validated_again_by_an_edit_beside_it():
     assert [rate.share for rate in received(form)["rates"]] == [0.1, 0.25]
 
 
+def shares_of(record, rates=...):
+    @jb.block
+    def shares(rates: list[record]) -> list:
+        return [rate.share for rate in rates]
+
+    flow = jb.Flow()
+    node = flow.add(shares, "shares")
+    node.set(rates=rates)
+    return flow, jb.BlockForm(node)
+
+
+def saved_and_loaded(flow, folder):
+    flow.save(folder / "a.flow.json", overwrite=True)
+    return jb.Flow.load(folder / "a.flow.json")
+
+
+def result_of(flow):
+    return flow.run()[flow["shares"].outputs.result]
+
+
+@pytest.mark.parametrize("record", [Rate, InPlace, EditsItsInput, AfterInit, Pair])
+def test_typed_fields_are_saved_without_a_warning_even_half_filled(record, tmp_path):
+    flow, form = shares_of(record)
+    press(form, "Add")
+    type_into(form, "Name", "half")
+    loaded = saved_and_loaded(flow, tmp_path)
+    type_into(jb.BlockForm(loaded["shares"]), "Share", "25")
+    assert result_of(saved_and_loaded(loaded, tmp_path)) == [0.25]
+
+
+@pytest.mark.parametrize("record", [Rate, EditsItsInput, AfterInit])
+def test_a_record_from_code_is_validated_once_in_a_file_and_a_script_says_if_not(record, tmp_path):
+    flow, form = shares_of(record, [record(share=25)])
+    type_into(form, "Name", "edited")
+    assert result_of(saved_and_loaded(flow, tmp_path)) == [0.25]
+    with pytest.warns(UserWarning, match=f"shares.rates: these values of {record.__name__} are validated already"):
+        assert "# shares.rates: these values" in flow.to_python()
+
+
+def test_a_save_says_when_validated_fields_come_back_as_typed_ones(tmp_path):
+    class Tax(Rate):
+        year: int
+
+    flow, form = shares_of(Tax, [Tax(share=25, year=2027)])
+    type_into(form, "Year", "")
+    with pytest.warns(UserWarning, match="not the type Tax"):
+        flow.save(tmp_path / "a.flow.json")
+
+
+def test_the_chosen_kind_moves_with_its_item():
+    form = form_of(sizes=(list[float | str], [1.0, "auto"]))
+    type_into(form, "Its value", "1,5")
+    press(form, "Move down")
+    assert (labelled(form, "Item 2")[0].label, text_in(form, "Its value", 1)) == ("Number", "1,5")
+    assert is_refused(form)
+    type_into(form, "Its value", "1.5", 1)
+    assert received(form) == {"sizes": ["auto", 1.5]}
+
+
 def test_of_two_models_with_the_same_fields_the_chosen_one_runs():
     form = form_of(rate=(Rate | Twin, ...))
     pick(form, "Rate", "Twin")

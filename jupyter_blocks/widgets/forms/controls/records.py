@@ -7,13 +7,13 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ....core.schemas.complaints import Complaint
+from ....core.schemas.drafts import TypedFields
 from ....core.schemas.fields import UNSET, specs_of
 from ....core.schemas.schema import check_record
 from ....core.types.annotations import adapter_for, bare, choices_in, class_of, is_record
 from ....core.types.values import same
 from ..control import Control, Request, heading
 from ..field_rows import FieldRows
-from ..typed_fields import TypedFields
 
 
 class RecordControl(Control):
@@ -49,13 +49,13 @@ class RecordControl(Control):
     def _read(self) -> Any:
         given, record = self._fields.given, self._validate()[0]
         if record is UNSET:
-            return TypedFields(given, validated=self._validated)
+            return TypedFields(self._record, given, validated=self._validated)
         if self._validated:
             record = copy.copy(record)
             for name in self._validated:
                 object.__setattr__(record, name, given[name])  # it may be frozen
             return record
-        return TypedFields(given, record) if self._changed_in(record) else record
+        return TypedFields(self._record, given, record) if self._changed_in(record) else record
 
     def _changed_in(self, record: Any) -> set[str]:
         """The fields whose value in `record` is not the one shown."""

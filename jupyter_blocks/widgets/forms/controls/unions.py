@@ -16,8 +16,8 @@ from ....core.types.annotations import NoneType, adapter_for, choices_in, class_
 from ....core.types.values import same
 from ...parts import Stack, close, make
 from ..control import Control, Request
+from ..public_values import public_value
 from ..row import Row, message_of
-from ..typed_fields import public_value
 
 _KINDS = {
     "str": later("Text"),

@@ -1,23 +1,12 @@
-"""A record's fields as they were typed, and a form's values as code reads them."""
+"""A form's values as code reads them."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
 from typing import Any
 
-from ...core.schemas.drafts import Draft
+from ...core.schemas.drafts import Draft, TypedFields
 from ...core.schemas.fields import UNSET
 from ...core.types.values import SCALARS
-
-
-class TypedFields(dict[str, Any]):
-    """Stored in place of a record that is invalid, or whose validators change what was typed. The run validates it."""
-
-    def __init__(self, fields: Mapping[str, Any], record: Any = UNSET, validated: Collection[str] = ()) -> None:
-        super().__init__(fields)
-        self.record = record
-        self.validated = validated
-        """The fields that came out of a record, and would change if they were validated again."""
 
 
 def public_value(value: Any) -> Any:
