@@ -71,6 +71,8 @@ def test_a_form_used_carelessly(notebook, page, tmp_path):
     }""")
     (upload := tmp_path / "plan.txt").write_text("north wing")
     form.get_by_role("button", name="Browse").click()
+    expect(form.get_by_label("Upload a file")).to_be_attached()
+    expect(form.get_by_role("button", name="Browse")).to_be_focused()
     form.get_by_label("Upload a file").set_input_files(upload)
     expect(form.get_by_role("progressbar", name="Uploading plan.txt: 0%")).to_be_visible()
     run.click()

@@ -168,6 +168,7 @@ def test_paging_searching_and_the_log_keep_up_during_a_run(notebook, page):
     expect(warning).to_contain_text("2 of 4 failed. Which: 2, 4")
     warning.get_by_role("button", name="Show").click()
     expect(editor.inspector.locator(".jb-failure")).to_contain_text("Item 2 x = 0")
+    expect(editor.root.locator(".react-flow__node.selected")).to_have_attribute("data-id", "after")
     screenshot(editor.root, "failed-items")
     with page.expect_download() as download:
         editor.button("Download the failed items").click()

@@ -56,7 +56,7 @@ export function NoticeView({
           className="jb-button"
           onClick={() => {
             desk.focus();
-            desk.send(command);
+            desk.accept(command);
           }}
         >
           {label}

@@ -124,6 +124,14 @@ export class Desk {
     typing.after(() => model.send({ view, command } satisfies Request));
   }
 
+  /** Do what a notice offered. A view's own selection does not come back from the kernel, so it is made here. */
+  accept(offer: Command): void {
+    if (offer.type === "select") {
+      this.select(offer.nodes);
+      this.camera.reveal(this.selected);
+    } else this.send(offer);
+  }
+
   move(positions: Map<string, Point>, type: "move" | "place" = "move"): void {
     this.send({ type, positions: Object.fromEntries([...positions].map(([id, { x, y }]) => [id, [x, y]])) });
   }
