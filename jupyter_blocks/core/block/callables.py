@@ -7,13 +7,16 @@ import re
 from collections.abc import Mapping
 from functools import partial
 from inspect import Parameter
+from types import FunctionType, ModuleType
 from typing import Any
 
 from ..types.annotations import is_instance
 from .import_paths import import_path_of
 from .origins import is_from_cell, is_library, is_loose, module_of, without_partials
 
-_SECRET_NAME = re.compile(r"(^|_)(password|passwd|secret|secret_key|api_?key|(access|api|auth)_token)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(^|_)(credentials|password|passwd|secret|secret_key|api_?key|(access|api|auth)_token)$", re.IGNORECASE
+)
 _ANY_ARGUMENTS = [Parameter("args", Parameter.VAR_POSITIONAL), Parameter("kwargs", Parameter.VAR_KEYWORD)]
 
 
@@ -23,11 +26,19 @@ def is_function(given: Any) -> bool:
 
 
 def is_library_callable(given: Any) -> bool:
-    """Whether it is an installed package's own. A function that a package decorates with `@jb.block` is not."""
+    """Whether it comes from an installed package, and was not written to be a block."""
     inner = without_partials(given)
     if is_from_cell(inner) or not is_library(module_of(inner)):
         return False
-    return not inspect.isfunction(inner) or import_path_of(inner) is not None
+    names = getattr(inspect.unwrap(code_of(inner)), "__globals__", {})
+    return not any(map(_is_ours, list(names.values())))
+
+
+def _is_ours(value: Any) -> bool:
+    kind = type(value)  # not isinstance(), which would wake a lazy proxy
+    is_named = issubclass(kind, type | FunctionType)
+    name = vars(value).get("__name__") if kind is ModuleType else (value if is_named else kind).__module__
+    return str(name).partition(".")[0] == "jupyter_blocks"
 
 
 def is_same(one: Any, other: Any) -> bool:

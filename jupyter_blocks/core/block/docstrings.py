@@ -22,6 +22,9 @@ _AFTERWORD = re.compile(r"[,;(]?\s*\(?\b(optional|default|by default)\b[^{}]*$",
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|‘[^’]*’)""")
 _BARE_CHOICE = re.compile(r"True|False|0|-?[1-9][0-9]*")
 _MARKUP = re.compile(r"(?::[\w:]+:)?`+~?([^`<]*?)\s*(?:<[^`>]*>)?`+_*")
+_EMPHASIS = re.compile(r"(?<![\w*])\*{1,2}(\w[\w ]*)\*{1,2}(?![\w*])")
+_SENTENCE_END = re.compile(r"(?<=\.)(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])")
+LONGEST_HELP = 200
 
 
 class Described(NamedTuple):
@@ -41,7 +44,7 @@ class Docstring:
 
 
 def read_docstring(given: Any, *, is_library: bool) -> Docstring:
-    """A library's texts are written for a manual, so they are cut to their first paragraph and lose their markup."""
+    """A library's texts are written for a manual, so they are cut to their first sentences and lose their markup."""
     inner = without_partials(given)
     texts = [inspect.getdoc(inner) or ""]
     if isinstance(inner, type) and inspect.isfunction(inner.__init__):  # type: ignore[misc]
@@ -72,7 +75,17 @@ def _tidied(text: str) -> str:
     first, _, rest = text.strip().partition("\n\n")
     if first.endswith(":"):  # it announces a list
         first += " " + rest.partition("\n\n")[0]
-    return " ".join(_MARKUP.sub(r"\1", first).split())
+    sentences = _SENTENCE_END.split(" ".join(_EMPHASIS.sub(r"\1", _MARKUP.sub(r"\1", first)).split()))
+    while len(sentences) > 1 and len(" ".join(sentences)) > LONGEST_HELP:
+        sentences.pop()
+    return " ".join(sentences)
+
+
+def guess_choices(help: str, default: Any) -> Any:
+    """The choices in a text such as "Must be 'wrap' or 'mirror'", if the default is among them; else None."""
+    quoted = tuple(dict.fromkeys(each[1:-1] for each in _QUOTED.findall(help)))
+    is_list = len(quoted) > 1 and all(word.replace("-", "_").isidentifier() for word in quoted)
+    return Literal[quoted] if is_list and isinstance(default, str) and default in quoted else None
 
 
 def guess_type(text: str) -> Any:

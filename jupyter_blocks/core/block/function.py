@@ -20,6 +20,8 @@ from .base import Block, given
 from .callables import code_of, is_library_callable, lasting_name
 from .signatures import RESULT_PIN, read_signature
 
+_CONTEXT_MANAGER = contextlib.contextmanager(iter).__code__
+
 
 class _CallHost(DirectHost):
     """Serves a call of the function itself, which wants what the function returned rather than its pins."""
@@ -38,7 +40,7 @@ class FunctionBlock(Block):
         """The keywords that `jb.block` was given."""
         self.constructor_arguments = ((), {})
         self._is_library = is_library_callable(function)
-        inner = inspect.unwrap(code_of(function), stop=lambda each: _is_async(each) or _is_generator(each))
+        inner = inspect.unwrap(code_of(function), stop=_decides_the_kind)
         self._is_async, self.is_generator = _is_async(inner), _is_generator(inner)
         if not self.is_generator:
             self.firing_executor = FunctionExecutor(on_thread=not self._is_async)
@@ -133,6 +135,12 @@ class FunctionBlock(Block):
                 elif host.returned is not ...:  # once for all the pins of one record
                     whole, host.returned = host.returned, ...
                     yield whole
+
+
+def _decides_the_kind(function: Any) -> bool:
+    """Under `@contextmanager` lies a generator, but a call gives no stream."""
+    is_context_manager = getattr(function, "__code__", None) is _CONTEXT_MANAGER
+    return is_context_manager or _is_async(function) or _is_generator(function)
 
 
 def _is_async(function: Any) -> bool:

@@ -13,7 +13,7 @@ from ..language import tr
 from ..schemas.fields import unset
 from ..schemas.guesses import Guess, offered_type
 from .callables import is_function, is_plain, is_secret_name
-from .docstrings import Described, Docstring, guess_type
+from .docstrings import Described, Docstring, guess_choices, guess_type
 
 MOST_IN_SIGHT = 5  # libraries put the parameters that matter first
 _RARELY_USED = frozenset(
@@ -69,10 +69,12 @@ class ParameterPins:
         return hint, default if can_be_shown else Field(default_factory=unset)  # a marker such as `<no value>`
 
     def _guess(self, parameter: Parameter) -> Any:
-        type_text = self._doc.parameters.get(parameter.name, Described()).type_text
-        documented = guess_type(type_text)
+        said = self._doc.parameters.get(parameter.name, Described())
+        documented = guess_type(said.type_text)
+        if documented is str:
+            documented = guess_choices(said.help, parameter.default) or str
         offered = offered_type(documented) or offered_type(self.guesses.get(parameter.name))
-        is_switch = type(parameter.default) is bool and not type_text and not self._is_authors_function
+        is_switch = type(parameter.default) is bool and not said.type_text and not self._is_authors_function
         return offered or (bool if is_switch and parameter.name not in self.guesses else None)
 
     def _is_advanced(self, parameter: Parameter, is_annotated: bool, in_sight: int) -> bool:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import collections.abc
+import contextlib
 import inspect
 import sys
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from inspect import Parameter
 from types import SimpleNamespace
 from typing import Annotated, Any, get_args
@@ -57,30 +59,52 @@ def read_signature(function: Callable[..., Any], local_names: Mapping[str, Any],
     try:
         parameters = parameters_of(function)
     except (TypeError, ValueError) as error:
+        if isinstance(function, partial):
+            raise BlockDefinitionError(f"The partial's arguments do not fit {name}: {error.__cause__}.") from None
         raise BlockDefinitionError(f"{name}: its parameters cannot be read: {error}. Wrap it in a function.") from None
     doc = read_docstring(function, is_library=is_library)
     pins = ParameterPins(function, parameters, doc, is_library=is_library)
     annotations = _annotations(function, parameters)
-    is_variadic = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters.values())
-    if not is_library or (is_function(function) and not is_variadic):
+    if is_library:
+        pins.guesses = _readable(function, annotations)
+        returned = pins.guesses.get("return", Any) if is_function(function) else Any
+        hints = {"return": returned} if _gives_pins(returned, streams=streams) else {}
+    else:
         try:
-            return _signature(function, pins, doc, _resolved(function, annotations, local_names), streams=streams)
-        except Exception as error:
-            if not is_library:
-                raise _explained(name, error) from None
-    # A library's annotations may be meant for type checkers alone. Then those that can be read are only guesses.
+            hints = _resolved(function, annotations, local_names)
+        except NameError as error:
+            raise BlockDefinitionError(f"{name}: an annotation cannot be read: {error}.") from None
+    try:
+        return _signature(function, pins, doc, hints, streams=streams)
+    except PydanticUserError as error:
+        raise BlockDefinitionError(f"{name}: {error.message}") from None
+
+
+def _readable(function: Any, annotations: dict[str, Any]) -> dict[str, Any]:
+    """A library's annotations are for type checkers: many cannot be read, and its code takes more than they say."""
+    hints: dict[str, Any] = {}
     for parameter, annotation in annotations.items():
-        try:
-            pins.guesses |= _resolved(function, {parameter: annotation}, {})
-        except Exception:
-            continue
-    return _signature(function, pins, doc, {}, streams=streams)
+        with contextlib.suppress(Exception):
+            hints |= _resolved(function, {parameter: annotation}, {})
+    return hints
 
 
-def _explained(name: str, error: Exception) -> Exception:
-    if isinstance(error, NameError):
-        return BlockDefinitionError(f"{name}: an annotation cannot be read: {error}.")
-    return BlockDefinitionError(f"{name}: {error.message}") if isinstance(error, PydanticUserError) else error
+def _gives_pins(returned: Any, *, streams: bool) -> bool:
+    record = _record_of(_one_result(returned, streams=streams))
+    try:
+        return record is not None and bool(specs_of(record))
+    except Exception:  # the record's own annotations cannot be read
+        return False
+
+
+def _one_result(returned: Any, *, streams: bool) -> Any:
+    is_stream = streams and class_of(returned) in _STREAMS
+    return next(iter(get_args(bare(returned))), Any) if is_stream else returned
+
+
+def _record_of(returned: Any) -> type | None:
+    kind = class_of(returned)
+    return kind if is_record(kind) and not issubclass(kind, BaseModel) else None
 
 
 def _annotations(function: Any, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -106,15 +130,14 @@ def _signature(
     contexts = [each for each in pins.parameters if any(bare(one) is Context for one in members(hints.get(each, Any)))]
     inputs, own_defaults = pins.fields(hints, leave_out=contexts)
 
-    returned = hints.get("return", Any)
-    if streams and class_of(returned) in _STREAMS:
-        returned = next(iter(get_args(bare(returned))), Any)
-    record = class_of(returned) if is_record(class_of(returned)) else None
-    if record is None or issubclass(record, BaseModel):
-        record = None
+    returned = _one_result(hints.get("return", Any), streams=streams)
+    record = _record_of(returned)
+    if record is None:
         outputs = {RESULT_PIN: (described(_result_type(function, returned, doc), doc.result), SchemaField())}
     else:
         outputs = {pin: _output_field(spec.info) for pin, spec in specs_of(record).items() if pin != ERROR_PIN}
+        if pins.is_library:
+            outputs = {pin: (Any, field) for pin, (_, field) in outputs.items()}
     return Signature(
         doc.summary,
         build_model(f"{name}.Input", BlockSchemaInput, inputs),

@@ -16,6 +16,7 @@ from ..types.isolation import isolate
 from .complaints import Complaint, complaints_of, joined
 from .drafts import draft_complaints
 from .fields import UNSET, FieldSpec, SchemaField, read_specs, specs_of, title_of
+from .guesses import guess_of
 from .secret_values import secrets_in
 
 BlockInput: TypeAlias = dict[str, Any]
@@ -79,7 +80,8 @@ def is_credentials(spec: FieldSpec) -> bool:
 
 def _check_field(owner: str, spec: FieldSpec, siblings: Collection[str]) -> None:
     named_so = spec.name == "credentials" or spec.name.endswith("_credentials")
-    if named_so != is_credentials(spec):
+    is_a_librarys = spec.secret and guess_of(spec) is not None  # whose name is not the author's to change
+    if named_so != is_credentials(spec) and not is_a_librarys:
         raise BlockDefinitionError(
             f"{owner}.{spec.name}: a field is named `credentials` or `*_credentials` exactly when its type is "
             "CredentialsMetaInput. Change its name or its type."

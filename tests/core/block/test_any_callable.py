@@ -89,6 +89,30 @@ def test_pandas_functions_run_though_their_annotations_cannot_be_read():
     assert result_of(pd.concat, objs=[TABLE, TABLE], ignore_index=1).index.tolist() == [0, 1, 2, 3]
 
 
+def test_an_installed_function_is_checked_only_if_it_was_written_to_be_a_block(tmp_path, monkeypatch):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    source = "import typing\nclass Two(typing.NamedTuple): a: int\ndef twice(x: int) -> Two: return Two(2 * x)\n"
+    (folder / "any_library.py").write_text(source)
+    (folder / "block_library.py").write_text(f"import jupyter_blocks\n{source}")
+    monkeypatch.syspath_prepend(folder)
+    flow = jb.Flow()
+    nodes = [flow.add(import_object(f"{name}_library.twice"), x="2") for name in ("any", "block")]
+    run = flow.run()
+    assert [run[node.outputs.a] for node in nodes] == ["22", 4]
+
+
+def test_odd_callables_work_or_say_what_is_wrong():
+    class Client:
+        def __init__(self, credentials=None):
+            self.credentials = credentials
+
+    assert result_of(Client, credentials="the-key-of-a-client").credentials == "the-key-of-a-client"
+    assert hasattr(result_of(pd.option_context, args=["display.max_rows", 3]), "__enter__")
+    with pytest.raises(jb.BlockDefinitionError, match=r"do not fit median: .*'dta'"):
+        jb.block(functools.partial(statistics.median, dta=[]))
+
+
 def test_a_default_left_alone_is_not_passed():
     def function(a, b=1, c=object()): ...  # noqa: B008
 

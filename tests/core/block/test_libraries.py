@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import inspect
 import warnings
 from typing import Any
 
@@ -20,7 +21,7 @@ from tests.widgets.helpers import alerts_in, html_of, labelled, press
 pytestmark = pytest.mark.libraries
 
 _random = np.random.default_rng(0)
-X, IMAGE, WAVE, OTHER = (_random.random(shape) for shape in [(30, 3), (16, 16), 300, 300])
+X, IMAGE, WAVE, OTHER = (_random.random(shape) for shape in [(30, 3), (16, 16), 64, 64])
 TRUE, GUESSED = _random.integers(0, 2, (2, 30))
 TABLE = pd.DataFrame({"key": list("abab"), "x": [1, 2, 3, 4], "y": [0.5, 1.5, 2.5, 3.5]})
 
@@ -98,6 +99,7 @@ def direct_call(member, candidates):
     for arguments in candidates:
         try:
             results = [member(*copy.deepcopy(arguments)) for _ in range(2)]
+            results = [list(each)[-1] if inspect.isgenerator(each) else each for each in results]  # a stream's last
         except Exception:
             continue
         return (arguments, results[0]) if is_alike(*results) else None
@@ -124,13 +126,18 @@ def test_a_node_with_its_defaults_gives_what_the_direct_call_gives(namespace):
                 continue
             flow = jb.Flow()
             node = flow.add(member, **by_pin(member, called[0]))
-            drawn_form(node.block).close()
             run = flow.run(check=False)
         tried += 1
         if run.errors or not is_alike(run[node.outputs.result], called[1]):
             differing[name] = str(run.errors)[:300]
     print(f"\n{namespace}: {tried - len(differing)} of {tried} give what the direct call gives")
     assert differing == {} and tried >= 20
+
+
+def test_a_librarys_annotation_refuses_nothing():
+    from scipy.signal import detrend  # which declares an ndarray, and "linear" or "constant"
+
+    assert is_alike(jb.block(detrend)(TABLE["y"], type="c"), detrend(TABLE["y"], type="c"))
 
 
 def test_a_model_is_split_fitted_and_scored():

@@ -29,7 +29,7 @@ def google(width=5, mode="wrap", exact=False, label=None, rate=1.0, sixth=0):
 
     Args:
         width (int): How many points.
-        mode ('wrap' or 'mirror', optional): What lies past the edge.
+        mode (str, optional): What lies past the edge. Either 'wrap' or 'mirror'.
         exact (bool):
         label (str, optional):
         rate (float):

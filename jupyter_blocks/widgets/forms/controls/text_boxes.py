@@ -109,6 +109,8 @@ def parsing_note(control: Any) -> str:
         return ""
     if isinstance(control.value, str):
         return tr("This is not valid JSON, so it is read as text.") if control.value.startswith(("{", "[")) else ""
+    if control.codec.read is LITERAL.read:  # whoever fills in a function's arguments expects Python's reading
+        return ""
     if control.value is None and not control.typed.strip() and control.codec.blank is None:
         return ""
     if type(control.value) in (int, float) and control.typed.strip() in ("", repr(control.value)):
