@@ -100,6 +100,8 @@ class FunctionBlock(Block):
     def entries_of(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
         if self._record is None:
             return ((RESULT_PIN, result),)
+        if self._is_library:
+            return self._whole_and_fields(result, host)
         if issubclass(self._record, tuple) and type(result) is tuple:
             result = self._record(*result)
         if isinstance(host, _CallHost):
@@ -115,6 +117,17 @@ class FunctionBlock(Block):
         if error:
             raise BlockExecutionError(str(error))
         return fields.items()
+
+    def _whole_and_fields(self, result: Any, host: Host) -> Iterable[tuple[str, Any]]:
+        """A library's record may not be what it declares, and a field of it called `error` is no failure."""
+        if isinstance(host, _CallHost):
+            host.returned = result
+        names = [pin for pin in self.output_pins if pin != ERROR_PIN]
+        if isinstance(result, Mapping):
+            fields = {pin: result[pin] for pin in names if pin in result}
+        else:
+            fields = {pin: getattr(result, pin) for pin in names if hasattr(result, pin)}
+        return {RESULT_PIN: result, **fields}.items()
 
     def __call__(self, /, *args: Any, **inputs: Any) -> Any:
         """Validate and call the function. As before decoration, an async one is awaited and a generator iterated."""

@@ -137,7 +137,7 @@ def _signature(
     else:
         outputs = {pin: _output_field(spec.info) for pin, spec in specs_of(record).items() if pin != ERROR_PIN}
         if pins.is_library:
-            outputs = {pin: (Any, field) for pin, (_, field) in outputs.items()}
+            outputs = {pin: (Any, field) for pin, (_, field) in outputs.items()} | {RESULT_PIN: (Any, SchemaField())}
     return Signature(
         doc.summary,
         build_model(f"{name}.Input", BlockSchemaInput, inputs),

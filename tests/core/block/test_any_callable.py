@@ -100,6 +100,7 @@ def test_an_installed_function_is_checked_only_if_it_was_written_to_be_a_block(t
     nodes = [flow.add(import_object(f"{name}_library.twice"), x="2") for name in ("any", "block")]
     run = flow.run()
     assert [run[node.outputs.a] for node in nodes] == ["22", 4]
+    assert run[nodes[0].outputs.result] == ("22",)
 
 
 def test_odd_callables_work_or_say_what_is_wrong():
