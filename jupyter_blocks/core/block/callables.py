@@ -30,6 +30,8 @@ def is_library_callable(given: Any) -> bool:
     inner = without_partials(given)
     if is_from_cell(inner) or not is_library(module_of(inner)):
         return False
+    if inspect.isfunction(inner) and import_path_of(inner) is None:  # as while a package's own decorator runs
+        return False
     names = getattr(inspect.unwrap(code_of(inner)), "__globals__", {})
     return not any(map(_is_ours, list(names.values())))
 
