@@ -73,7 +73,8 @@ class AppPage(Stack):
         graph = source.graph.draft()
         self._visit, self._home, self._log = visit, graph.folder or Path.cwd(), log
         fence = VisitorFence(visit, self._home, shared_folders)
-        self._workspace = Workspace(graph, source.services._replace(fence=fence))
+        # With a cache, what a visitor gave would outlive the visit.
+        self._workspace = Workspace(graph, source.services._replace(fence=fence, cache=None))
         self._block = self._workspace.as_block()
         self._kinds = {step.input_name: _upload_kind(step) for step in self._workspace.runner.plan().input_steps}
         self._run: Run | None = None
