@@ -23,7 +23,7 @@ from ..firing.context import Context
 from ..schemas.fields import SchemaField, build_model, specs_of
 from ..schemas.guesses import Guess
 from ..schemas.schema import ERROR_PIN, BlockSchema, BlockSchemaInput, BlockSchemaOutput
-from ..types.annotations import bare, class_of, is_record, members
+from ..types.annotations import bare, class_of, is_record, members, mentions
 from .arguments import Arguments
 from .callables import code_of, is_function, is_library_callable, name_of, parameters_of
 from .docstrings import Docstring, read_docstring
@@ -31,6 +31,7 @@ from .origins import module_of, without_partials
 from .parameter_pins import ParameterPins, described
 
 RESULT_PIN = "result"
+_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 _STREAMS = (
     collections.abc.Iterable,
     collections.abc.Iterator,
@@ -69,6 +70,9 @@ def read_signature(function: Callable[..., Any], local_names: Mapping[str, Any],
         pins.guesses = _readable(function, annotations)
         returned = pins.guesses.get("return", Any) if is_function(function) else Any
         hints = {"return": returned} if _gives_pins(returned, streams=streams) else {}
+        has_named_parameters = all(each.kind not in _VARIADIC for each in parameters.values())
+        if is_function(function) and has_named_parameters and pins.guesses.keys() == annotations.keys():
+            hints |= {key: hint for key, hint in pins.guesses.items() if key != "return" and not _is_arrays(hint)}
     else:
         try:
             hints = _resolved(function, annotations, local_names)
@@ -87,6 +91,11 @@ def _readable(function: Any, annotations: dict[str, Any]) -> dict[str, Any]:
         with contextlib.suppress(Exception):
             hints |= _resolved(function, {parameter: annotation}, {})
     return hints
+
+
+def _is_arrays(hint: Any) -> bool:
+    """A function that declares an array takes a Series or a list as well."""
+    return mentions(hint, lambda cls: cls.__module__.partition(".")[0] in ("numpy", "pandas", "scipy"))
 
 
 def _gives_pins(returned: Any, *, streams: bool) -> bool:

@@ -89,7 +89,7 @@ def test_pandas_functions_run_though_their_annotations_cannot_be_read():
     assert result_of(pd.concat, objs=[TABLE, TABLE], ignore_index=1).index.tolist() == [0, 1, 2, 3]
 
 
-def test_an_installed_function_is_checked_only_if_it_was_written_to_be_a_block(tmp_path, monkeypatch):
+def test_an_installed_functions_plain_annotations_convert_its_values(tmp_path, monkeypatch):
     folder = tmp_path / "site-packages"
     folder.mkdir()
     source = "import typing\nclass Two(typing.NamedTuple): a: int\ndef twice(x: int) -> Two: return Two(2 * x)\n"
@@ -99,8 +99,8 @@ def test_an_installed_function_is_checked_only_if_it_was_written_to_be_a_block(t
     flow = jb.Flow()
     nodes = [flow.add(import_object(f"{name}_library.twice"), x="2") for name in ("any", "block")]
     run = flow.run()
-    assert [run[node.outputs.a] for node in nodes] == ["22", 4]
-    assert run[nodes[0].outputs.result] == ("22",)
+    assert [run[node.outputs.a] for node in nodes] == [4, 4]
+    assert run[nodes[0].outputs.result] == (4,)
 
 
 def test_odd_callables_work_or_say_what_is_wrong():

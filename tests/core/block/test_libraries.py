@@ -134,10 +134,10 @@ def test_a_node_with_its_defaults_gives_what_the_direct_call_gives(namespace):
     assert differing == {} and tried >= 20
 
 
-def test_a_librarys_annotation_refuses_nothing():
+def test_a_library_that_declares_an_array_gets_a_series_as_it_is():
     from scipy.signal import detrend  # which declares an ndarray, and "linear" or "constant"
 
-    assert is_alike(jb.block(detrend)(TABLE["y"], type="c"), detrend(TABLE["y"], type="c"))
+    assert is_alike(jb.block(detrend)(TABLE["y"], type="constant"), detrend(TABLE["y"], type="constant"))
 
 
 def test_a_model_is_split_fitted_and_scored():
