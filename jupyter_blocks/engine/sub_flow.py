@@ -115,7 +115,8 @@ class SubFlowBlock(BuiltInBlock):
         if outer:
             outer.note_inner_run(records)
         cluster = outer.run.cluster if outer and not outer.firing.step.data.options.local else None
-        state = RunState(self.plan, records, inputs, self.owner.services, cluster=cluster, parent=host)
+        services = outer.run.services if outer else self.owner.services
+        state = RunState(self.plan, records, inputs, services, cluster=cluster, parent=host)
         state.watches_text = outer is not None and outer.run.watches_text
         if outer:
             state.cache = cache_inside(outer.firing.step, outer.run.cache, self.plan)

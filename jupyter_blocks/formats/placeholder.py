@@ -8,6 +8,7 @@ import traceback
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..core.block.base import ID_NAMESPACE, Block, BlockInfo, is_loose
@@ -131,7 +132,7 @@ def stands_for(entry: BlockEntry, name: str, block: Block) -> bool:
     if entry.id is None:
         names = block.name, block.id, block.english_title, block.info("zh").name
         return _simplified(name) in map(_simplified, names)
-    if block.name != name or block.has_own_id:
+    if block.name != name or block.has_own_id or isinstance(block.defined_by, partial):
         return False
     # One function gets two ids: from its module when it is imported, and from its name in a cell or a lone file.
     try:

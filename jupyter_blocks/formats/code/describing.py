@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.block.base import Block, is_loose
+from ...core.block.callables import is_secret_name
 from ...core.block.import_paths import import_path_of
 from ...core.block.kinds import BlockType
 from ...core.block.origins import is_library, module_of
@@ -110,7 +111,9 @@ def _holds_secret(name: str, encoded: Any) -> bool:
         return any(_holds_secret(*each) for each in encoded.items())
     if isinstance(encoded, list):
         return any(_holds_secret(name, each) for each in encoded)
-    return isinstance(encoded, str) and (is_secret(name, encoded) or secret_in(encoded) is not None)
+    return isinstance(encoded, str) and (
+        is_secret(name, encoded) or is_secret_name(name) or secret_in(encoded) is not None
+    )
 
 
 def _encoded_arguments(origin: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from ...core.block.base import Block, is_loose
@@ -59,7 +60,7 @@ class BlockTable:
     def _entry(self, block: Block) -> dict[str, Any]:
         recipe = self._recipes.get(block)
         has_arguments = block.defined_by is type(block) and any(block.constructor_arguments)
-        is_special = recipe is not None and bool(recipe.is_editable or recipe.arguments or recipe.keywords)
+        is_special = isinstance(block.defined_by, partial) or (recipe is not None and recipe.is_editable)
         is_unnamed = block.id in self._shared_ids or getattr(block.defined_by, "__name__", "") == "<lambda>"
         made = present(made_in_code=has_arguments or is_special or is_unnamed) | self._recipe_entry(recipe)
         if block.is_built_in:

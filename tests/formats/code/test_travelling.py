@@ -281,3 +281,12 @@ flow.save(with_code=True)""")
     go_elsewhere()
     command = [sys.executable, "-m", "jupyter_blocks.cli", "run", "--trust", FILE]
     assert json.loads(subprocess.check_output(command)) == {"out": [[True, 5]]}
+
+
+def test_a_partial_and_its_function_never_stand_for_each_other(cell, go_elsewhere):
+    names = cell(CELLS["a partial"])
+    for kept, known in (("f", "scale"), ("scale", "f")):
+        flow_of(names[kept], b=1).save(FILE)
+        go_elsewhere()
+        jb.block(names[known])
+        assert "The block scale is" in str(jb.Flow.load(FILE).problems()[0])
