@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bs4.dammit import EncodingDetector
+
 from .._authoring import BlockExecutionError, tr
 from .._shared._http import Reply, public_url
 from .._shared.sources import decode
@@ -14,7 +16,8 @@ def text_of(reply: Reply, raw: bool, encoding: str, check: Callable[[], None]) -
     url, kind = public_url(reply.url), reply.media_type
     if kind and not (kind.startswith("text/") or kind.endswith(("xml", "json"))):
         raise BlockExecutionError(tr("{url} is {type}, not a web page.", url=url, type=kind))
-    encoding = encoding.strip() or reply.charset or "utf-8"
+    declared = reply.charset or EncodingDetector.find_declared_encoding(reply.content, is_html=True)
+    encoding = encoding.strip() or declared or "utf-8"
     try:
         text = decode(reply.content, encoding)
     except BlockExecutionError:

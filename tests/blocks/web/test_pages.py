@@ -20,9 +20,21 @@ def test_a_page_is_reduced_to_its_text(server):
     url = server.serve("/birds/", PAGE.encode("gbk"), Content_Type="text/html; charset=gbk")
     assert result(Page, url=url) == f"# 企鹅\n\nThey [dive]({url}dive).\n\n- Adelie"
     assert result(Page, url=url, raw_content=True) == PAGE
-    url = server.serve("/undeclared", PAGE.encode("gbk"), Content_Type="text/html")
-    assert "enter its 'Encoding'" in failure(Page, url=url)
-    assert result(Page, url=url, raw_content=True, encoding="gbk") == PAGE
+
+
+@pytest.mark.parametrize(
+    ("start", "kind", "options"),
+    [
+        ('<meta charset="gbk">', "text/html", {}),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=GB2312">', "text/html", {}),
+        ('<?xml version="1.0" encoding="gbk"?>', "application/xhtml+xml", {}),
+        ('<meta charset="utf-8">', "text/html; charset=gbk", {}),
+        ('<meta charset="utf-8">', "text/html; charset=utf-8", {"encoding": "gbk"}),
+    ],
+)
+def test_the_encoding_is_the_users_then_the_servers_then_the_pages(server, start, kind, options):
+    url = server.serve("/", f"{start}<p>企鹅".encode("gbk"), Content_Type=kind)
+    assert result(Page, url=url, raw_content=True, **options) == f"{start}<p>企鹅"
 
 
 @pytest.mark.parametrize(
@@ -30,7 +42,7 @@ def test_a_page_is_reduced_to_its_text(server):
     [
         (b"<body><script>draw()</script></body>", "text/html", "JavaScript"),
         (b"%PDF", "application/pdf", "application/pdf"),
-        (b"<p>Troms\xf8", "text/html", "utf-8"),
+        (b"<p>Troms\xf8", "text/html", "utf-8: enter its 'Encoding'"),
         (b"<div>" * 1500 + b"x", "text/html", "nested too deeply"),
     ],
     ids=range(4),
