@@ -157,10 +157,15 @@ def count_lines(data: bytes) -> int:
 def decode_pieces(pieces: Iterable[bytes], encoding: str) -> Iterator[str]:
     """The text, a piece at a time. A byte-order mark outranks `encoding`."""
     line = 1
+
+    def counted() -> Iterator[bytes]:
+        nonlocal line
+        for piece in pieces:
+            yield piece
+            line += count_lines(piece)
+
     try:
-        for text in webencodings.iter_decode(pieces, _encoding_called(encoding), errors="strict")[0]:
-            yield text
-            line += count_lines(text.encode(errors="replace"))
+        yield from webencodings.iter_decode(counted(), _encoding_called(encoding), errors="strict")[0]
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)

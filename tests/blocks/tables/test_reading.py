@@ -188,7 +188,7 @@ def test_a_messy_sheet():
     assert "enter one of Notes, Sales" in failure(ReadTableBlock, path=name)
     assert "Did you mean 'Sales'" in failure(ReadTableBlock, path=name, sheet="Sails")
     assert "Line 7 starts with 'Total'" in failure(ReadTableBlock, path=name, sheet="sales")
-    assert cells(result(ReadTableBlock, path=name, sheet="Sales", footer_lines=1, decimal_mark="comma")) == {
+    assert cells(result(ReadTableBlock, path=name, sheet="Sales", footer_lines=1)) == {
         "zip": ["00501", "10001"],
         "id": ["12345678901234567890", "7"],
         "day": [JANUARY_31, FEBRUARY_1],
@@ -203,6 +203,13 @@ def test_a_sheets_own_numbers_are_never_doubtful():
     book.active = 1
     assert cells(read(packed(book))) == {"a": ["x", "y"], "b": [1.234, 5.678], "c": ["2,5", "3,5"]}
     assert cells(read(packed(book), decimal_mark="comma")) == {"a": ["x", "y"], "b": [1.234, 5.678], "c": [2.5, 3.5]}
+
+
+def test_among_a_sheets_whole_numbers_a_comma_may_make_a_list():
+    book = workbook(Data=[["who", "choices"], ["x", 2], ["y", "4,7"]])
+    message = failure(ReadTableBlock, path=saved(packed(book)))
+    assert "a list of two" in message
+    assert "'Text columns'" in message
 
 
 def test_a_sheet_reads_the_same_cell_by_cell():

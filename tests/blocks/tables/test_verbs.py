@@ -103,6 +103,20 @@ def test_a_cell_that_would_lose_something_stops_a_change_of_type():
     assert "'2.5' in row 2" in failure(b.CleanColumnsBlock, table=table, columns="x", type="whole number")
 
 
+@pytest.mark.parametrize(
+    ("texts", "kind", "cause"),
+    [
+        (["1.5", "2,25"], "number", "one decimal mark"),
+        (["4,7"], "number", "'Decimal mark'"),
+        (["31/01/2026", "01/31/2026"], "date", "one order of day and month"),
+    ],
+)
+def test_a_doubtful_change_of_type_names_only_its_own_options(texts, kind, cause):
+    message = failure(b.CleanColumnsBlock, table=pd.DataFrame({"x": texts}), type=kind)
+    assert cause in message
+    assert "Text columns" not in message
+
+
 def test_a_join_counts_rows_without_a_partner_and_warns_when_it_multiplies(capsys):
     left, right = pd.DataFrame({"id": [1, 2, 3]}), pd.DataFrame({"id": [1, 1, 4]})
     result(b.JoinTablesBlock, left=left, right=right, on="id")

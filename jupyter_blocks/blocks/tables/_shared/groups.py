@@ -84,6 +84,10 @@ class Key:
 
     @classmethod
     def of(cls, column: pd.Series[Any], match_case: bool, log: Callable[[str], object]) -> Key:
+        if column.dtype == "str":  # the distinct texts are the cells, so their rows need not be looked for
+            codes, texts = column.factorize(sort=True, use_na_sentinel=False)
+            key = cls(codes, pd.Series(texts, name=column.name))
+            return key if match_case else key._in_one_case(log)
         if isinstance(column.dtype, pd.CategoricalDtype):  # in the categories' own order, as pandas groups them
             codes = ranks(column.cat.codes.astype("Int64").where(column.notna()))
         else:
@@ -136,5 +140,5 @@ class Groups:
 
     def split(self, values: pd.Series[Any]) -> Any:
         """pandas' own groups of a column. As categories, they need not be found again."""
-        groups: Any = pd.Categorical.from_codes(self.codes, pd.RangeIndex(self.count))
+        groups: Any = pd.Categorical.from_codes(self.codes, pd.RangeIndex(self.count), validate=False)
         return values.groupby(groups, observed=False)

@@ -7,7 +7,7 @@ import datetime
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from ._spellings import (
     AmbiguousColumnError,
     Cells,
     Conventions,
+    bytes_of,
     every,
     first_example,
     matches,
@@ -40,7 +41,7 @@ _NUMBERS, _DATES = {int, float}, {datetime.date, datetime.datetime, pd.Timestamp
 _DURATIONS = {datetime.time, datetime.timedelta}
 _DAY_NUMBER = r"^[1-6]\d{4}([.,]\d+)?$"  # a date that lost its format: days since a year that differs by program
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|day|datum|fecha)(?![a-z])|日期")
-_WITH_UNIT = r"^[-+]?\d[\d.,]*\pZ?[%°\pL][\pL/²³]{0,7}$"
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([%°]|[^\W\d_])([^\W\d_]|/){0,7}")  # Arrow is slow to compile \pL
 _LOOK_ALIKE = r"^\pZ|\pZ$|[\x{a0}\x{202f}\x{300}-\x{36f}\x{1160}-\x{11ff}\x{3099}\x{309a}]"
 
 
@@ -67,7 +68,11 @@ def typed_table(
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without the GIL
         attempts = list(pool.map(attempt, columns))
     conventions.all_seen = True
-    typed = {each.name: each.typed() if got is None else got for each, got in zip(columns, attempts, strict=True)}
+    try:
+        typed = {each.name: each.typed() if got is None else got for each, got in zip(columns, attempts, strict=True)}
+    except AmbiguousColumnError as error:
+        advice = tr("To keep it as written, add the column to 'Text columns' under Advanced.")
+        raise BlockExecutionError(f"{error} {advice}") from None
     for note in (note for column in columns for note in column.notes):
         log(note)
     return pd.DataFrame(typed, table.index, copy=False)
@@ -153,7 +158,7 @@ class _Column:
         if is_untyped:
             self._refuse_day_numbers(sample)
         self._note_text(cells, sample, kind)
-        if self.formats != {"data"}:  # JSON and Parquet have a missing value of their own
+        if self.formats != {"data"} and _may_have_marks(cells):  # JSON and Parquet have a missing value of their own
             is_code = every(matches(sample, "^[A-Z]{2}$"))  # NA is Namibia, or North America
             cells = without(cells, [mark for mark in MISSING if not (is_code and mark == "NA")])
         return pd.Series(cells.to_pandas())
@@ -168,7 +173,9 @@ class _Column:
             values = read_dates(spelled, self.name, self.conventions, self.notes)
         else:
             texts = cells if own_numbers is None else pc.if_else(own_numbers.is_valid(), None, cells)
-            values = read_numbers(texts, self.name, self.conventions, bool(self.asked))
+            has_fractions = own_numbers is not None and some(pc.not_equal(own_numbers, pc.floor(own_numbers)))
+            conventions = replace(self.conventions, may_be_lists=not has_fractions)
+            values = read_numbers(texts, self.name, conventions, bool(self.asked))
             if values is not None and own_numbers is not None:
                 values = pc.coalesce(own_numbers, values.cast(pa.float64(), safe=False))
                 with contextlib.suppress(pa.ArrowInvalid):
@@ -240,7 +247,7 @@ class _Column:
             note = tr(
                 "Column {name} stays text. To read {value} as a date, add it to 'Date columns' under Advanced.", **about
             )
-        elif every(matches(sample, _WITH_UNIT)):
+        elif all(_WITH_UNIT.fullmatch(cell.as_py()) for cell in sample):
             note = tr("Column {name} stays text, as its numbers have units: {value}.", **about)
         else:
             self._note_look_alikes(_sample(cells) if "data" in self.formats else sample)
@@ -270,6 +277,11 @@ class _Column:
 
 def _arrow(texts: pd.Series[Any]) -> Cells:
     return pa.chunked_array(pa.table({"": texts})[0], pa.large_string())
+
+
+def _may_have_marks(cells: Cells) -> bool:
+    firsts = (codes.take(bounds[:-1], mode="clip").tobytes() for codes, bounds in map(bytes_of, cells.chunks))
+    return any(ord(mark[0]) in each for each in firsts for mark in MISSING)
 
 
 def _sample(cells: Cells) -> Cells:

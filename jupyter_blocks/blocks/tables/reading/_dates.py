@@ -110,13 +110,12 @@ def _is_day_first(written: Cells, cells: Cells, name: str, conventions: Conventi
     shown = {day_first for day_first in only if some(only[day_first])}
     if len(shown) == 2:
         message = tr(
-            "Column {name} has both {one} and {other}: use one order of day and month in the file, or add the column "
-            "to 'Text columns' under Advanced.",
+            "Column {name} has both {one} and {other}: use one order of day and month throughout.",
             name=repr(name),
             one=first_example(written, only[True]),
             other=first_example(written, only[False]),
         )
-        raise BlockExecutionError(message)
+        raise AmbiguousColumnError(message)
     conventions.seen_day_first |= shown
     doubtful = pc.and_(pc.not_equal(one, other), pc.less_equal(pc.max_element_wise(one, other), 12))
     if shown or not some(doubtful):

@@ -23,7 +23,7 @@ from ..._authoring import BlockExecutionError, tr
 from ..._shared.sources import Content, open_file
 
 MOST_BYTES = 10**9
-PIECE_BYTES = 1 << 20  # few enough to stay in the processor's cache
+PIECE_BYTES = 1 << 22  # smaller pieces pay more often for starting Arrow's parser
 ZIP, OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {

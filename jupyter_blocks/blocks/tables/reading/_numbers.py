@@ -5,7 +5,7 @@ from __future__ import annotations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..._authoring import BlockExecutionError, tr
+from ..._authoring import tr
 from .._shared.limits import MOST_DIGITS
 from ._spellings import (
     AmbiguousColumnError,
@@ -34,6 +34,7 @@ _NUMBER = {
 }
 # A leading zero, a telephone number, or too many digits for a quantity.
 ID = rf"^(-?0[\dxX]|\+\d{{8,}}$|-?\d{{{MOST_DIGITS + 1},}}(\.0*)?$)"
+_HUGE = 10**MOST_DIGITS
 _CODE = r"^(\d+E\d+|\d\d+e\d+|\de\d{3,})$"  # programs write a power of ten as 1.2E+04 or 1e4
 _LIST = r"^[1-9]\d?,[1-9]\d?$"
 
@@ -57,19 +58,20 @@ def read_numbers(cells: Cells, name: str, conventions: Conventions, is_asked: bo
 
 def _has_ids(cells: Cells, numbers: Cells) -> bool:
     """Of plain numbers. Only those that start with a sign or a zero, or are huge, are worth the pattern's cost."""
-    if any(abs(end or 0) >= 10**MOST_DIGITS for end in pc.min_max(numbers).as_py().values()):
+    values = (chunk.to_numpy(zero_copy_only=False) for chunk in numbers.chunks)
+    if any(((each >= _HUGE) | (each <= -_HUGE)).any() for each in values):
         return some(matches(cells, ID))
     suspects = []
     for chunk in filter(len, cells.chunks):
         codes, bounds = bytes_of(chunk)
-        first = codes.take(bounds[:-1], mode="clip")
-        if first.min() > ord("0"):
-            continue
-        starts = bounds[:-1] + (first == ord("-"))
-        is_odd = (codes.take(starts, mode="clip") <= ord("0")) & (codes.take(starts + 1, mode="clip") != ord("."))
-        is_odd &= bounds[1:] - starts > 1
-        if is_odd.any():
-            suspects.append(chunk.filter(is_odd))
+        starts = bounds[:-1]
+        first = codes.take(starts, mode="clip")
+        if (first == ord("-")).any():
+            starts = starts + (first == ord("-"))
+            first = codes.take(starts, mode="clip")
+        if first.min() <= ord("0"):
+            is_odd = (first <= ord("0")) & (codes.take(starts + 1, mode="clip") != ord("."))
+            suspects += [chunk.filter(is_odd & (bounds[1:] - starts > 1))] if is_odd.any() else []
     return some(matches(pa.chunked_array(suspects, cells.type), ID))
 
 
@@ -104,19 +106,17 @@ def _decimal_mark(cells: Cells, fits: dict[str, Cells], name: str, conventions: 
     shown, seen = {mark for mark in only if some(only[mark])}, conventions.seen_marks
     if len(shown) == 2:
         message = tr(
-            "Column {name} has both {one} and {other}: use one decimal mark in the file, or add the column to "
-            "'Text columns' under Advanced.",
+            "Column {name} has both {one} and {other}: use one decimal mark throughout.",
             name=repr(name),
             one=first_example(cells, only["."]),
             other=first_example(cells, only[","]),
         )
-        raise BlockExecutionError(message)
+        raise AmbiguousColumnError(message)
     may_be_lists = shown == {","} and not some(pc.and_not(only[","], matches(cells, _LIST)))
     is_comma_usual = conventions.all_seen and "." not in seen and ("," in seen or not conventions.comma_separated)
-    if may_be_lists and not is_comma_usual:
+    if may_be_lists and conventions.may_be_lists and not is_comma_usual:
         message = tr(
-            "In column {name}, {value} may be one number or a list of two: under Advanced, choose the "
-            "'Decimal mark', or add the column to 'Text columns'.",
+            "In column {name}, {value} may be one number or a list of two: under Advanced, choose the 'Decimal mark'.",
             name=repr(name),
             value=first_example(cells, only[","]),
         )

@@ -34,6 +34,8 @@ class Conventions:
     comma_separated: bool
     separators_differ: bool = False
     """Then the decimal mark of one file says nothing about that of the next."""
+    may_be_lists: bool = True
+    """Whether 4,7 may be a list of two."""
     seen_marks: set[str] = field(default_factory=set)
     seen_day_first: set[bool] = field(default_factory=set)
     all_seen: bool = False

@@ -25,12 +25,14 @@ def add_files(sandbox: Sandbox, name: str, source: Path) -> None:
     files = [file.absolute() for file in _files_of(source)]
     patterns = [glob.escape(str(file)) for file in files]  # DuckDB takes any name for a pattern
     sandbox.allow([*map(str, files), *patterns])
-    arguments = f"[{', '.join(map(literal, patterns))}], union_by_name = true"
+    arguments = f"[{', '.join(map(literal, patterns))}]"
     if all(_PARQUET.fullmatch(file.name) for file in files):
-        sandbox.add_scan(name, f"read_parquet({arguments})", _schema_of(files[0]))
+        first = _schema_of(files[0])
+        differ = any(_schema_of(file) != first for file in files[1:])  # matching by name slows a query by a quarter
+        sandbox.add_scan(name, f"read_parquet({arguments}, union_by_name = {differ})", first)
     elif all(_DELIMITED.fullmatch(file.name) for file in files):
         # Types come of all rows: by a sample, a late 1.5 would be rounded. Naming them spares each later look.
-        arguments += f", header = true, skip = 0, comment = '', {_ISO_DATES_ONLY}"
+        arguments += f", union_by_name = true, header = true, skip = 0, comment = '', {_ISO_DATES_ONLY}"
         columns = sandbox.execute(f"DESCRIBE FROM read_csv({arguments}, sample_size = -1)")
         types = ", ".join(f"{literal(column)}: {literal(kind)}" for column, kind, *_ in columns)
         sandbox.add_scan(name, f"read_csv({arguments}, types = {{{types}}})", pa.schema([]))
