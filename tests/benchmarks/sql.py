@@ -96,9 +96,9 @@ def trips(rows: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    to_query, to_write = [*map(int, sys.argv[1:]), *[50_000_000, 1_000_000][len(sys.argv) - 1 :]]
+    to_query, to_write = [*map(int, sys.argv[1:]), *[50_000_000, 200_000][len(sys.argv) - 1 :]]
     print(f"{machine()}; DuckDB {duckdb.__version__}; pandas {pd.__version__}")
     with tempfile.TemporaryDirectory() as folder:
         compare_queries(Path(folder, "trips"), to_query)
         for suffix in (".parquet", ".csv", ".sqlite", ".xlsx"):
-            compare_writing(Path(folder, f"ours{suffix}"), trips(to_write // 100 if suffix == ".xlsx" else to_write))
+            compare_writing(Path(folder, f"ours{suffix}"), trips(to_write // 20 if suffix == ".xlsx" else to_write))

@@ -1,6 +1,9 @@
 """Read, filter, group and write in a flow, beside the same pandas code.
 
 python -m tests.benchmarks.tables [ROWS]
+
+The peer is a plain `pandas.read_csv`, so its C engine, on one thread. It is told where a title ends. The flow uses all
+cores, which shows in the elapsed time and not in the processor's.
 """
 
 import contextlib
@@ -10,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +78,7 @@ def compare(name: str, path: Path, title_lines: int = 0) -> None:
     ready_cases = {key: ready(case) for key, case in cases.items()}
     print(f"{name}, {path.stat().st_size / 1e6:.0f} MB")
     for label, clock in (("elapsed", time.perf_counter), ("processor", time.process_time)):
-        flow, pandas = medians(ready_cases, 5, clock).values()
+        flow, pandas = medians(ready_cases, 3, clock).values()
         print(f"  {label}: flow {flow:.2f} s, pandas {pandas:.2f} s, ratio {flow / pandas:.2f}")
 
 
@@ -96,8 +100,8 @@ def growth(rows: int, path: Path) -> None:
     for count in (rows, 10 * rows):
         save(measurements(count), path)
         for job in (in_a_flow, in_pandas):
-            with multiprocessing.get_context("spawn").Pool(1) as fresh:
-                seconds, megabytes = fresh.apply(cost, (job, path))
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                seconds, megabytes = fresh.submit(cost, job, path).result()
             print(f"{count:,} measurements {job.__name__}: {seconds:.2f} s of processor, {megabytes:.0f} MB")
 
 
@@ -106,11 +110,13 @@ if __name__ == "__main__":
     print(f"{machine()}; pandas {pd.__version__}; pyarrow {pa.__version__}; {rows:,} rows")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for make in (penguins, measurements):
-            save(make(rows), path)
-            compare(make.__name__, path)
-        save(measurements(rows), path, has_empty_row=True)
+        table = measurements(rows)
+        save(penguins(rows), path)
+        compare("penguins", path)
+        save(table, path)
+        compare("measurements", path)
+        save(table, path, has_empty_row=True)
         compare("measurements with an empty row", path)
-        save(measurements(rows), path, title=b"Measurements of 2026\n\n")
+        save(table, path, title=b"Measurements of 2026\n\n")
         compare("measurements under a title", path, title_lines=2)
         growth(rows, path)

@@ -290,6 +290,7 @@ def test_options_apply_to_json_too():
         ('"mpg"\t"cyl"\n"a"\t21\t6\n"b"\t22\t4\n', "mpg", [21, 22]),
         ('id,text\n1,"a \\"big\\" one, boxed"\n2,"plain"\n', "text", ['a "big" one, boxed', "plain"]),
         ("at,n\n2026-01-01 10:00:00.123456789,1\n", "at", [pd.Timestamp("2026-01-01 10:00:00.123456789")]),
+        ("a,b\n\nx,1\n\ny,2\n\nz,\n", "b", [1, 2, None]),
         ("n,b\n-007,x\n-1,y\n", "n", ["-007", "-1"]),
         ("n,b\n-0.5,x\n0,y\n", "n", [-0.5, 0]),
     ],
@@ -310,6 +311,12 @@ def test_values_that_are_easily_misread(text, column, expected):
 def test_a_guess_is_left_to_the_user(text, cause, option, expected):
     assert cause in failure(ReadTableBlock, path=saved(text))
     assert cells(read(text, **option))["b"] == expected
+
+
+def test_a_short_year_soon_to_come_is_read_and_told_of(capsys):
+    due = pd.Timestamp(datetime.date.today().year + 4, 1, 31)
+    assert cells(read(f"a,due\nx,{due:%d/%m/%y}\n"))["due"] == [due]
+    assert capsys.readouterr().out.count("'Latest year'") == 1
 
 
 @pytest.mark.parametrize("other", ["CAFÉ", "café.", "cafe\u0301", "\uff43afé"])

@@ -165,13 +165,7 @@ def _finished(column: pd.Series[Any], options: CleanColumnsBlock.Input, log: Cal
         column = getattr(column.str, options.case)()
     if options.type is None:
         return column
-    conventions = Conventions(
-        decimal_mark={"point": ".", "comma": ","}.get(options.decimal_mark),
-        day_first={"day first": True, "month first": False}.get(options.date_order),
-        latest_year=options.latest_year,
-        comma_separated=True,
-        all_seen=True,
-    )
+    conventions = Conventions.of(options, comma_separated=True, all_seen=True)
     notes: list[str] = []
     converted = retyped(column, options.type, conventions, notes)
     for note in notes:

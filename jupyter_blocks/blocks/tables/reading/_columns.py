@@ -73,7 +73,7 @@ def typed_table(
     except AmbiguousColumnError as error:
         advice = tr("To keep it as written, add the column to 'Text columns' under Advanced.")
         raise BlockExecutionError(f"{error} {advice}") from None
-    for note in (note for column in columns for note in column.notes):
+    for note in dict.fromkeys(note for column in columns for note in column.notes):
         log(note)
     return pd.DataFrame(typed, table.index, copy=False)
 

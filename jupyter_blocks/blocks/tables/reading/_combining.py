@@ -23,13 +23,8 @@ from ._spellings import Conventions
 def read_table(source: Path | Content, options: ReadOptions, context: Context) -> pd.DataFrame:
     parts = _read_parts(source, options, context)
     table = parts[0].table.reset_index(drop=True) if len(parts) == 1 else _stacked(parts, context)
-    conventions = Conventions(
-        {"point": ".", "comma": ","}.get(options.decimal_mark),
-        {"day first": True, "month first": False}.get(options.date_order),
-        options.latest_year,
-        comma_separated=all(part.separator == "," for part in parts),
-        separators_differ=len({part.separator for part in parts if part.format == "delimited"}) > 1,
-    )
+    separators = {part.separator for part in parts if part.format == "delimited"}
+    conventions = Conventions.of(options, comma_separated=separators <= {","}, separators_differ=len(separators) > 1)
     formats = {str(part.format) for part in parts}
     table = typed_table(table, formats, conventions, options, functools.partial(_place_of, parts), context.log)
     name = options.source_column.strip()
@@ -81,13 +76,8 @@ def _stacked(parts: list[Part], context: Context) -> pd.DataFrame:
     for name in names:
         lacking = [part.file_name for part, table in zip(parts, tables, strict=True) if name not in table]
         if lacking:
-            context.log(
-                tr(
-                    "Column {name} is not in {files}, and is empty for their rows.",
-                    name=repr(name),
-                    files=listed(lacking),
-                )
-            )
+            about = {"name": repr(name), "files": listed(lacking)}
+            context.log(tr("Column {name} is not in {files}, and is empty for their rows.", **about))
     by_kind = {(part.format, part.separator): part.file_name for part in parts}
     if len(by_kind) > 1:
         message = tr(

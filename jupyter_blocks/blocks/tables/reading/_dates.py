@@ -43,10 +43,11 @@ def _spelled_dates(written: Cells, name: str, conventions: Conventions, notes: l
     cells = pc.if_else(may_be_date(written), written, None)
     zones = pc.struct_field(pc.extract_regex(cells, rf":\d\d[^-+ZU]*(?P<zone>{_ZONE})$"), "zone")
     if zones.null_count == len(zones):
-        return _clock_times(cells, written, name, conventions)
+        return _clock_times(cells, written, name, conventions, notes)
     if zones.null_count > cells.null_count:
         return None
-    clock = _clock_times(pc.replace_substring_regex(cells, f" ?{_ZONE}$", ""), written, name, conventions).to_pandas()
+    cells = pc.replace_substring_regex(cells, f" ?{_ZONE}$", "")
+    clock = _clock_times(cells, written, name, conventions, notes).to_pandas()
     offsets = {zone: _offset_of(zone) for zone in pc.unique(zones).drop_null().to_pylist()}
     moments = (clock - zones.to_pandas().map(offsets)).dt.tz_localize("UTC")
     only = [datetime.timezone(offset) for offset in set(offsets.values()) if offset is not None]
@@ -64,12 +65,12 @@ def _offset_of(zone: str) -> datetime.timedelta | None:
         return None
 
 
-def _clock_times(cells: Cells, written: Cells, name: str, conventions: Conventions) -> Cells:
+def _clock_times(cells: Cells, written: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells:
     unit: Any = "ns" if some(matches(cells, r"\.\d{6}0{0,2}[1-9]")) else "us"
     plain = cast_or_none(cells, pa.timestamp(unit))
     if plain is not None:
         return plain
-    cells = _with_century(pc.replace_substring_regex(cells, r"\pZ", " "), name, conventions)
+    cells = _with_century(pc.replace_substring_regex(cells, r"\pZ", " "), name, conventions, notes)
     order = r"\3-\2-\1\4" if _is_day_first(written, cells, name, conventions) else r"\3-\1-\2\4"
     cells = pc.replace_substring_regex(cells, _YEAR_LAST, order)
     cells = pc.replace_substring_regex(cells, r"(\.\d{6})\d+" if unit == "us" else r"(\.\d{9})\d+", r"\1")
@@ -81,20 +82,23 @@ def _clock_times(cells: Cells, written: Cells, name: str, conventions: Conventio
     return pa.chunked_array([pa.array(moments)])
 
 
-def _with_century(cells: Cells, name: str, conventions: Conventions) -> Cells:
+def _with_century(cells: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells:
     parts = pc.extract_regex(cells, _SHORT_YEAR)
     day, short, time = (pc.struct_field(parts, part) for part in ("day", "year", "time"))
     latest = conventions.latest_year or 2068  # as strptime has it
     years = pa.array([latest - (latest - digits) % 100 for digits in range(100)]).take(short.cast(pa.int8()))
-    is_far_ahead = pc.greater(years, datetime.date.today().year + 1)
-    if not conventions.latest_year and some(is_far_ahead):
+    last = pc.max(years).as_py() or 0
+    years_ahead = last - datetime.date.today().year
+    if not conventions.latest_year and years_ahead > 1:
         message = tr(
             "In column {name}, {value} may be in the last century or in the future: under Advanced, enter the "
             "'Latest year' that can be meant.",
             name=repr(name),
-            value=first_example(cells, is_far_ahead),
+            value=first_example(cells, pc.equal(years, last)),
         )
-        raise BlockExecutionError(message)
+        if years_ahead > 10:  # nearer ones are more likely due dates than a century old
+            raise BlockExecutionError(message)
+        notes.append(message)
     return pc.coalesce(pc.binary_join_element_wise(day, years.cast(cells.type), time, pa.scalar("", cells.type)), cells)
 
 

@@ -34,6 +34,7 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
 }
 # zipfile raises RuntimeError for a password, and for a method that it lacks.
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 _TABLE_ENDINGS = r"\.(csv|tsv|tab|psv|xls[xm]?|ods|jsonl?|ndjson|parquet|zip)", r"\.(txt|dat)"
 
 
@@ -84,9 +85,7 @@ def _unpacked(name: str, stream: IO[bytes], charset: str | None, is_many: bool, 
     is_archive = start.startswith(ZIP) and zipfile.is_zipfile(stream)
     try:
         archive = zipfile.ZipFile(stream) if is_archive else None
-        if archive is None or {"[Content_Types].xml", "mimetype"} & set(
-            archive.namelist()
-        ):  # no archive, or a workbook
+        if archive is None or _WORKBOOK_PARTS & set(archive.namelist()):
             stream.seek(0)
             unpack = next((unpack for mark, unpack in _UNPACKERS.items() if re.match(mark, start)), None)
             yield _file(name, unpack(stream) if unpack else stream, charset, is_many, context)

@@ -152,7 +152,9 @@ def _refuse_footer(table: pd.DataFrame) -> None:
     # Notes are single cells at the end, which an empty line or their first word sets apart.
     singles = len(list(itertools.takewhile(lambda cells: len(cells) == 1, reversed(rows))))
     candidates = range(len(rows) - singles, len(rows)) if singles < len(rows) else ()
-    end = next((at for at in candidates if lines[at] > lines[at - 1] + 1 or _NOTE.match(rows[at][0])), len(rows))
+    steps = [below - above for above, below in itertools.pairwise(lines)]
+    usual = min(steps) if len(steps) > 1 else 1  # some files have an empty line after every row
+    end = next((at for at in candidates if steps[at - 1] > usual or _NOTE.match(rows[at][0])), len(rows))
     if end and len(rows[end - 1]) > 1 and _TOTAL.fullmatch(rows[end - 1][0]):
         labels = table.loc[:, tail.iloc[end - 1].notna()].iloc[:, 0]
         end -= (labels == rows[end - 1][0]).sum() == 1  # a label that recurs is a category

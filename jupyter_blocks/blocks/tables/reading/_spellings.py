@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +39,12 @@ class Conventions:
     seen_marks: set[str] = field(default_factory=set)
     seen_day_first: set[bool] = field(default_factory=set)
     all_seen: bool = False
+
+    @classmethod
+    def of(cls, options: Any, **found: Any) -> Conventions:
+        mark = {"point": ".", "comma": ","}.get(options.decimal_mark)
+        day_first = {"day first": True, "month first": False}.get(options.date_order)
+        return cls(mark, day_first, options.latest_year, **found)
 
 
 def matches(cells: Cells, pattern: str) -> Cells:

@@ -113,14 +113,8 @@ def _xlsx_sheet(xml: bytes, padded: dict[bytes, int]) -> bytes:
         ):
             return cell[0]
         place = b' r="%b"' % attributes[b"r"] if b"r" in attributes else b""
-        return b'<%bc%b t="str"><%bv>%b</%bv></%bc>' % (
-            prefix,
-            place,
-            prefix,
-            value.zfill(width * (kind == b"n")),
-            prefix,
-            prefix,
-        )
+        text = value.zfill(width) if kind == b"n" else value
+        return b'<%bc%b t="str"><%bv>%b</%bv></%bc>' % (prefix, place, prefix, text, prefix, prefix)
 
     has_any = padded or any(re.search(pattern, xml) for pattern in (rb"""t=["']e["']""", _LONG_ID, _NO_RESULT))
     return _CELL.sub(as_text, xml) if has_any else xml
