@@ -19,12 +19,15 @@ class Assets(LoadedOnce):
     def __init__(self) -> None:
         super().__init__("canvas")
         self._drawn_for: object = None
+        self.has_palette = True
+        """The palette imports every block, which takes a second. A flow's tab is painted first."""
 
     def refresh(self) -> None:
-        if (settings.language, blocks_at_hand()) != self._drawn_for:
+        wanted = (settings.language, blocks_at_hand() if self.has_palette else None)
+        if wanted != self._drawn_for:
             self.labels = {key: translate(text) for key, text in LABELS.items()}
-            self.catalogue = dict(catalogue_of(palette()))
-            self._drawn_for = (settings.language, blocks_at_hand())
+            self.catalogue = dict(catalogue_of(palette() if self.has_palette else []))
+            self._drawn_for = wanted
         elif type_count() != len(self.catalogue["types"]):
             self.catalogue = dict(catalogue_of(self.catalogue["palette"]))
 

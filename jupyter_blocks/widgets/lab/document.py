@@ -13,7 +13,9 @@ from ...core.errors import FlowFileError
 from ...core.kernel import shell
 from ...core.language import tr
 from ...flow import Flow, workspace_of
+from ..editor.canvas import Assets
 from ..editor.editor import FlowEditor
+from ..parts import shared
 from .notebook import cells_for
 
 MIME = "application/vnd.jupyter-blocks+json"
@@ -39,6 +41,7 @@ class Document:
         self._root = self._root or _server_root(path)
         flow = self._flow_at(self._root / path)
         if type == "open":
+            shared(Assets).has_palette = self._editor is not None
             self._editor = self._editor or DocumentEditor(flow)
             return {"model_id": self._editor.model_id}
         if type == "notebook":
@@ -80,4 +83,10 @@ def _document() -> Document:
 
 def answer() -> None:
     request = shell().kernel.get_parent("shell")["metadata"]["jupyter_blocks"]
-    display({MIME: _document().answer(**request)}, raw=True)
+    try:
+        display({MIME: _document().answer(**request)}, raw=True)
+    finally:
+        assets = shared(Assets)
+        if not assets.has_palette:  # the page has its answer, and draws meanwhile
+            assets.has_palette = True
+            assets.refresh()
