@@ -57,17 +57,19 @@ class CacheEntry(Protocol):
 
 
 class Shelf(Protocol):
-    """The cache as one node uses it. Both methods may raise `CacheError`."""
+    """The cache as one run uses it. Times are as from `time.time_ns()`."""
 
-    def read(self, key: str) -> CacheEntry | None: ...
+    def forgotten_at(self, flow: str, node: str) -> int: ...
 
-    def write(self, key: str, began: int, summary: bytes, parts: Sequence[memoryview]) -> None:
-        """`began` is from `time.time_ns()`."""
+    def read(self, key: str, after: int) -> CacheEntry | None:
+        """Unless its firing began before that time. Raises `CacheError`."""
+
+    def write(self, key: str, owner: tuple[str, str], began: int, summary: bytes, parts: Sequence[memoryview]) -> None:
+        """`owner` is a flow's key and a node's id. Raises `CacheError`."""
 
 
 class Cache(Protocol):
-    def shelf(self, owners: Sequence[tuple[str, str]]) -> Shelf:
-        """`owners` are the flow's key and the id of a node, and then those of each sub-flow node around it."""
+    def shelf(self) -> Shelf: ...
 
     def is_empty(self) -> bool: ...
 

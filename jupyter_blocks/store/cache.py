@@ -6,14 +6,13 @@ in it, which keeps a large value from holding up the history, and the store read
     cache/results/<key>           a header, a head, and the parts; its time is when it was last used
     cache/flows/<flow>/name       the flow's folder and name
     cache/flows/<flow>/<node>     the keys that the node wrote
-    cache/flows/<flow>/<node>.x   when its results were forgotten; `all.x` is for the whole flow
+    cache/flows/<flow>/<node>.x   its time is when the node's results were forgotten; `all.x` is for all nodes
 """
 
 from __future__ import annotations
 
 import contextlib
 import hashlib
-import io
 import marshal
 import os
 import stat
@@ -24,9 +23,9 @@ import time
 import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from ..core.language import tr
 from ..core.services import CacheError
@@ -34,6 +33,7 @@ from ..core.settings import settings
 from .database import store_path
 
 FIRST_READ = 65_536  # bytes; a smaller entry takes one read
+CHUNK = 262_144  # is hashed while it is still in the processor's cache
 BLOCK = 4_096  # what a file takes on disk at least
 ABANDONED_SECONDS = 3_600  # after which a file that is still being written must be a killed kernel's
 _HEADER = struct.Struct("<QQ")  # the head's checksum and length
@@ -62,19 +62,18 @@ class Entry:
     """A large one keeps its file open, so it can be read even after another kernel has removed it."""
 
     def __init__(self, key: str, handle: int) -> None:
+        self._file = None
         try:
-            first = os.read(handle, FIRST_READ)
-            self.size = len(first) if len(first) < FIRST_READ else os.fstat(handle).st_size
-            self._file: BinaryIO = io.BytesIO(first) if self.size < FIRST_READ else os.fdopen(os.dup(handle), "rb")
+            first = self._first = os.read(handle, FIRST_READ)
+            self.size = len(first)
+            if self.size == FIRST_READ:
+                self.size, self._lock = os.fstat(handle).st_size, threading.Lock()
+                self._file = os.fdopen(os.dup(handle), "rb")
+                weakref.finalize(self, self._file.close)
         finally:
             os.close(handle)
-        if self.size >= FIRST_READ:
-            weakref.finalize(self, self._file.close)
-        self._lock = threading.Lock()
         checksum, length = _HEADER.unpack(first[: _HEADER.size].ljust(_HEADER.size))
-        head = self._read(_HEADER.size, length)
-        if xxh3_64_intdigest(head, seed=_seed(key)) != checksum:
-            raise _damaged()
+        head = self._read(_HEADER.size, length, checksum, _seed(key))
         self.began, self.summary, self._parts = marshal.loads(head)
         self._start = _aligned(_HEADER.size + length)
 
@@ -84,19 +83,34 @@ class Entry:
 
     def part(self, number: int) -> Any:
         offset, length, checksum = self._parts[number]
-        part = self._read(self._start + offset, length)
-        if xxh3_64_intdigest(part) != checksum:
-            raise _damaged()
-        return part
+        return self._read(self._start + offset, length, checksum)
 
-    def _read(self, start: int, length: int) -> Any:
+    def _read(self, start: int, length: int, checksum: int, seed: int = 0) -> Any:
+        """Into memory of its own: a mapped file that is damaged later would kill the kernel."""
         if start + length > self.size:
             raise _damaged()
-        buffer = bytearray(length)
-        with self._lock, contextlib.suppress(OSError):  # the checksum tells
-            self._file.seek(start)
-            self._file.readinto(buffer)  # type: ignore[attr-defined]
+        if self._file is None:
+            buffer = bytearray(self._first[start : start + length])
+            found = xxh3_64_intdigest(buffer, seed)
+        else:
+            buffer, hasher = _room_for(length), xxh3_64(seed=seed)
+            with self._lock, contextlib.suppress(OSError):  # the checksum tells
+                self._file.seek(start)
+                for at in range(0, length, CHUNK):
+                    chunk = memoryview(buffer)[at : at + CHUNK]
+                    hasher.update(chunk[: self._file.readinto(chunk)])
+            found = hasher.intdigest()
+        if found != checksum:
+            raise _damaged()
         return buffer
+
+
+def _room_for(length: int) -> Any:
+    if length < 16 * CHUNK:
+        return bytearray(length)
+    import numpy  # it asks for large pages and does not fill them, which halves the time
+
+    return numpy.empty(length, "u1").data
 
 
 def _seed(key: str) -> int:
@@ -109,16 +123,21 @@ def _aligned(offset: int) -> int:
 
 
 class Shelf:
-    """The cache as one node uses it in one run."""
+    """The cache as one run uses it."""
 
-    def __init__(self, cache: DiskCache, owners: Sequence[tuple[str, str]]) -> None:
-        self._cache, self._owners = cache, owners
-        self._folder = cache_folder()
+    def __init__(self, cache: DiskCache) -> None:
+        self._cache, self._folder = cache, cache_folder()
         self._results = f"{self._folder}{os.sep}results{os.sep}"
-        self._forgotten = max(cache.forgotten_at(self._folder, flow, node) for flow, node in owners)
+        self._forgotten: dict[str, dict[str, int]] = {}
         self._is_checked = False
 
-    def read(self, key: str) -> Entry | None:
+    def forgotten_at(self, flow: str, node: str) -> int:
+        if flow not in self._forgotten:
+            self._forgotten[flow] = self._cache.forgotten_in(self._folder, flow)
+        times = self._forgotten[flow]
+        return max(times.get(_WHOLE_FLOW, 0), times.get(_file_name(node), 0)) if times else 0
+
+    def read(self, key: str, after: int) -> Entry | None:
         try:
             handle = os.open(self._results + key, os.O_RDONLY | getattr(os, "O_BINARY", 0))
         except OSError:  # if the folder is at fault, writing will tell
@@ -130,13 +149,13 @@ class Shelf:
                 self._is_checked = True
         except OSError as error:
             raise _unusable(self._folder, error) from None
-        if entry.began <= self._forgotten:
+        if entry.began <= after:
             return None
         with contextlib.suppress(OSError):  # a read-only cache still answers
             _mark_used(self._results + key)
         return entry
 
-    def write(self, key: str, began: int, summary: bytes, parts: Sequence[memoryview]) -> None:
+    def write(self, key: str, owner: tuple[str, str], began: int, summary: bytes, parts: Sequence[memoryview]) -> None:
         places, size = [], 0
         for part in parts:
             places.append((size, part.nbytes, xxh3_64_intdigest(part)))
@@ -147,7 +166,7 @@ class Shelf:
         if size > settings.cache_size:
             raise CacheError(tr("Not kept: it is larger than jb.settings.cache_size."))
         try:
-            claims = _flow_folder(self._folder, self._owners[-1][0]) / _file_name(self._owners[-1][1])
+            claims = _flow_folder(self._folder, owner[0]) / _file_name(owner[1])
             with open(claims, "a", opener=_open_privately) as file:
                 file.write(f"{key}\n")
             _write_whole(Path(self._results, key), [head, *parts])
@@ -236,11 +255,11 @@ class DiskCache:
         self._lock = threading.Lock()
         self._room: dict[tuple[Path, int], int] = {}
         """How much may be written before the folder is measured again."""
-        self._forgotten: dict[tuple[Path, str, str], int] = {}
+        self._forgotten: dict[tuple[Path, str], dict[str, int]] = {}
         """Also in memory, for a folder that cannot be written."""
 
-    def shelf(self, owners: Sequence[tuple[str, str]]) -> Shelf:
-        return Shelf(self, owners)
+    def shelf(self) -> Shelf:
+        return Shelf(self)
 
     def is_empty(self) -> bool:
         return not os.path.isdir(cache_folder() / "results")  # noqa: PTH112 - never raises
@@ -249,20 +268,19 @@ class DiskCache:
         """The time is noted too, since the node may have been answered from what another one wrote."""
         folder, now = cache_folder(), time.time_ns()
         name = _WHOLE_FLOW if node is None else _file_name(node)
-        self._forgotten[folder, flow, name] = now
+        self._forgotten.setdefault((folder, flow), {})[name] = now
         with contextlib.suppress(OSError):
             if folder.is_dir():
                 own = _flow_folder(folder, flow)
                 _remove_claimed(folder, _claims_in(own) if node is None else [own / name])
-                _write_whole(own / f"{name}.x", [str(now).encode()])
+                _write_whole(own / f"{name}.x", [])
 
-    def forgotten_at(self, folder: Path, flow: str, node: str) -> int:
-        times = [0]
-        for name in (_WHOLE_FLOW, _file_name(node)):
-            times.append(self._forgotten.get((folder, flow, name), 0))
-            with contextlib.suppress(OSError, ValueError), open(f"{folder}/flows/{_file_name(flow)}/{name}.x") as file:  # noqa: PTH123
-                times.append(int(file.read()))
-        return max(times)
+    def forgotten_in(self, folder: Path, flow: str) -> dict[str, int]:
+        times = self._forgotten.get((folder, flow), {}).copy()
+        with contextlib.suppress(OSError):
+            for file in (folder / "flows" / _file_name(flow)).glob("*.x"):
+                times[file.stem] = max(times.get(file.stem, 0), file.stat().st_mtime_ns)
+        return times
 
     def count(self, folder: Path, written: int) -> None:
         """Keep to the limit. Other kernels write too, so the folder is measured after each twentieth of it."""

@@ -15,7 +15,7 @@ from ...core.types.values import SCALARS, brief
 from ..firing.reporter import Reporter
 from .digests import LARGE, Digester, NoDigestError
 from .files import MISSING, FileDigests, names_of_files, stamp_of
-from .keys import Key, RunDigests
+from .keys import Key, RunDigests, is_small
 from .packing import SecretError, pack, refuse_secrets
 from .stored import LEFT_ON_DISK
 
@@ -30,12 +30,14 @@ class NotKeptError(Exception):
 
 class Output(NamedTuple):
     pin: str
-    parts: int
+    value: Any = None
+    """A number or a short text, which needs no pickle and has no parts."""
+    parts: int = 0
     """How many of the entry's parts are its."""
-    size: int
-    digest: bytes | None
+    size: int = 0
+    digest: bytes | None = None
     """Of a large value, so that the nodes below need neither hash it nor load it."""
-    glimpse: str
+    glimpse: str = ""
 
 
 class Summary(NamedTuple):
@@ -89,7 +91,7 @@ class Recording:
         if self._refusal is None:
             try:
                 parts = [memoryview(bytes(part)) for part in self._pack(pin, value)]
-                self._packed.append((Output(pin, len(parts), 0, None, ""), parts))
+                self._packed.append((Output(pin, None, len(parts)), parts))
                 self._size += sum(part.nbytes + 200 for part in parts)
                 if self._size > LARGEST_STREAM:
                     raise NotKeptError(tr("its stream is larger than {size} MB", size=LARGEST_STREAM // 2**20))
@@ -119,18 +121,21 @@ class Recording:
             files = self._files_read(digests.files)
             self._refuse_side_effects()
         for pin, value in self.held:
+            if is_small(value) and not self._block.output_pins[pin].holds_secret:
+                self._packed.append((Output(pin, value), []))
+                continue
             parts = self._pack(pin, value)
             is_read = pin in self._reporter.firing.step.routes_by_pin
             size = sum(part.nbytes for part in parts)
             is_large = size >= (LARGE if is_read else LEFT_ON_DISK) and type(value) not in SCALARS
             digest = self._digest_of(value, digests) if is_large else None
-            self._packed.append((Output(pin, len(parts), size, digest, brief(value) if digest else ""), parts))
+            self._packed.append((Output(pin, None, len(parts), size, digest, brief(value) if digest else ""), parts))
         use = self._reporter.node.record.model_use
         log = redact(self._reporter.firing.log, secrets)
         outputs = [tuple(output) for output, _ in self._packed]
         summary = marshal.dumps((outputs, log, use.remarks if use else (), files))
         try:
-            for parts in ([memoryview(summary)], *(parts for _, parts in self._packed)):
+            for parts in ([memoryview(summary)], *(parts for _, parts in self._packed if parts)):
                 refuse_secrets(parts, secrets)
         except SecretError:
             raise holds_secret() from None

@@ -14,17 +14,15 @@ from ...core.firing.executors import Executor
 from ...core.firing.host import Host
 from ...core.firing.runnable import Runnable
 from ...core.language import tr
-from ...core.services import CacheEntry, CacheError
-from ..firing.filling import secrets_of
+from ...core.services import CacheEntry, CacheError, Shelf
 from ..firing.reporter import Reporter
 from ..firing.run_state import RunState, is_cached
 from ..planning.plan import Step
-from ..planning.privacy import private_nodes
-from ..planning.reach import with_all_above
 from .digests import LARGE, NoDigestError
 from .entries import NotKeptError, Recording, Summary, holds_secret
 from .keys import Key, RunDigests, is_small
 from .packing import unpack
+from .secrets import leads_to_secret, secrets_in_run
 from .stored import LEFT_ON_DISK, Stored
 
 T = TypeVar("T")
@@ -41,8 +39,9 @@ class _Shared:
     """What the nodes of a run and of its sub-flows work out together."""
 
     def __init__(self, run: RunState) -> None:
+        assert run.services.cache is not None
+        self.shelf = run.services.cache.shelf()
         self.digests = RunDigests(may_import=not run.restores)
-        self.above_secrets: dict[object, set[str]] = {}
 
 
 def _levels(step: Step, run: RunState) -> list[tuple[Step, RunState]]:
@@ -56,21 +55,17 @@ def _levels(step: Step, run: RunState) -> list[tuple[Step, RunState]]:
 
 class CachingExecutor:
     def __init__(self, inner: Executor, step: Step, run: RunState) -> None:
-        assert run.services.cache is not None
         self._inner, self.runs_here = inner, inner.runs_here
         self._step, self._levels = step, _levels(step, run)
         outermost = self._levels[-1][1]
         shared = outermost.cache_work = outermost.cache_work or _Shared(outermost)
         self._digests: RunDigests = shared.digests
-        self._shelf = run.services.cache.shelf([(each.plan.flow_key, node.id) for node, each in self._levels])
+        self._shelf: Shelf = shared.shelf
+        owners = [(each.plan.flow_key, node.id) for node, each in self._levels]
+        self._owner, self._forgotten = owners[-1], max(self._shelf.forgotten_at(*owner) for owner in owners)
         self._is_asked = bool(step.data.options.cache or step.block.keeps_results)
         self._restores = run.restores
-        self._is_private = False
-        for node, each in self._levels:
-            plan = each.plan
-            if plan not in shared.above_secrets:  # a secret may be picked out of any value on its way
-                shared.above_secrets[plan] = with_all_above(plan.steps[name] for name in private_nodes(plan))
-            self._is_private |= node.id in shared.above_secrets[plan]
+        self._is_private = any(leads_to_secret(node.id, each.plan) for node, each in self._levels)
 
     async def execute(
         self, block: Runnable, values: Mapping[str, Any], data: Any, secrets: Mapping[str, Any], host: Host
@@ -136,7 +131,7 @@ class CachingExecutor:
 
     async def _replay(self, key: Key, host: Reporter) -> bool:
         try:
-            entry = self._shelf.read(key.name)
+            entry = self._shelf.read(key.name, self._forgotten)
             if entry is None:
                 return False
             summary = Summary.of(entry)
@@ -176,6 +171,9 @@ class CachingExecutor:
     def _outputs(self, key: Key, entry: CacheEntry, summary: Summary) -> Iterator[tuple[str, Any]]:
         start = 0
         for output in summary.outputs:
+            if not output.parts:
+                yield output.pin, output.value
+                continue
             load = partial(_unpacked, entry, range(start, start + output.parts), key.code)
             start += output.parts
             if self._restores and output.digest is not None and output.size >= LEFT_ON_DISK:
@@ -189,9 +187,9 @@ class CachingExecutor:
     # Keeping
 
     def _keep(self, key: Key, recording: Recording, host: Reporter) -> None:
-        secrets = [secret for _, run in self._levels for secret in _secrets_in(run)]
+        secrets = [secret for _, run in self._levels for secret in secrets_in_run(run)]
         try:
-            self._shelf.write(key.name, recording.began, *recording.finish(self._digests, secrets))
+            self._shelf.write(key.name, self._owner, recording.began, *recording.finish(self._digests, secrets))
         except NotKeptError as refusal:
             self._note(host, tr("Not kept: {reason}.", reason=refusal))
         except NoDigestError as error:
@@ -208,11 +206,6 @@ def _unpacked(entry: CacheEntry, parts: range, code: Mapping[str, Any]) -> Any:
     except Exception as error:  # such as a class that is gone
         reason = type(error).__name__
         raise CacheError(tr("A kept result could not be loaded ({reason}), and is made anew.", reason=reason)) from None
-
-
-def _secrets_in(run: RunState) -> list[str]:
-    given = [run.visible_inputs[name] for name in run.secret_inputs]
-    return [*secrets_of(run.plan, run.records), *(each for each in given if isinstance(each, str))]
 
 
 async def _aside(host: Reporter, work: Callable[[], T]) -> T:

@@ -22,7 +22,7 @@ from .definitions import Definition
 from .digests import LARGE, Digested, Digester, NoDigestError, digest_of_scalars
 from .files import FileDigests
 
-FORMAT = f"1 {sys.implementation.cache_tag}"
+FORMAT = f"2 {sys.implementation.cache_tag}"
 """Raise the number when keys or entries come to mean something else."""
 MOST_REMEMBERED = 256
 

@@ -66,10 +66,10 @@ def _results_above(plan: Plan, records: Mapping[str, NodeRecord], step: Step, ta
     return known
 
 
-def secrets_of(plan: Plan, records: Mapping[str, NodeRecord]) -> list[str]:
+def secrets_of(plan: Plan, records: Mapping[str, NodeRecord], only: list[Step] | None = None) -> list[str]:
     """The flow's secrets. `redact` learns one only when its node fires, which may be yet to come."""
     secrets: list[str] = []
-    for step in plan.steps.values():
+    for step in plan.steps.values() if only is None else only:
         for name in step.block.secret_inputs(step.stored) if step.block.may_hold_secrets else ():
             spec = step.block.input_pins.get(name)
             secrets += secrets_in(step.stored.get(name), spec, whole=spec is None or not spec.holds_secret)

@@ -207,7 +207,7 @@ def test_no_secret_is_found_in_the_cache(blocks_home, monkeypatch):
     flow.add(lambda: f"postgresql://me:{markers[4]}@host/db", "address")
     flow.run({"token": markers[0]})
     run = flow.run({"token": markers[0]})
-    assert run.cached == {"length": 1, "use": 1}
+    assert (run.cached, run.notes.get("length")) == ({"length": 1, "use": 1}, None)
     assert run.notes["text"] == "Not kept: it may hold a secret."
     everything = b"".join(file.name.encode() + file.read_bytes() for file in blocks_home.rglob("*") if file.is_file())
     assert b"got **********" in everything

@@ -332,3 +332,14 @@ def test_code_from_a_flow_file_runs_on_the_workers(client, pids):
     run = flow.run(executor=client, check=False)
     assert run[flow["good"].outputs.result] in pids
     assert '>", line 3, in pid' in run.errors[0].traceback
+
+
+def test_the_cache_is_asked_and_filled_in_the_kernel_whichever_worker_fires(flow, pids):
+    node = flow.add(where, "where", x=add(flow, count, "count", n=3)).configure(cache=True)
+    first = flow.run().values(node.outputs.result)
+    assert set(first) <= pids
+    flow["count"].set(n=4)
+    run = flow.run()
+    assert (run.values(node.outputs.result)[:3], run.cached, run.fired["where"]) == (first, {"where": 3}, 1)
+    flow.executor = None
+    assert flow.run().cached == {"where": 4}
