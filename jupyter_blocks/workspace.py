@@ -137,6 +137,7 @@ class Workspace:
     def _start_afresh(self) -> None:
         self.runner.auto_run = False
         self.runner.stop()
+        self.runner.restorer.open()
         self.news.forget()
         if self._history is not None:
             self._history.clear()  # undoing would put parts of what was here before into the file

@@ -83,3 +83,4 @@ class Services(NamedTuple):
     fence: Fence | None = None
     """Keeps the runs of a served page to the visitor's own files."""
     cache: Cache | None = None
+    """None for a served page, so that nothing of a visitor's stays on disk."""

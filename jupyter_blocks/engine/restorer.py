@@ -24,14 +24,18 @@ class Restorer:
     ) -> None:
         """`adopt` is a method. It gets a run that holds only the nodes that came back whole, under the graph's lock."""
         self._graph, self._services, self._adopt = graph, services, weakref.WeakMethod(adopt)
-        self._is_due = True
-        self._is_closed = services.cache is None or services.fence is not None  # a visitor starts with a clean page
+        self.open()
         self._run: Run | None = None
         graph.on_change.add(self._graph_changed)
 
     def _graph_changed(self, change: Change) -> None:
         """A file was opened, or a cell went on building the flow, or defined a block that it lacked."""
         self._is_due |= (change.by_code or not change.by_user) and not change.only_moves
+
+    def open(self) -> None:
+        """The flow is new, or another file has taken its place."""
+        self._is_due = True
+        self._is_closed = self._services.cache is None
 
     def close(self) -> None:
         """A real run takes over."""

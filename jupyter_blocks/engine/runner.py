@@ -60,7 +60,7 @@ class Runner:
         self._plan: Plan | None = None
         self._automatic: Run | None = None
         self._edited_since = False
-        self._restorer = Restorer(graph, services, self._restored)
+        self.restorer = Restorer(graph, services, self._restored)
         graph.on_change.add(self._graph_changed)
         _runners.add(self)
 
@@ -179,7 +179,7 @@ class Runner:
 
     def restore(self) -> Run | None:
         """Start to bring back what the cache holds, if that is due. Gives that run for as long as it lasts."""
-        return self._restorer.start(self.plan())
+        return self.restorer.start(self.plan())
 
     def _restored(self, run: Run, watches: list[CodeWatch | ToolWatch]) -> None:
         self.results.adopt(run._state.records, watches)
@@ -239,7 +239,7 @@ class Runner:
     def _prepare(
         self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver, executor: Any
     ) -> Run:
-        self._restorer.close()
+        self.restorer.close()
         records, watches = self.results.begin_run(plan, stale, to_run, inputs)
         state = RunState(plan, records, inputs, self._services, approver=approve, cluster=cluster_for(executor))
         state.watches_text = any(isinstance(each, CodeWatch) and each.reads.evaluates_text for each in watches)

@@ -55,7 +55,7 @@ def _spell(secrets: Collection[str]) -> set[str]:
         for secret in long_enough
         for spelling in (
             secret,
-            repr(secret)[1:-1],
+            repr(str(secret))[1:-1],  # that of a `SecretText` is the mask
             json.dumps(secret)[1:-1],
             quote(secret, safe="", errors="replace"),
             quote_plus(secret, errors="replace"),

@@ -14,7 +14,7 @@ from ...core.services import CacheEntry
 from ...core.types.values import SCALARS, brief
 from ..firing.reporter import Reporter
 from .digests import LARGE, Digester, NoDigestError
-from .files import MISSING, FileDigests, names_of_files, stamp_of
+from .files import EMPTY, MISSING, FileDigests, names_of_files, stamp_of
 from .keys import Key, RunDigests, is_small
 from .packing import SecretError, pack, refuse_secrets
 from .stored import LEFT_ON_DISK
@@ -57,7 +57,8 @@ class Summary(NamedTuple):
     def holds(self, files: FileDigests) -> bool:
         for name, (digest, is_path) in self.files.items():
             now = files.of_file(name)
-            if now != digest and (is_path or now != MISSING):
+            was_a_flag = not is_path and (digest, now) == (EMPTY, MISSING)  # such as a lock, which held no data
+            if now != digest and not was_a_flag:
                 return False
         return True
 

@@ -30,9 +30,10 @@ T = TypeVar("T")
 
 def with_cache(executor: Executor, step: Step, run: RunState) -> Executor:
     """`executor` as it is, for a node that is not cached. A sub-flow's nodes are cached one by one."""
-    if step.block.block_type is not BlockType.STANDARD or run.services.cache is None or not is_cached(step, run.cache):
+    if step.block.block_type is not BlockType.STANDARD or not is_cached(step, run.cache):
         return executor
-    return CachingExecutor(executor, step, run)
+    levels = _levels(step, run)
+    return executor if levels[-1][1].services.cache is None else CachingExecutor(executor, levels)
 
 
 class _Shared:
@@ -54,9 +55,10 @@ def _levels(step: Step, run: RunState) -> list[tuple[Step, RunState]]:
 
 
 class CachingExecutor:
-    def __init__(self, inner: Executor, step: Step, run: RunState) -> None:
+    def __init__(self, inner: Executor, levels: list[tuple[Step, RunState]]) -> None:
+        step, run = levels[0]
         self._inner, self.runs_here = inner, inner.runs_here
-        self._step, self._levels = step, _levels(step, run)
+        self._step, self._levels = step, levels
         outermost = self._levels[-1][1]
         shared = outermost.cache_work = outermost.cache_work or _Shared(outermost)
         self._digests: RunDigests = shared.digests

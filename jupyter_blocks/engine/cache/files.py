@@ -12,7 +12,7 @@ from xxhash import xxh3_128
 from ..results.file_watch import MOST_FILES, files_at
 from .digests import NoDigestError
 
-MISSING = b""
+MISSING, EMPTY = b"", xxh3_128().digest()
 LONGEST_NAME = 1_024
 _CHUNK = 1 << 20
 

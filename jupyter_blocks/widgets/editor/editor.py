@@ -102,7 +102,8 @@ class FlowEditor(Stack):
             canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
-        set_class(self, "jb-unrun", self._root.runner.last_run is None or self._root.file.is_unconfirmed)
+        run = self._root.runner.last_run
+        set_class(self, "jb-unrun", run is None or (self._root.file.is_unconfirmed and not run._state.restores))
         self._inspect(selected[0] if len(selected) == 1 else None)
 
     def _adopt_layout(self) -> None:

@@ -157,6 +157,9 @@ def test_a_file_counts_by_its_content(source, tmp_path, monkeypatch):
     for text, how in (("one", "fired"), ("one", "cached"), ("two", "fired")):
         file.write_text(text)
         assert run_once(f, x="a.txt" if "x:" in source else 0) == (how, text, "")
+    file.unlink()
+    with pytest.raises(jb.FlowError):
+        run_once(f, x="a.txt" if "x:" in source else 0)
 
 
 def test_a_folder_of_tables_is_read_again_when_it_gains_a_file(tmp_path):

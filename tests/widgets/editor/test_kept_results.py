@@ -80,6 +80,15 @@ def test_a_large_value_stays_on_disk_through_the_pins_of_a_sub_flow(path, loaded
     assert (fired, loaded) == ([], [])
 
 
+def test_a_file_that_is_opened_in_an_editor_that_has_run_shows_its_results_too(path):
+    flow = jb.Flow()
+    flow.run()
+    editor = jb.FlowEditor(flow)
+    command(editor, "open", text=str(path))
+    wait_until(lambda: editor._canvas.glimpses.get("weigh") == {"text": "7"} and "jb-unrun" not in editor._dom_classes)
+    assert fired == []
+
+
 def test_only_what_is_still_true_comes_back(path):
     flow = jb.Flow.load(path)
     flow["weigh"].set(extra=5)
