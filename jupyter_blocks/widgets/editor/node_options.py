@@ -29,6 +29,7 @@ def _field(default: Any, title: str, description: str, **options: Any) -> Any:
 
 
 class _Shown(BaseModel):
+    cache: bool = _field(False, later("Keep results"), later("The same inputs then get the same answer, from disk"))
     retries: int = _field(0, later("Retries"), later("How often a failed firing is tried again"), ge=0)
     timeout: float | None = _field(
         None,
@@ -46,7 +47,6 @@ class _Shown(BaseModel):
         ge=1,
     )
     auto_run: bool = _field(True, later("Run after edits"), later("While the flow's Auto-run is on"))
-    cache: bool = _field(False, later("Keep results"), later("The same inputs then get the same answer, from disk"))
 
 
 def _chosen(node: NodeData) -> dict[str, Any]:
