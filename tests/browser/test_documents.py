@@ -134,6 +134,14 @@ def test_a_damaged_file_and_a_lost_kernel_each_say_so_and_offer_one_button(tab, 
     tab.notice.get_by_role("button").click()
     sort_by(tab.editor(), "year", path)
 
+    whole = path.read_bytes()
+    path.write_text("<<<<<<< a merge went wrong")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(tab.notice).to_contain_text("a merge conflict is still marked")
+    path.write_bytes(whole)
+    tab.notice.get_by_role("button").click()
+    expect(tab.editor().node("top")).to_contain_text("year")
+
     os.kill(int(tab.execute("import os; print(os.getpid())")), signal.SIGKILL)
     expect(tab.notice).to_contain_text("The kernel has restarted")
     screenshot(page, "tab-restarted")

@@ -76,6 +76,7 @@ export class FlowPanel extends Panel {
     const id = this.session.session?.kernel?.id;
     if (!id || id === this.kernelId) return; // a restart is reported as a change too
     this.kernelId = id;
+    this.leave();
     void this.open();
   }
 
@@ -95,21 +96,25 @@ export class FlowPanel extends Panel {
   }
 
   private leave(): void {
-    const { editor, manager } = this;
-    this.editor = this.manager = null;
-    editor?.dispose();
-    manager?.dispose();
+    this.closeEditor();
+    this.manager?.dispose();
+    this.manager = null;
+  }
+
+  /** The manager stays: a second one on the same connection could not take over the kernel's widgets. */
+  private closeEditor(): void {
+    this.editor?.dispose();
+    this.editor = null;
   }
 
   private async open(): Promise<void> {
     const { words, rendermime } = this.around;
     const kernel = this.session.session?.kernel;
-    this.leave();
     this.say(words.opening);
     if (!kernel || kernel.isDisposed || kernel.status === "dead") return this.startKernel();
     if (!kernel.handleComms) return this.fail(new Refusal("ForeignKernelError", ""));
-    const manager = new KernelWidgets(kernel, rendermime.clone({ resolver: this.context.urlResolver }));
-    this.manager = manager;
+    this.manager ??= new KernelWidgets(kernel, rendermime.clone({ resolver: this.context.urlResolver }));
+    const { manager } = this;
     try {
       await manager.ready;
       const path = this.context.localPath;
@@ -135,7 +140,7 @@ export class FlowPanel extends Panel {
   private readonly fail = (error: unknown): void => {
     if (!(error instanceof Refusal)) return; // the kernel went away, and its status says so
     const { words, dialogs } = this.around;
-    this.leave();
+    this.closeEditor();
     if (error.kind === "FlowFileError") {
       this.say(words.failed, [error.message, words.untouched], words.retry, () => this.open());
     } else if (error.kind === "ForeignKernelError") {
