@@ -100,6 +100,10 @@ class Recording:
                 self._refusal, self._packed = refusal, []
         return False
 
+    @property
+    def gives_nothing(self) -> bool:
+        return not self._packed and all(value is None for _, value in self.held)
+
     def add_path(self, path: PurePath) -> None:
         self._told.add(str(path))
 
@@ -173,11 +177,10 @@ class Recording:
         key.definition.renew()
         if key.definition.digest != key.definition_digest:
             raise NotKeptError(tr("a variable that its code reads changed while it ran"))
-        gives_nothing = not self._packed and all(value is None for _, value in self.held)
         for value, digest in key.objects if self._block.edits_inputs else ():
             if any(value is output for _, output in self.held):  # as `fit` returns its model
                 continue
-            if gives_nothing if digest is None else Digester(key.digest_of_code).digest(value) != digest:
+            if self.gives_nothing if digest is None else Digester(key.digest_of_code).digest(value) != digest:
                 raise NotKeptError(tr("it edits the {kind} that it is given", kind=type(value).__name__))
 
 

@@ -189,8 +189,11 @@ class CachingExecutor:
     # Keeping
 
     def _keep(self, key: Key, recording: Recording, host: Reporter) -> None:
+        block = self._step.block
         secrets = [secret for _, run in self._levels for secret in secrets_in_run(run)]
         try:
+            if recording.gives_nothing and not (self._is_asked or block.is_built_in or block.streams):
+                raise NotKeptError(tr("it gives nothing, so it may be there for what it does"))
             self._shelf.write(key.name, self._owner, recording.began, *recording.finish(self._digests, secrets))
         except NotKeptError as refusal:
             self._note(host, tr("Not kept: {reason}.", reason=refusal))

@@ -197,7 +197,8 @@ def f(x):
         ("g = (n for n in range(9))\ndef f(x): return next(g)", "it reads generator, which cannot be hashed"),
         ("def f(x): return (n for n in [1])", "the generator on result cannot be pickled"),
         ("def f(x): return OUT.write_text('done')", "out.txt' changed while it ran"),
-        ("def f(x): x.n += 1", "it edits the SimpleNamespace that it is given"),
+        ("def f(x):\n x.n += 1\n return 0", "it edits the SimpleNamespace that it is given"),
+        ("sent = []\ndef f(x): sent.append(x)", "it gives nothing"),
     ],
 )
 def test_what_a_kept_result_would_get_wrong_runs_each_time_with_a_note(source, reason, tmp_path):
