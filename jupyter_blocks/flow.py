@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from .core.block.base import Block
 from .core.errors import EditError
@@ -15,17 +15,21 @@ from .core.registry.registry import registry
 from .core.services import Filler, Services
 from .engine.dask_client import checked_executor
 from .engine.planning.plan import problems_of
-from .engine.progress import ProgressBar
+from .engine.progress import ProgressBar, progress_of
 from .engine.run import Run
 from .engine.sub_flow import refuse_to_contain_itself
+from .engine.sweep.running import Sweep
+from .engine.sweep.table import table_of
 from .formats.exports.python_code import to_python
 from .formats.exports.svg import to_svg
 from .formats.flow_file.disk import resolved
 from .formats.flow_file.file import AnyPath, opened
+from .formats.run_inputs import inputs_of
 from .graph.data import End, Link
 from .graph.edits.links import connect, end_of, links_into, unlink
 from .graph.edits.nodes import remove_node
 from .graph.graph import Graph
+from .graph.pins import Pin
 from .graph.problems import Problem
 from .graph.widget_nodes import is_hidden
 from .node import Node
@@ -33,6 +37,9 @@ from .store.cache import DiskCache
 from .store.history import RecordedRun
 from .store.recording import StoreRecorder, recorded_runs
 from .workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 
@@ -43,7 +50,7 @@ async def _fill(*arguments: Any) -> dict[str, Any]:
     return await propose(*arguments)
 
 
-_SERVICES = Services(fill=cast(Filler, _fill), recorder=StoreRecorder(), cache=DiskCache())
+_SERVICES = Services(fill=cast(Filler, _fill), recorder=StoreRecorder(inputs_of), cache=DiskCache())
 
 
 class _View(Collection[T], Generic[T]):
@@ -321,9 +328,29 @@ class Flow:
         """As `run`, for `await`."""
         self._tell_news()
         run = self._runner.start(inputs, everything=True, approve=approve, can_review=False, executor=executor)
-        with ProgressBar(run, self.name) as bar:
+        with ProgressBar(lambda: progress_of(run), self.name) as bar:
             await run._await(bar.tick)
         return self._runner.conclude(run, check=check)
+
+    def sweep(
+        self,
+        values: Mapping[Any, Iterable[Any]],
+        collect: Mapping[str, Pin] | None = None,
+        *,
+        inputs: Mapping[str, Any] | None = None,
+        approve: Approver = None,
+        executor: Any = None,
+    ) -> pd.DataFrame:
+        """Run each combination of the `values`, which are by input pin or input name, and give a row for each.
+
+        `collect` names the output pins for the table; by default, the output nodes. A failed combination has its
+        message in the column `error`. The flow's own values and results stay as they were.
+        """
+        self._tell_news()
+        sweep = Sweep(self._runner, values, collect, inputs, approve=approve, executor=executor)
+        with ProgressBar(sweep.progress, self.name) as bar:
+            sweep.run(bar.tick)
+        return table_of(sweep.grid, sweep.rows)
 
     def _tell_news(self) -> None:
         self._runner.catch_up()

@@ -11,10 +11,9 @@ from ..blocks.control.inputs import FilesInputBlock
 from ..core.errors import BlockInputError, suggest
 from ..core.language import tr
 from ..core.secrets.redaction import remember
-from ..core.types.annotations import NoneType, class_of, members
 from ..engine.planning.plan import Step
+from ..engine.sweep.typed import classes_fed, classes_taken
 from ..flow import Flow, workspace_of
-from ..graph.data import input_default
 from ..graph.paths import is_address
 
 
@@ -28,7 +27,7 @@ def read_inputs(flow: Flow, pairs: list[str]) -> dict[str, Any]:
         if name not in steps:
             raise BlockInputError(f"{tr('The flow has no input {name}.', name=repr(name))} {suggest(name, steps)}")
         if isinstance(steps[name].block, FilesInputBlock):
-            inputs.setdefault(name, []).append(_from_shell(text))
+            inputs.setdefault(name, []).append(from_shell(text))
             continue
         if name in inputs:
             raise BlockInputError(tr("The input {name} is given twice.", name=repr(name)))
@@ -38,25 +37,17 @@ def read_inputs(flow: Flow, pairs: list[str]) -> dict[str, Any]:
     return inputs
 
 
-def _from_shell(text: str) -> str:
+def from_shell(text: str) -> str:
     """A name typed in a shell means the file in the shell's folder."""
     return text if is_address(text) or not text else str(Path(os.path.expanduser(text)).absolute())  # noqa: PTH111
 
 
-def _classes(annotation: Any) -> set[type]:
-    return {class_of(option) for option in members(annotation)} - {NoneType, object}
-
-
 def _value(step: Step, text: str) -> Any:
     """Text where the node or what it feeds takes text; otherwise JSON, if it is that."""
-    spec = step.block.input_pins.get("value")
-    own = _classes(spec.annotation) if spec else set()
-    routes = [route for route in step.outbound if route.slot and not route.link.source.path + route.link.target.path]
-    fed = {cls for route in routes if route.slot for cls in _classes(route.slot.spec.annotation)}
-    if any(issubclass(cls, PurePath) for cls in own | fed):
-        return _from_shell(text)
-    takes_text = str in (own or fed) or (not own and not fed and isinstance(input_default(step.data), str))
-    if takes_text or step.stored.get("secret"):
+    classes = classes_taken(step, "value")
+    if any(issubclass(cls, PurePath) for cls in classes | classes_fed(step)):
+        return from_shell(text)
+    if str in classes or step.stored.get("secret"):
         return text
     try:
         return json.loads(text, parse_constant=int)  # which refuses them: NaN and Infinity are words here

@@ -45,7 +45,7 @@ def print_text(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    print_text(json.dumps(_as_json(value), ensure_ascii=False, indent=2) + "\n")
+    print_text(json.dumps(plain_json(value), ensure_ascii=False, indent=2) + "\n")
 
 
 def print_rows(rows: Iterable[Sequence[str]], indent: str = "") -> None:
@@ -55,7 +55,7 @@ def print_rows(rows: Iterable[Sequence[str]], indent: str = "") -> None:
         print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def _as_json(value: Any, depth: int = 0) -> Any:
+def plain_json(value: Any, depth: int = 0) -> Any:
     """A table becomes its rows, a figure or bytes a data address, and what JSON cannot say a line about it."""
     if isinstance(value, str):
         return MASK if isinstance(value, SecretText) else redact(value)
@@ -66,17 +66,17 @@ def _as_json(value: Any, depth: int = 0) -> Any:
     if depth > DEEPEST:
         return brief(value)
     if isinstance(value, Mapping):
-        return {_as_key(key): _as_json(item, depth + 1) for key, item in value.items()}
+        return {_as_key(key): plain_json(item, depth + 1) for key, item in value.items()}
     if is_record(type(value)):
-        return _as_json(masked_fields(value) | (getattr(value, "model_extra", None) or {}), depth + 1)
+        return plain_json(masked_fields(value) | (getattr(value, "model_extra", None) or {}), depth + 1)
     if isinstance(value, list | tuple | set | frozenset | range):
-        return [_as_json(item, depth + 1) for item in value]
+        return [plain_json(item, depth + 1) for item in value]
     simpler = simplify(value)
-    return _as_json(_encoded(value) if simpler is value else simpler, depth + 1)
+    return plain_json(_encoded(value) if simpler is value else simpler, depth + 1)
 
 
 def _as_key(key: Any) -> str:
-    text = _as_json(key)
+    text = plain_json(key)
     return text if isinstance(text, str) else json.dumps(text)
 
 

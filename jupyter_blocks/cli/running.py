@@ -65,7 +65,7 @@ class _Progress:
                 print(f"{record.step.id} | {line}", file=sys.stderr)
 
 
-def _client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
+def client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
     if scheduler is None:
         return contextlib.nullcontext()
     try:
@@ -94,7 +94,7 @@ def run(
         if waiting:
             raise FlowError(tr("These nodes need approval, so pass --approve: {nodes}.", nodes=", ".join(waiting)))
         values = read_inputs(flow, inputs)
-        started = flow.start(values, approve=approve or None, executor=stack.enter_context(_client_of(scheduler)))
+        started = flow.start(values, approve=approve or None, executor=stack.enter_context(client_of(scheduler)))
         tick: Callable[[], None] = (lambda: None) if quiet else _Progress(started).tick
         try:
             started._wait(None, tick)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 from ..core.kernel import is_cell_waiting
@@ -16,11 +17,22 @@ QUIET_SECONDS = 1.0
 TERMINAL_BAR_WIDTH = 20
 
 
+def progress_of(run: Run) -> tuple[float, str]:
+    records = run._own_records()
+    done = sum(record.ended is not None for record in records)
+    running = [(record.step.id, record.progress) for record in records if record.status == "running"]
+    partly = sum(progress[0] or 0 for _, progress in running if progress)
+    doing = ", ".join(f"{id} ({progress[1]})" if progress and progress[1] else id for id, progress in running[:3])
+    text = tr("{done} of {total} nodes done. Running: {nodes}", done=done, total=len(records), nodes=doing)
+    return (done + partly) / max(len(records), 1), redact(text)
+
+
 class ProgressBar:
     """Draws in a notebook cell or on a terminal, and nowhere else. It is gone when the wait ends."""
 
-    def __init__(self, run: Run, title: str) -> None:
-        self._run, self._title = run, title
+    def __init__(self, state: Callable[[], tuple[float, str]], title: str) -> None:
+        """`state` gives the fraction that is done, and a line about it."""
+        self._state, self._title = state, title
         self._shows_at = time.monotonic() + QUIET_SECONDS
         self._shown: tuple[float, str] | None = None
         self._display: Any = None
@@ -44,15 +56,6 @@ class ProgressBar:
         else:
             return
         self._shown = state
-
-    def _state(self) -> tuple[float, str]:
-        records = self._run._own_records()
-        done = sum(record.ended is not None for record in records)
-        running = [(record.step.id, record.progress) for record in records if record.status == "running"]
-        partly = sum(progress[0] or 0 for _, progress in running if progress)
-        doing = ", ".join(f"{id} ({progress[1]})" if progress and progress[1] else id for id, progress in running[:3])
-        text = tr("{done} of {total} nodes done. Running: {nodes}", done=done, total=len(records), nodes=doing)
-        return (done + partly) / max(len(records), 1), redact(text)
 
     def _show(self, bundle: dict[str, str]) -> None:
         from IPython.display import display

@@ -22,7 +22,7 @@ from .dask_client import checked_executor, cluster_for, refuse_to_wait_on_its_lo
 from .firing.run_state import RunState
 from .planning.plan import Plan, Step, problems_of
 from .planning.reach import with_all_above, with_all_below
-from .progress import ProgressBar
+from .progress import ProgressBar, progress_of
 from .restorer import Restorer
 from .results.latest import LatestResults
 from .results.records import Failure, NodeRecord
@@ -57,6 +57,8 @@ class Runner:
         """Told, on any thread, when a run starts or ends."""
         self.on_conclusion: Listeners[[]] = Listeners()
         """Told on the caller's thread when a waiting call ends."""
+        self.on_stop: Listeners[[]] = Listeners()
+        """Told when all runs are to stop, for the sweeps, whose runs are their own."""
         self._plan: Plan | None = None
         self._automatic: Run | None = None
         self._edited_since = False
@@ -161,7 +163,7 @@ class Runner:
         refuse_to_wait_on_the_loop()
         refuse_to_wait_on_its_loop(checked_executor(options.get("executor")) or self.executor)
         run = self.start(inputs, can_review=False, **options)
-        with ProgressBar(run, self.graph.name) as bar:
+        with ProgressBar(lambda: progress_of(run), self.graph.name) as bar:
             run._wait(None, bar.tick)
         return self.conclude(run, check=check)
 
@@ -200,6 +202,7 @@ class Runner:
 
     def stop(self) -> None:
         self._edited_since = False
+        self.on_stop.notify()
         for run in list(self.active):
             run.cancel()
 
@@ -223,18 +226,12 @@ class Runner:
         if len(to_run) < len(steps):
             steps = [step for step in steps if step.id in to_run]
         problems = problems_of(steps, inputs)
-        names = [step.input_name for step in plan.input_steps]
-        lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]
         if not can_review and any(block.may_need_review for block in {step.block for step in steps}):
             reviewed = [step for step in steps if step.block.needs_review(step.stored)]
             problems += [Problem(step.id, "", needs_approval(step.block.name)) for step in reviewed]
-        if lines or problems:
-            scheduler = Scheduler(RunState(plan, {}, inputs, self._services), ())
-            scheduler.end()
-            refusals = [Failure("", line, BlockInputError(line)) for line in lines]
-            refusals += [Failure(each.node_id, str(each), BlockInputError(str(each))) for each in problems]
-            message = "\n  ".join(["The flow cannot start.", *lines, *map(str, problems)])
-            raise FlowError(message, Run(scheduler, refusals))
+        error = refusal(plan, problems, inputs, self._services)
+        if error is not None:
+            raise error
 
     def _prepare(
         self, plan: Plan, stale: set[str], to_run: set[str], inputs: Mapping[str, Any], approve: Approver, executor: Any
@@ -295,6 +292,20 @@ class Runner:
                 return
             run = self._automatic = self._prepare(plan, stale, to_run, inputs, None, self.executor)
         self._launch(run)
+
+
+def refusal(plan: Plan, problems: list[Problem], inputs: Mapping[str, Any], services: Services) -> FlowError | None:
+    """The error for a run that cannot start, because of the `problems` or of inputs that the flow does not have."""
+    names = [step.input_name for step in plan.input_steps]
+    lines = [f"The flow has no input {name!r}. {suggest(name, names)}" for name in inputs if name not in names]
+    if not lines and not problems:
+        return None
+    scheduler = Scheduler(RunState(plan, {}, inputs, services), ())
+    scheduler.end()
+    refusals = [Failure("", line, BlockInputError(line)) for line in lines]
+    refusals += [Failure(each.node_id, str(each), BlockInputError(str(each))) for each in problems]
+    message = "\n  ".join(["The flow cannot start.", *lines, *map(str, problems)])
+    return FlowError(message, Run(scheduler, refusals))
 
 
 def _unasked(inputs: Mapping[str, Any]) -> Callable[[Step], bool]:

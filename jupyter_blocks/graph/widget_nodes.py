@@ -51,6 +51,10 @@ class WidgetBlock(BuiltInBlock):
     def label(self) -> str:
         return str(getattr(self.widget, "description", "") or type(self.widget).__name__)
 
+    @property
+    def is_password(self) -> bool:
+        return any(cls.__name__ == "Password" for cls in type(self.widget).__mro__)
+
 
 class WidgetSourceBlock(WidgetBlock):
     async def run(self, input_data: Any, **kwargs: Any) -> BlockOutput:

@@ -5,24 +5,29 @@ from __future__ import annotations
 import atexit
 import contextlib
 import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from ..core.block.kinds import BlockType
 from ..core.secrets.redaction import MASK, redact
 from ..core.types.values import brief
-from ..engine.planning.plan import Step
+from ..engine.planning.plan import Plan, Step
 from ..engine.results.records import NodeRecord
 from ..engine.run import Run
 from ..graph.widget_nodes import is_hidden
 from . import database
-from .history import RecordedNode, RecordedRun, add_run, runs_of
+from .history import RecordedInputs, RecordedNode, RecordedRun, add_run, runs_of
 
 MOST_NODES = 1_000
 MOST_PINS = 20
 LONGEST_PREVIEW = 200
 LONGEST_ERROR = 1_000
+
+InputsReader: TypeAlias = Callable[[Plan, Mapping[str, Any]], Mapping[str, RecordedInputs]]
+"""Writing values as JSON is the business of a higher layer, which passes this down."""
 
 
 @dataclass(eq=False)
@@ -31,6 +36,7 @@ class _Pending:
     flow: Path
     store: Path
     started: datetime
+    inputs_of: InputsReader
     ended: datetime | None = None
 
 
@@ -44,17 +50,20 @@ def flush() -> None:
     with _writing:
         for each in [each for each in _pending if each.run._scheduler.ended.done()]:
             _pending.remove(each)
-            recorded = RecordedRun(
-                each.run.id, each.run.status, each.started, each.ended or datetime.now(UTC), _nodes_of(each.run)
-            )
+            run, ended = each.run, each.ended or datetime.now(UTC)
+            inputs = each.inputs_of(run._state.plan, run._state.inputs)
+            recorded = RecordedRun(run.id, run.status, each.started, ended, _nodes_of(run), inputs)
             add_run(each.flow, recorded, each.store)
 
 
 class StoreRecorder:
     """Keeps the history of runs in the user's store."""
 
+    def __init__(self, inputs_of: InputsReader) -> None:
+        self._inputs_of = inputs_of
+
     def record(self, run: Run, file: Path) -> None:
-        pending = _Pending(run, file, database.store_path(), datetime.now(UTC))
+        pending = _Pending(run, file, database.store_path(), datetime.now(UTC), self._inputs_of)
         _pending.append(pending)
         noted = [pending]  # emptied at the end, since the run keeps its callbacks
 

@@ -43,6 +43,10 @@ class DaskExecutor:
         self._connection = Connection(client)
         self._packer = Packer(self._connection)
 
+    @property
+    def threads(self) -> int:
+        return self._connection.threads
+
     def execute(
         self, block: Runnable, values: Mapping[str, Any], data: Any, secrets: Mapping[str, Any], host: Host
     ) -> Awaitable[None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePath
 from types import MappingProxyType
 from typing import Any, Protocol
@@ -22,6 +22,10 @@ from ..results.records import NodeRecord
 
 class Cluster(Executor, Protocol):
     """An executor that holds on to other machines for as long as a run lasts."""
+
+    @property
+    def threads(self) -> int:
+        """0 until a firing has gone there."""
 
     def close(self) -> None: ...
 
@@ -71,6 +75,8 @@ class RunState:
         """What the cache has worked out so far, until the run ends."""
         self.output_node: str | None = None
         """A sub-flow node whose outputs are the run's."""
+        self.kept_whole: Collection[str] = ()
+        """The nodes that keep every value, whatever the limit."""
         self.watches_text: bool = False
         """Some block evaluates text, so its inputs may name variables."""
         self.writers: dict[PurePath, str] = {}

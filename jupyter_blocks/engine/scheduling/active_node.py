@@ -324,7 +324,8 @@ class ActiveNode:
         if self._run.parent:
             return min(self._run.kept_values, MOST_FIRINGS_KEPT)  # only to be looked at: nothing runs from them again
         keeps_all = not self.step.block.auto_run or (self.step.output_name is not None and pin == "output")
-        return None if keeps_all or self.step.id == self._run.output_node else self._run.kept_values
+        is_wanted = self.step.id == self._run.output_node or self.step.id in self._run.kept_whole
+        return None if keeps_all or is_wanted else self._run.kept_values
 
     def _release_in_order(self, firing: Firing, order: deque[Firing]) -> None:
         firing.has_ended = True

@@ -39,9 +39,12 @@ def secret_texts(node: NodeData) -> set[str]:
     return texts
 
 
+def masking(graphs: Iterable[Graph]) -> contextlib.AbstractContextManager[None]:
+    return masking_nodes(node for graph in graphs for node in list(graph.nodes.values()))
+
+
 @contextlib.contextmanager
-def masking(graphs: Iterable[Graph]) -> Iterator[None]:
-    nodes = (node for graph in graphs for node in list(graph.nodes.values()))
+def masking_nodes(nodes: Iterable[NodeData]) -> Iterator[None]:
     token = _secrets.set(frozenset(text for node in nodes for text in secret_texts(node)))
     try:
         yield

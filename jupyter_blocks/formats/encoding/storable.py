@@ -63,7 +63,7 @@ def storable(node: NodeData, graph: Graph, rebase: Rebase | None = None, skip: C
         pin = link.target.pin
         if isinstance(source.block, WidgetBlock) and source.id not in skip and pin:
             widgets[pin] = WIDGET
-            if all(cls.__name__ != "Password" for cls in type(source.block.widget).__mro__):
+            if not source.block.is_password:
                 with contextlib.suppress(Misfit):
                     values[pin] = place(values.get(pin), link.target.path, source.values.get(VALUE))
     for link in graph.outbound(node.id):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import itertools
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ...core.listeners import Listeners
@@ -24,6 +26,8 @@ TYPING_PAUSE = 1.5  # seconds; edits of one field that follow each other sooner 
 class Edit(NamedTuple):
     graph: Graph
     change: Change
+    is_joined: bool = False
+    """Undone and redone together with the edit before it, which is of another graph."""
 
 
 class UndoHistory:
@@ -68,18 +72,36 @@ class UndoHistory:
         self.done.append(last)
         self._typing = (None, 0)
 
+    @contextlib.contextmanager
+    def one_step(self) -> Iterator[None]:
+        """The edits inside are undone together, and apart from any typing before and after them."""
+        before, self._typing = self.done[-1] if self.done else None, (None, 0)
+        try:
+            yield
+        finally:
+            count = sum(1 for _ in itertools.takewhile(lambda edit: edit is not before, reversed(self.done)))
+            for back in range(1, count):
+                self.done[-back] = self.done[-back]._replace(is_joined=True)
+            self._typing = (None, 0)
+
     def undo(self) -> Graph | None:
         """Gives the graph that it changed."""
         if not self.done:
             return None
-        self.undone.append(self.done.pop())
-        return self._replay(self.undone[-1].graph, self.undone[-1].change.inverse())
+        edit = self.done.pop()
+        self.undone.append(edit)
+        graph = self._replay(edit.graph, edit.change.inverse())
+        return (edit.is_joined and self.undo()) or graph
 
     def redo(self) -> Graph | None:
         if not self.undone:
             return None
-        self.done.append(self.undone.pop())
-        return self._replay(*self.done[-1])
+        edit = self.undone.pop()
+        self.done.append(edit)
+        self._replay(edit.graph, edit.change)
+        if self.undone and self.undone[-1].is_joined:
+            self.redo()
+        return edit.graph
 
     def clear(self) -> None:
         self.done.clear()

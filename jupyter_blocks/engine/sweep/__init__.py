@@ -1,0 +1,1 @@
+"""Running a flow for each combination of some values, to one table."""
