@@ -22,6 +22,7 @@ from .cache import cache
 from .demo import demo
 from .printing import output_to_stderr
 from .running import run
+from .sweep import sweep
 
 FAILED, INTERRUPTED = 1, 130
 
@@ -45,15 +46,22 @@ def _parser() -> argparse.ArgumentParser:
             add("--blocks", metavar="FILE_OR_FOLDER", type=Path, action="append", default=[], help=about)
         if "trust" in shared:
             add("--trust", action="store_true", help=tr("run the code and the imports that are in the flow file"))
+        if "running" in shared:
+            add("--approve", action="store_true", help=tr("approve every review"))
+            add("--scheduler", metavar="ADDRESS", help=tr("run on the Dask cluster with this scheduler"))
+            add("--cache", action="store_true", help=tr("keep results on disk, and use those that were kept"))
+            add("-q", "--quiet", action="store_true", help=tr("show no progress"))
         if "json" in shared:
             add("--json", dest="as_json", action="store_true", help=tr("print JSON"))
         return add
 
-    add = command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks", "trust")
-    add("--approve", action="store_true", help=tr("approve every review"))
-    add("--scheduler", metavar="ADDRESS", help=tr("run on the Dask cluster with this scheduler"))
-    add("--cache", action="store_true", help=tr("keep results on disk, and use those that were kept"))
-    add("-q", "--quiet", action="store_true", help=tr("show no progress"))
+    command("run", run, tr("Run a flow and print its outputs as JSON."), "flow", "input", "blocks", "trust", "running")
+    about = tr("Run a flow for each combination of some values, and print a table as CSV.")
+    add = command("sweep", sweep, about, "flow", "input", "blocks", "trust", "running", "json")
+    about = tr("an input's name or NODE.PIN, and a list or a range, as in size=1,10 or size=0..1 step 0.25")
+    add("-v", "--vary", dest="varied", metavar="PIN=VALUES", action="append", required=True, help=about)
+    about = tr("an output for the table; by default, the output nodes")
+    add("-c", "--collect", dest="collected", metavar="[NAME=]NODE.PIN", action="append", default=[], help=about)
     add = command(
         "app", app, tr("Serve a flow as one page, for people who write no Python."), "flow", "blocks", "trust"
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -26,6 +27,7 @@ from .encoding.values import SECRET, Decoder
 MOST_NODES = 1_000
 LONGEST_VALUE = 20_000  # characters of JSON
 LONGEST_RUN = 100_000
+LARGEST_READ = 20_000  # items, or hundreds of characters
 LONGEST_SHOWN = 200
 _LABELS = ("name", "secret")
 """Of an input or output node. Bringing these back would rename a pin, or lay a secret bare."""
@@ -52,7 +54,9 @@ def inputs_of(plan: Plan, given: Mapping[str, Any]) -> dict[str, RecordedInputs]
     recorded, room = {}, LONGEST_RUN
     with masking_nodes([*nodes.values(), *(step.data for step in steps.values())]):
         for path, node in nodes.items():
-            values, left_out = encode_all(node, node.values)
+            huge = {name: type(value).__name__ for name, value in node.values.items() if _is_huge(value)}
+            values, left_out = encode_all(node, {name: each for name, each in node.values.items() if name not in huge})
+            left_out |= huge
             left_out |= dict.fromkeys(_hidden_pins(steps[path], node), SECRET)
             for name in [name for name in values if name not in left_out]:
                 text = json.dumps(values[name])
@@ -63,6 +67,19 @@ def inputs_of(plan: Plan, given: Mapping[str, Any]) -> dict[str, RecordedInputs]
             whole = {name: value for name, value in values.items() if name not in left_out}
             recorded[path] = RecordedInputs(node.block.name, whole, left_out, _wires(steps[path]))
     return recorded
+
+
+def _is_huge(value: Any) -> bool:
+    """Too large even to be written out for its digest, which would hold up the end of each run."""
+    pending, size = [value], 0
+    while pending and size <= LARGEST_READ:
+        each = pending.pop()
+        if isinstance(each, str | bytes):
+            size += len(each) // 100
+        elif isinstance(each, list | tuple | set | frozenset | dict):
+            size += len(each)
+            pending += itertools.islice(each.values() if isinstance(each, dict) else each, LARGEST_READ)
+    return size > LARGEST_READ
 
 
 def _digest(text: str) -> str:
@@ -147,6 +164,11 @@ def differences(before: Inputs, after: Inputs) -> list[Difference]:
             changed = [pin for pin in {**lines[0], **lines[1]} if not same(_state(one, pin), _state(other, pin))]
             found += [Difference(path, pin, lines[0].get(pin), lines[1].get(pin)) for pin in changed]
     return found
+
+
+def unknown(inputs: Inputs) -> list[tuple[str, str]]:
+    """The nodes and pins whose values were left out, so that no difference in them would show."""
+    return [(path, pin) for path, node in inputs.items() for pin, what in node.left_out.items() if "#" not in what]
 
 
 def _state(node: RecordedInputs, pin: str) -> tuple[Any, ...]:

@@ -53,8 +53,8 @@ def table_of(grid: Grid, rows: Mapping[int, Row]) -> pd.DataFrame:
     unrun = Row({}, tr("Not run"))
     ordered = [rows.get(number, unrun) for number in range(grid.size)]
     tried = zip(*map(grid.values_at, grid.combinations()), strict=True)
-    columns = {axis.column: _column(cells) for axis, cells in zip(grid.axes, tried, strict=True)}
-    columns |= {name: _column(cells_of(name, ordered)) for name in grid.collected}
+    columns = {axis.column: column_of(cells) for axis, cells in zip(grid.axes, tried, strict=True)}
+    columns |= {name: column_of(cells_of(name, ordered)) for name in grid.collected}
     table = pd.DataFrame(columns | {ERROR_COLUMN: pd.Series([row.error for row in ordered], dtype=object)})
     warnings = list(dict.fromkeys(each for row in ordered for each in row.warnings))
     if warnings:
@@ -69,7 +69,7 @@ def cells_of(name: str, rows: Sequence[Row]) -> list[Any]:
     return [(each if is_stream else each[0]) if each else None for each in yielded]
 
 
-def _column(cells: Sequence[Any]) -> pd.Series[Any]:
+def column_of(cells: Sequence[Any]) -> pd.Series[Any]:
     import numpy as np
     import pandas as pd
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import csv
+import enum
 import json
 import re
 from decimal import Decimal
@@ -43,6 +44,15 @@ def typed_values(text: str, step: Step, pin: str) -> list[Any]:
             # Only a change of type, as from text to a date: a validator must not be applied twice.
             listed[number] = converted if type(converted) is not type(value) and is_plain(converted) else value
     return listed
+
+
+def as_typed(values: list[Any]) -> str:
+    """The text that `typed_values` reads as these."""
+    plain = [each.value if isinstance(each, enum.Enum) else each for each in values if is_plain(each)]
+    texts = [json.dumps(each) if isinstance(each, bool | list | dict | None) else str(each) for each in plain]
+    if all(text and text == text.strip() and not re.search(r'[,"\n]|^\[', text) for text in texts):
+        return ", ".join(texts)
+    return json.dumps(plain, ensure_ascii=False, default=str)
 
 
 def classes_taken(step: Step, pin: str) -> set[type]:

@@ -22,11 +22,12 @@ from ..live import Follower
 from ..messages import Command, Notice, Offer, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
 from ..parts import Stack, set_class, shared
+from ..trials.earlier_runs import EarlierRuns
+from ..trials.sweep_pane import SweepPane
 from . import filing
 from .canvas import Assets, Canvas
 from .commands import LONGEST_NOTICE, Commands
 from .drawing import LONGEST_MESSAGE, Drawing
-from .earlier_runs import EarlierRuns
 from .inspector import NodeInspector
 from .levels import levels_down_to
 from .node_options import CacheSection
@@ -51,7 +52,8 @@ class FlowEditor(Stack):
         self._canvas, self._side = Canvas(), Stack([], "jb-inspector")
         self._preview = Preview(workspace_of(flow))
         self._review = CodeReview(workspace_of(flow), self._perform)
-        parts = [shared(PageSupport), self._canvas, self._side, self._preview, self._review]
+        self._sweeps = SweepPane(workspace_of(flow), self._share_room)
+        parts = [shared(PageSupport), self._canvas, self._side, self._preview, self._review, self._sweeps]
         super().__init__(parts, "jb-root", "jb-editor", layout=ipywidgets.Layout(height=height))
         self._drawing = Drawing(workspace_of(flow))
         self._inspected: object = None
@@ -102,9 +104,14 @@ class FlowEditor(Stack):
             canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
-        run = self._root.runner.last_run
-        set_class(self, "jb-unrun", run is None or (self._root.file.is_unconfirmed and not run._state.restores))
+        self._share_room()
         self._inspect(selected[0] if len(selected) == 1 else None)
+
+    def _share_room(self) -> None:
+        run = self._root.runner.last_run
+        is_unrun = run is None or (self._root.file.is_unconfirmed and not run._state.restores)
+        set_class(self, "jb-unrun", is_unrun and not self._sweeps.is_open)
+        set_class(self, "jb-sweeping", self._sweeps.is_open)
 
     def _adopt_layout(self) -> None:
         if self._root.file.has_foreign_layout:
@@ -151,9 +158,11 @@ class FlowEditor(Stack):
             self._inspected = wanted
             is_whole_flow = node is None and workspace is self._root
             footers = self._footers() if is_whole_flow else []
-            self._side.replace(
-                [NodeInspector(workspace, node.id, self._perform) if node else Overview(workspace, *footers)]
-            )
+            sweeps = self._sweeps if workspace is self._root else None  # a sub-flow has no runs of its own
+            if node is None:
+                self._side.replace([Overview(workspace, *footers, offer=sweeps.offer if sweeps else None)])
+            else:
+                self._side.replace([NodeInspector(workspace, node.id, self._perform, sweeps)])
         shown = self._side.children[0]
         shown.draw()
         field, commands.sought = commands.sought, None

@@ -23,11 +23,14 @@ from ..outputs.node_outputs import NodeOutputs
 from ..outputs.viewers.rich import WidgetViewer
 from ..page import Panel
 from ..parts import Stack, button
+from ..trials.sweep_pane import SweepPane
 from .node_options import NodeOptions
 
 
 class NodeInspector(Stack):
-    def __init__(self, workspace: Workspace, node_id: str, perform: Callable[[Command], object]) -> None:
+    def __init__(
+        self, workspace: Workspace, node_id: str, perform: Callable[[Command], object], sweeps: SweepPane | None
+    ) -> None:
         self._workspace, self._node_id = workspace, node_id
         self._title = Panel("jb-title")
         self.fields: NodeFields | None = None
@@ -44,7 +47,7 @@ class NodeInspector(Stack):
             if viewer.takes(block.widget):
                 viewer.show(block.widget)
         else:
-            self.fields = NodeFields(workspace, node_id)
+            self.fields = NodeFields(workspace, node_id, offer=sweeps.offer if sweeps else None)
             parts.append(self.fields)
         if self.fields is not None and block.block_type is not BlockType.NOTE:
             self._options = NodeOptions(workspace, node_id)
@@ -57,6 +60,8 @@ class NodeInspector(Stack):
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
                 actions.append(button(tr("Ungroup"), lambda: perform(OnNodes(type="ungroup", nodes=[node_id]))))
+            if sweeps is not None and sweeps.can_vary(node_id):
+                actions.append(button(tr("Try several values"), lambda: sweeps.open_for(node_id), "jb-icon-sweep"))
             filler = DescriptionFiller(workspace, node_id, self.fields)
             parts += [self._options, Stack([*actions, filler.button], "jb-actions"), filler]
             not_yet = Panel(

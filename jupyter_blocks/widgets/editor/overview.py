@@ -9,7 +9,7 @@ from ...core.language import tr
 from ...graph.titles import short_name
 from ...graph.widget_nodes import is_hidden
 from ...workspace import Workspace
-from ..forms.node_fields import NodeFields
+from ..forms.node_fields import NodeFields, Offer
 from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
 from ..page import Panel
@@ -21,8 +21,8 @@ MOST_LAST_NODES = 3  # these stand in when no node is meant for the user
 
 
 class Overview(Stack):
-    def __init__(self, workspace: Workspace, *footers: Any) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, *footers: Any, offer: Offer | None = None) -> None:
+        self._workspace, self._offer = workspace, offer
         self._title = Panel("jb-title")
         self._inputs, self._results = Stack([], "jb-fields"), Stack([], "jb-results")
         self._parts: dict[object, Any] = {}
@@ -49,7 +49,7 @@ class Overview(Stack):
             self._parts[make, key] = earlier.get((make, key)) or make(workspace, *key)
             return self._parts[make, key]
 
-        self._inputs.replace([part(_input, node_id) for node_id in inputs])
+        self._inputs.replace([part(_input, node_id, self._offer) for node_id in inputs])
         self._results.replace([part(_result, step.id, step.output_name is not None) for step in shown[:MOST_SHOWN]])
         hint = tr("Select a node to see its form and its outputs.") if steps else ""
         name = workspace.title if isinstance(workspace, OpenedSubFlow) else workspace.graph.name
@@ -58,8 +58,8 @@ class Overview(Stack):
             footer.draw()
 
 
-def _input(workspace: Workspace, node_id: str) -> NodeFields:
-    return NodeFields(workspace, node_id, as_flow_input=True)
+def _input(workspace: Workspace, node_id: str, offer: Offer | None) -> NodeFields:
+    return NodeFields(workspace, node_id, as_flow_input=True, offer=offer)
 
 
 def _result(workspace: Workspace, node_id: str, is_output_node: bool) -> Stack:

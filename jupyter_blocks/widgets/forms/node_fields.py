@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from ...core.block.base import Block
 from ...core.language import tr
@@ -30,6 +30,9 @@ from .row import Row, is_empty_collection, message_of
 from .tables.arrivals import Arrivals
 from .wires import Wire
 
+Offer: TypeAlias = Callable[[str, str], Any]
+"""Given a node's id and an unwired pin, a small widget to stand beside its field, or None."""
+
 
 class NodeFields(Stack):
     def __init__(
@@ -39,9 +42,11 @@ class NodeFields(Stack):
         on_sync: Callable[[], None] = lambda: None,
         *,
         as_flow_input: bool = False,
+        offer: Offer | None = None,
     ) -> None:
         """`as_flow_input` shows an input node as the flow's user sees it: its value alone, under its name."""
-        self._as_flow_input = as_flow_input
+        self._as_flow_input, self._offer = as_flow_input, offer
+        self._offered: dict[Row, Any] = {}
         self._workspace, self._graph, self._node_id = workspace, workspace.graph, node_id
         self._on_sync: Callable[[], None] = lambda: None
         self.reveal = False
@@ -125,12 +130,16 @@ class NodeFields(Stack):
         self.fields.wired = {link.target.pin or "" for link in links}
         self._whole = {link.target.pin for link in links if not link.target.path}
         wires: dict[tuple[End, End], Wire] = {}
+        offered: dict[Row, Any] = {}
         for name, row in self.fields.rows.items():
             own = [link for link in links if link.target.pin == name]
             for link in own:
                 wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._workspace, link, row.control)
-            row.set_wires([wires[link[:2]] for link in own], whole=name in self._whole)
-        self._wires = wires
+            if self._offer is not None and not own:
+                offered[row] = self._offered[row] if row in self._offered else self._offer(node.id, name)
+            beside = [wires[link[:2]] for link in own] or [offered.get(row)] * (offered.get(row) is not None)
+            row.set_wires(beside, whole=name in self._whole)
+        self._wires, self._offered = wires, offered
         self._draw_arrivals()
 
     def _draw_arrivals(self) -> None:
