@@ -212,3 +212,14 @@ def test_demo_hands_other_options_to_jupyterlab():
     assert "9123" in out
     assert "/lab/tree/tour.ipynb" in out
     assert not Path("9123").exists()
+
+
+def test_sweep_prints_a_table(command):
+    status, out, err = command("sweep", "double.flow.json", "--vary", "n=1..2,=x")
+    lines = out.splitlines()
+    assert (status, lines[:3], lines[3][:5]) == (1, ["n,doubled,error", "1.0,2.0,", "2.0,4.0,"], "'=x,,")
+    assert err.endswith("3 of 3 combinations done. Failed: 1.\n")
+    arguments = ["-i", "n=5", "-v", "twice.b=3", "-c", "x=twice.result", "--json", "-q"]
+    status, out, err = command("sweep", "double.flow.json", *arguments)
+    assert (status, json.loads(out), err) == (0, [{"b": 3, "x": 15, "error": None}], "")
+    assert "names no pin" in command("sweep", "double.flow.json", "-v", "m=1")[2]

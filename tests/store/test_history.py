@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import ipywidgets
 import pytest
 
 import jupyter_blocks as jb
@@ -192,3 +193,34 @@ def test_version_1_is_still_read(blocks_home):
     node = {"id": "a", "block_id": "3f0c9a64-1d2b-4c8e-9b57-6a1e0d4f7c23"}
     placeholder = jb.Flow.from_dict({"nodes": [node], "links": []})["a"]
     assert (placeholder.block.name, list(placeholder.inputs)) == ("greet", ["who", "key"])
+
+
+def test_a_store_of_version_1_takes_inputs_and_still_serves_its_own_release(flow, blocks_home):
+    with connect(blocks_home) as connection:
+        connection.executescript(Path(__file__).with_name("version-1.sql").read_text())
+        connection.execute("UPDATE runs SET flow = ?", (str(flow.path),))
+        [before] = flow.history()
+        flow.run({"number": 8})
+        new, old = flow.history()
+        assert (old, old.inputs, new.inputs["number"].values["value"]) == (before, None, 8)
+        assert connection.execute("PRAGMA user_version").fetchone() == (1,)
+        # What that release does: it forgets runs, and adds one, which may get a number that is free again.
+        connection.execute("DELETE FROM runs WHERE id = ?", (new.id,))
+        connection.execute("INSERT INTO runs VALUES (NULL, 'x', ?, 'completed', 2e9, 2e9, 1, '{}')", (str(flow.path),))
+    assert [run.inputs for run in flow.history()] == [None, None]
+
+
+def test_inputs_leave_out_secrets_objects_and_what_is_large(flow, blocks_home):
+    def take(anything: object = None, key: str = jb.SchemaField("", secret=True)) -> None: ...
+
+    flow.add(take, "secret", key="hush-typed", anything=["pasted hush-typed"])
+    flow.add(take, "fed", key=flow.add(blocks.StoreValueBlock, "source", input="§").outputs.output)
+    flow.add(take, "widget", anything=ipywidgets.Password("hush-widget"))
+    for name, value in {"object": object(), "long": "x" * 30_000, "huge": list(range(30_000))}.items():
+        flow.add(take, name, anything=value)
+    flow.run()
+    inputs = flow.history()[0].inputs
+    assert {path for path, node in inputs.items() if node.values} == {"number"}
+    assert inputs["secret"].left_out == {"key": "secret", "anything": "secret"}
+    assert [inputs[name].left_out["anything"][:5] for name in ("object", "long", "huge")] == ["objec", "str #", "list"]
+    assert b"hush" not in (blocks_home / "store.sqlite").read_bytes()

@@ -343,3 +343,13 @@ def test_the_cache_is_asked_and_filled_in_the_kernel_whichever_worker_fires(flow
     assert (run.values(node.outputs.result)[:3], run.cached, run.fired["where"]) == (first, {"where": 3}, 1)
     flow.executor = None
     assert flow.run().cached == {"where": 4}
+
+
+def test_a_sweep_spreads_its_combinations_over_the_workers(flow, pids, tmp_path):
+    def meet(folder: str, me: int = 0) -> int:
+        Path(folder, str(me)).touch()
+        until(Path(folder, str(1 - me)).exists)  # so the two must run at once
+        return os.getpid()
+
+    node = flow.add(meet, folder=str(tmp_path))
+    assert set(flow.sweep({node.inputs.me: [0, 1]})["result"]) == pids
