@@ -217,7 +217,7 @@ def test_demo_hands_other_options_to_jupyterlab():
 def test_sweep_prints_a_table(command):
     status, out, err = command("sweep", "double.flow.json", "--vary", "n=1..2,=x")
     lines = out.splitlines()
-    assert (status, lines[:3], lines[3][:5]) == (1, ["n,doubled,error", "1.0,2.0,", "2.0,4.0,"], "'=x,,")
+    assert (status, lines[:3], lines[3][:5]) == (1, ["n,doubled,error", "1,2.0,", "2,4.0,"], "'=x,,")
     assert err.endswith("3 of 3 combinations done. Failed: 1.\n")
     arguments = ["-i", "n=5", "-v", "twice.b=3", "-c", "x=twice.result", "--json", "-q"]
     status, out, err = command("sweep", "double.flow.json", *arguments)

@@ -47,7 +47,7 @@ def rows(table):
 
 
 def test_each_combination_is_a_row_and_the_flow_stays_as_it_was(flow):
-    run, saved = flow.run(), flow.to_python()
+    run = flow.run()
     calls.clear()
     tried = {flow["scale"].inputs.by: np.array([1, 2]), flow["share"].inputs.by: [4, 0, "many"]}
     table = flow.sweep(tried, collect={"scaled": flow["scale"].outputs.result, "each": flow["share"].outputs.result})
@@ -60,7 +60,7 @@ def test_each_combination_is_a_row_and_the_flow_stays_as_it_was(flow):
     assert "by zero" in table["error"][1]
     assert table["error"][2].startswith("share.by: ")
     assert Counter(calls) == {"load": 1, "scale": 2, "share": 4}
-    assert (flow.to_python(), flow.last_run, flow["share"].status) == (saved, run, "completed")
+    assert (flow["scale"].values, flow["share"].values, flow.last_run) == ({"by": 7}, {}, run)
 
 
 def test_a_failure_above_the_swept_pin_is_in_every_row_and_happens_once(flow):

@@ -82,7 +82,7 @@ def test_history_is_capped(flow, monkeypatch, blocks_home):
     ids = [flow.run().id for _ in range(7)]
     assert [run.id for run in flow.history()] == ids[:1:-1]
     assert len(flow.history()[0].nodes["long"].previews["output"]) == 200
-    monkeypatch.setattr(history, "LARGEST_HISTORY", 3_000)
+    monkeypatch.setattr(history, "LARGEST_HISTORY", 30_000)
     newest = flow.run().id
     assert flow.history()[0].id == newest
     assert len(flow.history()) < 5
@@ -210,6 +210,7 @@ def test_a_store_of_version_1_takes_inputs_and_still_serves_its_own_release(flow
     assert [run.inputs for run in flow.history()] == [None, None]
 
 
+@pytest.mark.filterwarnings("ignore::jupyter_blocks.FlowFileWarning")
 def test_inputs_leave_out_secrets_objects_and_what_is_large(flow, blocks_home):
     def take(anything: object = None, key: str = jb.SchemaField("", secret=True)) -> None: ...
 

@@ -28,7 +28,7 @@ class EarlierRuns(Panel):
 
     def __init__(self, flow: Flow) -> None:
         super().__init__(
-            "jb-history", toggle=self._toggle, pick=self._pick, compare=self._compare, bring_back=self._bring_back
+            "jb-history", toggle=self._toggle, pick=self._pick, compare=self._toggle_comparison, bring_back=self._bring_back
         )
         self._flow, self._workspace = flow, workspace_of(flow)
         self._is_open = False
@@ -51,7 +51,7 @@ class EarlierRuns(Panel):
             self._picked, self._other, self._said = "" if run_id == self._picked else run_id, None, (0, "")
         self.draw()
 
-    def _compare(self, _: str) -> None:
+    def _toggle_comparison(self, _: str) -> None:
         self._other = "" if self._other is None else None
         self.draw()
 

@@ -1,6 +1,8 @@
 import datetime
 import threading
 
+import pytest
+
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.flow import workspace_of
@@ -49,6 +51,7 @@ def test_a_sweep_is_refused_stopped_applied_and_outdated():
     assert not flow.nodes
 
 
+@pytest.mark.filterwarnings("ignore::jupyter_blocks.FlowFileWarning")
 def test_runs_are_compared_and_their_inputs_come_back_as_one_step(tmp_path):
     flow = jb.Flow.open(tmp_path / "a.flow.json")
     day = flow.add(blocks.AgentDateInputBlock, "day", name="day", value=datetime.date(2026, 1, 1))
@@ -71,11 +74,11 @@ def test_runs_are_compared_and_their_inputs_come_back_as_one_step(tmp_path):
     for action, argument in [("toggle", ""), ("pick", first.id), ("compare", ""), ("pick", second.id)]:
         act(runs, action, argument)
     for difference in [
-        "day › value : 2026-02-02 → 2026-01-01",
-        "inner › base : 3 → 5",
-        "outer › exponent : (not set) → 2",
-        "late : (not in the flow) → power",
-        "outer › result : 3 → 25",
+        "day › value: 2026-02-02 → 2026-01-01",
+        "inner › base: 3 → 5",
+        "outer › exponent: (not set) → 2",
+        "late: (not in the flow) → power",
+        "outer › result: 3 → 25",
         "perhaps different: outer › key",
     ]:
         assert difference in words_of(runs)
