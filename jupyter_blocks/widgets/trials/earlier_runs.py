@@ -66,7 +66,7 @@ class EarlierRuns(Panel):
         plan = workspace.runner.plan()
         now = inputs_of(plan, {})
         is_changed = bool(differences(inputs_of(before, {}), now))
-        text = tr("The inputs are back. Undo takes that back.") if is_changed else tr("No value had to change.")
+        text = tr("The inputs are back. You can undo this.") if is_changed else tr("No value had to change.")
         left = [self._place(each.path, each.pin) for each in differences(recorded, now)]
         if left:
             text += " " + tr("Still not as in that run: {places}.", places=_some(left))
