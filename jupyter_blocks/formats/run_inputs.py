@@ -158,7 +158,7 @@ def differences(before: Inputs, after: Inputs) -> list[Difference]:
     for path in {**before, **after}:
         one, other = before.get(path), after.get(path)
         if one is None or other is None or one.block != other.block:
-            found.append(Difference(path, None, one and one.block, other and other.block))
+            found.append(Difference(path, None, one.block if one else None, other.block if other else None))
         elif not same(one, other):
             lines = shown_inputs(one), shown_inputs(other)
             changed = [pin for pin in {**lines[0], **lines[1]} if not same(_state(one, pin), _state(other, pin))]

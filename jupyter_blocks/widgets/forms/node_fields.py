@@ -137,7 +137,7 @@ class NodeFields(Stack):
                 wires[link[:2]] = self._wires.get(link[:2]) or Wire(self._workspace, link, row.control)
             if self._offer is not None and not own:
                 offered[row] = self._offered[row] if row in self._offered else self._offer(node.id, name)
-            beside = [wires[link[:2]] for link in own] or [offered.get(row)] * (offered.get(row) is not None)
+            beside: list[Any] = [wires[link[:2]] for link in own] or [offered.get(row)] * (offered.get(row) is not None)
             row.set_wires(beside, whole=name in self._whole)
         self._wires, self._offered = wires, offered
         self._draw_arrivals()

@@ -28,7 +28,11 @@ class EarlierRuns(Panel):
 
     def __init__(self, flow: Flow) -> None:
         super().__init__(
-            "jb-history", toggle=self._toggle, pick=self._pick, compare=self._toggle_comparison, bring_back=self._bring_back
+            "jb-history",
+            toggle=self._toggle,
+            pick=self._pick,
+            compare=self._toggle_comparison,
+            bring_back=self._bring_back,
         )
         self._flow, self._workspace = flow, workspace_of(flow)
         self._is_open = False

@@ -80,7 +80,7 @@ class SweepPane(Stack):
         self._fields, self._note = Stack([], "jb-fields"), Panel("jb-note")
         self._more = make(ipywidgets.Dropdown, "jb-input", "jb-unlabelled", description=tr("Vary another field"))
         self._collect = make(ipywidgets.Dropdown, "jb-input", description=tr("What to collect"))
-        self._more.observe(lambda change: change.new and self._vary(change.new), "value")
+        self._more.observe(lambda change: self._vary(change.new) if change.new else None, "value")
         self._start_button = button(tr("Try them"), self._start, "jb-primary", "jb-icon-run")
         self._stop_button = button(tr("Stop trying"), self._stop, "jb-icon-stop")
         title = Panel("jb-title", value=tag("div", tr("Try several values"), class_="jb-name"))

@@ -185,7 +185,7 @@ class SweepResults(Stack):
 
     def _draw_chart(self, sweep: Sweep) -> None:
         """The first field goes along the bottom, and the second gives the colours."""
-        from ...blocks.tables.plotting.block import draw
+        from ...blocks.tables.plotting._charts import draw
 
         columns, swept = self._columns, len(sweep.grid.axes)
         heights = [position for position in range(swept, len(columns) - 1) if _is_numeric(columns[position][1])]
