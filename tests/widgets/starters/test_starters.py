@@ -38,7 +38,8 @@ def test_the_model_is_asked_about_each_row(flow):
     with ScriptedServer() as server:
         server.add(*(f"answer {number}" for number in range(10)))
         table = flow.run()[flow["answers"].outputs.table]
-    assert table["mood"].tolist() == [f"answer {number}" for number in range(10)]
+    assert table["mood"].tolist() == [f"answer {number}" for number in (0, 1, 2, 2, 3, 4, 5, 6, 7, 8)]
+    assert flow.last_run.cached == {"ask": 1}  # the sample has one order twice
     assert server.requests[0]["messages"][-1]["content"].endswith("Fresh and well packed.")
 
 
