@@ -106,7 +106,9 @@ class Flow:
         block = (
             registry.get(block) if isinstance(block, str) else block.as_block() if isinstance(block, Flow) else block
         )
-        block = block_for(block, sys._getframe(1).f_locals).current_version()
+        # Reading `f_locals` leaves a copy on the caller's frame, which keeps what it deletes later alive.
+        local_names = {} if isinstance(block, Block) else sys._getframe(1).f_locals
+        block = block_for(block, local_names).current_version()
         refuse_to_contain_itself(self._graph, block)
         node = self[self._workspace.add(block, id, inputs)]
         self._workspace.news.warn()
