@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 from .core.block.base import Block
 from .core.errors import EditError
 from .core.firing.host import Approver
-from .core.registry.callables import block_for
+from .core.registry.callables import block_for, is_block
 from .core.registry.registry import registry
 from .core.services import Filler, Services
 from .engine.dask_client import checked_executor
@@ -107,7 +107,7 @@ class Flow:
             registry.get(block) if isinstance(block, str) else block.as_block() if isinstance(block, Flow) else block
         )
         # Reading `f_locals` leaves a copy on the caller's frame, which keeps what it deletes later alive.
-        local_names = {} if isinstance(block, Block) else sys._getframe(1).f_locals
+        local_names = {} if is_block(block) else sys._getframe(1).f_locals
         block = block_for(block, local_names).current_version()
         refuse_to_contain_itself(self._graph, block)
         node = self[self._workspace.add(block, id, inputs)]

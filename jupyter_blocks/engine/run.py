@@ -244,7 +244,9 @@ class Run:
     def _raise_if_failed(self) -> None:
         if self.status == "failed":
             errors = self.errors
-            raise FlowError("\n".join(["The run failed.", *_listed(errors)]), self) from errors[0].exception
+            raise FlowError(
+                "\n".join(["The run failed.", *_listed([each.with_position for each in errors])]), self
+            ) from errors[0].exception
 
     def __repr__(self) -> str:
         notes = [f"{node_id}: {note}" for node_id, note in self.notes.items()]

@@ -96,7 +96,7 @@ def test_values_go_by_name_and_orphans_are_named_and_kept(tmp_path):
     cell(f"@jb.block\ndef {name}(b: str, a: str, new: str = '') -> str: return a + b")
     with pytest.warns(UserWarning, match="other pins than when the flow was saved: gone, new, old") as caught:
         flow = jb.Flow.load(path)
-    assert "join.gone, old: " in str(caught[0].message)
+    assert "join.gone, join.old: " in str(caught[0].message)
     assert caught[0].filename == __file__
     flow.save()
     assert all(json.loads(path.read_text())[part] == before[part] for part in ("nodes", "links"))

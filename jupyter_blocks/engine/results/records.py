@@ -55,12 +55,15 @@ class Failure:
         text = traceback_of(self.exception)
         return text if "Traceback (most recent call last)" in text else ""
 
+    @property
+    def with_position(self) -> str:
+        return str(self) if self.position is None else f"{self} ({tr('item {number}', number=self.position)})"
+
     def __str__(self) -> str:
-        item = "" if self.position is None else f" ({tr('item {number}', number=self.position)})"
-        return f"{self.node_id}: {self.message}{item}"
+        return f"{self.node_id}: {self.message}"
 
     def __repr__(self) -> str:
-        return f"<Failure of {self}>"
+        return f"<Failure of {self.with_position}>"
 
 
 class Kept:

@@ -83,9 +83,9 @@ def orphans_of(node: NodeData, graph: Graph, prefix: str = "") -> Iterator[str]:
     inputs = [*node.values, *(link.target.pin for link in graph.inbound(node.id))]
     outputs = [link.source.pin for link in graph.outbound(node.id)]
     for names, pins in ((inputs, block.input_pins), (outputs, block.output_pins)):
-        unknown = ", ".join(sorted({name for name in names if name is not None and name not in pins}))
+        unknown = sorted({name for name in names if name is not None and name not in pins})
         if unknown:
-            field = f"{prefix}{node.id}.{unknown}"
+            field = ", ".join(f"{prefix}{node.id}.{name}" for name in unknown)
             yield tr("{field}: {block} has no such pin. What it had is kept.", field=field, block=block.name)
 
 
