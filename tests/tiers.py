@@ -15,6 +15,13 @@ NAMED_TIERS: dict[str, str] = {
     "postgres": "reads and writes a real PostgreSQL, which it starts on loopback",
 }
 
+# Tests of outside programs that take minutes, by where they lie. Those marked `essential` are in the usual run as well.
+SLOW_TIERS: dict[str, tuple[str, ...]] = {
+    "browser": ("tests/browser/",),
+    "cluster": ("tests/engine/cluster/", "examples/dask_cluster.ipynb"),
+    "packaging": ("tests/test_packaging.py",),
+}
+
 PROCESS_STARTERS = {"subprocess", "Kernel", "LocalCluster", "sync_playwright"}
 
 # Each of these goes whole to one worker, so its server or cluster starts once. They go first, so that no worker is
@@ -23,7 +30,9 @@ LONG_BATCHES = ["tests/browser/", "tests/engine/cluster/", "tests/test_packaging
 
 
 def pytest_addoption(parser):
-    parser.addoption("--tier", choices=["quick", *NAMED_TIERS], help="run only the tests of this tier")
+    parser.addoption(
+        "--tier", choices=["quick", "usual", "all", *NAMED_TIERS, *SLOW_TIERS], help="run only the tests of this tier"
+    )
 
 
 def pytest_configure(config):
@@ -74,6 +83,11 @@ def is_in_tier(item, tier):
     markers = {marker.name for marker in item.iter_markers()}
     if tier in NAMED_TIERS:
         return tier in markers
+    slow_tier = next((name for name, places in SLOW_TIERS.items() if item.nodeid.startswith(places)), None)
+    if tier in SLOW_TIERS:
+        return tier == slow_tier
+    if slow_tier and tier != "all" and "essential" not in markers:
+        return False
     left_out = {"process", "thorough", *NAMED_TIERS} if tier == "quick" else NAMED_TIERS
     return markers.isdisjoint(left_out)
 
@@ -91,7 +105,7 @@ def place_in_queue(item):
 def pytest_collection_modifyitems(config, items):
     for item in items:
         mark(item)
-    tier = config.getoption("tier")
+    tier = config.getoption("tier") or "all"
     config.hook.pytest_deselected(items=[item for item in items if not is_in_tier(item, tier)])
     items[:] = sorted((item for item in items if is_in_tier(item, tier)), key=place_in_queue)
 

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.flow_tab import FlowTab
@@ -18,6 +19,7 @@ flow
 """
 
 
+@pytest.mark.essential
 def test_a_python_node_is_written_run_undone_and_trusted_by_a_colleague(notebook, page, server):
     book = notebook(FLOW)
     editor, path = Editor(book.cell(1)), book.path.with_name("a.flow.json")

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.flows import CHAIN, SMALL_BLOCKS
@@ -34,6 +35,7 @@ def test_blocks_come_from_the_palette_by_drag_search_or_a_dropped_wire(notebook,
     book.wait_until("ids()", ["double", "number", "word_character_count"])
 
 
+@pytest.mark.essential
 def test_wires_light_up_refuse_merge_and_change_kind(notebook, page):
     nodes = """
         for block, id in [(number, "a"), (number, "other"), (double, "b"), (height, "h")]:
@@ -123,7 +125,7 @@ def test_moving_copying_deleting_and_undoing(notebook, page):
     expect(editor.node("b")).to_contain_text("Twice")
     editor.node("c").locator("b").click(modifiers=["Shift"])
     page.keyboard.press("Control+c")
-    expect(editor.root.get_by_role("status")).to_contain_text("Copied")
+    expect(editor.root.locator(".jb-toast")).to_contain_text("Copied")
     page.keyboard.press("Control+d")
     book.wait_until("wires()", ["a.result>b.x", "a.result>b_2.x", "b.result>c.x", "b_2.result>c_2.x"])
     expect(editor.node("b_2")).to_have_class(re.compile("selected"))
@@ -261,7 +263,7 @@ def test_a_report_is_put_together_without_the_manual(notebook, page):
     editor = Editor(book.cell(2))
     drag(page, centre_of(editor.pin("read", "table", "source")), editor.point(0.7, 0.1))
     editor.choose("average")
-    editor.inspector.get_by_role("button", name="Add", exact=True).click()
+    editor.inspector.get_by_role("button", name="Add", exact=True).first.click()
     expect(editor.inspector.get_by_label("Item 1")).to_be_focused()
     page.keyboard.type("species")
     book.wait_until("flow['group_rows'].values['by']", ["species"])

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Editor, screenshot
@@ -27,6 +28,7 @@ form
 """
 
 
+@pytest.mark.essential
 def test_a_form_used_carelessly(notebook, page, tmp_path):
     page.set_viewport_size({"width": 1000, "height": 560})
     book = notebook(BOOKING)

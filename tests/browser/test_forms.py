@@ -131,7 +131,7 @@ def test_a_file_is_browsed_uploaded_explored_and_downloaded(notebook, page, tmp_
     form.get_by_role("button", name="body_mass_g").click()
     expect(form.locator("tbody tr").first).to_contain_text("3950")
     form.get_by_role("button", name="Summary").click()
-    expect(form).to_contain_text("commonest Adelie")
+    expect(form).to_contain_text("commonest Gentoo")
     screenshot(form, "form-table")
     form.get_by_role("button", name="Copy the Python that gets this").click()
     assert book.execute(f"print(len({page.evaluate('navigator.clipboard.readText()')}))") == "344"

@@ -103,7 +103,7 @@ def test_a_review_is_edited_approved_or_rejected(notebook):
     editor = Editor(notebook(nodes).cell(1))
     editor.button("Run").click()
     editor.expect_status("review", "send")
-    editor.inspector.get_by_label("To").fill("Grace")
+    editor.inspector.get_by_role("textbox", name="To").fill("Grace")
     screenshot(editor.root, "editor-review")
     editor.button("Approve").click()
     expect(editor.node("send")).to_contain_text("sent to Grace")

@@ -82,7 +82,7 @@ def test_a_key_can_be_typed_at_once():
 
 
 def test_a_box_for_any_value_starts_empty():
-    form = jb.BlockForm(blocks.FilterRowsBlock)
+    form = jb.BlockForm(jb.block(lambda value=None: value))
     assert text_in(form, "Value") == ""
     assert "Read as" not in words_of(form)
     type_into(form, "Value", "null")

@@ -36,6 +36,7 @@ def test_random_flows_agree_with_the_reference(client, seed):
     case.check(case.flow.start(executor=client).wait(4 * DEADLINE), ran_all=True)
 
 
+@pytest.mark.essential
 def test_every_way_to_run_takes_an_executor(client, pids):
     flow = jb.Flow()
     pid = add(flow, where, "where")
@@ -278,7 +279,7 @@ def test_what_cannot_be_pickled_fails_its_node_by_name(flow):
     found = {failure.node_id: failure for failure in run.errors}
     assert found["gives"].message.startswith("The output result cannot be pickled")
     assert found["takes"].message.startswith("The input x cannot be pickled")
-    assert found["holds"].message.startswith("The block cannot be pickled")
+    assert found["holds"].message.startswith("The variable lock, which the block uses, cannot be pickled")
     assert all("configure(local=True)" in found[name].message for name in ("gives", "takes", "holds"))
     assert "no luck" in found["raises"].message and "raise ValueError" in found["raises"].traceback
     assert fine in run
@@ -324,6 +325,7 @@ def test_the_command_line_takes_a_scheduler(client, pids, tmp_path, capfd):
     assert "No Dask scheduler answers at carrier-pigeon://127.0.0.1" in capfd.readouterr().err
 
 
+@pytest.mark.essential
 def test_code_from_a_flow_file_runs_on_the_workers(client, pids):
     code = ["import os", "def pid(top: int):", "    return os.getpid() + 0 // top"]
     entry = {"id": "5c0e0d0a-6f6e-4c53-9a43-6d1f1a6f0b11", "code": "c", "defines": "pid"}
