@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Editor, centre_of, screenshot
@@ -33,7 +32,6 @@ WATCH_CARDS = """root => {
 }"""
 
 
-@pytest.mark.essential
 def test_a_payment_is_made_once_and_as_it_was_read(notebook, page):
     book = notebook(PAY)
     editor = Editor(book.cell(1))

@@ -11,6 +11,7 @@ export function presentReviews(root: HTMLElement, signal: AbortSignal): void {
     const above = pane ? pane.getBoundingClientRect().top - card.getBoundingClientRect().top : 0;
     if (pane && above > 0) pane.scrollTop -= above;
     card.tabIndex = -1;
+    if (wasInCard) card.scrollIntoView({ block: "nearest" }); // the notebook may have scrolled too
     if (wasInCard && document.activeElement === document.body) card.focus({ preventScroll: true });
   };
   const cards = root.getElementsByClassName("jb-review") as HTMLCollectionOf<HTMLElement>;
