@@ -233,7 +233,7 @@ def test_saving_opening_and_a_file_changed_by_someone_else(notebook, page):
 
     editor.button("Commands").click()
     editor.choose("copy as python")
-    expect(editor.root.get_by_role("status")).to_contain_text("Copied")
+    expect(editor.root.locator(".jb-toast")).to_contain_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()").strip() == book.execute("print(flow.to_python())")
 
     file = book.path.with_name("sums.flow.json")

@@ -142,6 +142,8 @@ def test_a_file_is_browsed_uploaded_explored_and_downloaded(notebook, page, tmp_
     expect(form.get_by_label("File", exact=True)).to_have_value("penguins (2).csv")
     form.get_by_role("button", name="Run").click()
     expect(form).to_contain_text("400,000 rows")
+    form.get_by_label("Search the table").fill("")  # a download holds only the matches
+    expect(form).to_contain_text("1–10 of 400,000")
     with page.expect_download() as download:
         form.get_by_role("button", name="Download").click()
     assert download.value.path().read_text(encoding="utf-8-sig") == content
