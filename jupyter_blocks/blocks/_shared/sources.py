@@ -9,7 +9,7 @@ import io
 import mimetypes
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePath, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, NamedTuple, TypeAlias
 from urllib.parse import unquote_to_bytes
@@ -43,6 +43,14 @@ def _file_or_url(value: Any) -> Path | str:
 
 LocalPath: TypeAlias = Annotated[Path, AfterValidator(_expand_home)]
 
+
+def text_schema(read: Callable[[Any], Any]) -> core_schema.CoreSchema:
+    """For a type that `read` validates, and that is text in JSON."""
+    return core_schema.no_info_plain_validator_function(
+        read, json_schema_input_schema=core_schema.str_schema(), serialization=core_schema.to_string_ser_schema()
+    )
+
+
 if TYPE_CHECKING:
     FileOrUrl: TypeAlias = Path | str
 else:
@@ -55,11 +63,7 @@ else:
 
         @classmethod
         def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
-            return core_schema.no_info_plain_validator_function(
-                _file_or_url,
-                json_schema_input_schema=core_schema.str_schema(),
-                serialization=core_schema.to_string_ser_schema(),
-            )
+            return text_schema(_file_or_url)
 
 
 class Content(NamedTuple):

@@ -13,6 +13,7 @@ from pydantic_core import core_schema
 
 from .....core.secrets.redaction import remember
 from ...._authoring import BlockExecutionError, tr
+from ...._shared.sources import text_schema
 
 if TYPE_CHECKING:
     from sqlalchemy import URL
@@ -50,11 +51,7 @@ else:
 
         @classmethod
         def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
-            return core_schema.no_info_plain_validator_function(
-                file_or_server,
-                json_schema_input_schema=core_schema.str_schema(),
-                serialization=core_schema.to_string_ser_schema(),
-            )
+            return text_schema(file_or_server)
 
 
 class _HostPassword(BaseModel):
