@@ -12,7 +12,6 @@ from typing import Any
 from ...core.block.base import Block, is_loose
 from ...core.block.callables import is_secret_name
 from ...core.block.import_paths import import_path_of
-from ...core.block.kinds import BlockType
 from ...core.block.origins import is_library, module_of
 from ...core.language import tr
 from ..encoding.values import SECRET, Encoder, Unstorable
@@ -48,8 +47,6 @@ class Recipes:
         if block in came_from:
             return self._as_it_came(came_from[block])
         origin, arguments, keywords = _parts_of(block)
-        if block.block_type is BlockType.AGENT and block.is_built_in:
-            return None
         has_arguments = bool(arguments or keywords)
         is_class = isinstance(origin, type) and issubclass(origin, Block)
         module = module_of(origin)
