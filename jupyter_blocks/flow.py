@@ -23,7 +23,8 @@ from .engine.sweep.table import table_of
 from .formats.exports.python_code import to_python
 from .formats.exports.svg import to_svg
 from .formats.flow_file.disk import resolved
-from .formats.flow_file.file import AnyPath, opened
+from .formats.flow_file.file import AnyPath
+from .formats.flow_file.opening import opened
 from .formats.run_inputs import inputs_of
 from .graph.data import End, Link
 from .graph.edits.links import connect, end_of, links_into, unlink

@@ -8,9 +8,9 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, Literal, TypeAlias
 
-from ...core.atomic import atomic_write, clear_up
+from ...core.atomic import atomic_write
 from ...core.errors import ConflictError, FlowFileError
 from ...core.kernel import after_cell
 from ...core.language import tr
@@ -21,12 +21,13 @@ from ...graph.graph import Change, Graph, SubFlowMaker
 from ...graph.nesting import NestedWatcher, moving_with
 from ...graph.paths import map_paths, moving
 from ...graph.widget_nodes import is_hidden
-from ..encoding.document import SUFFIX, refuse_too_many
+from ..encoding.document import SUFFIX
 from ..encoding.notices import CODE, Omission, warn
-from ..encoding.text import laid_out, parse, refuse_too_large
+from ..encoding.text import laid_out, parse
 from . import disk
 from .disk import Fingerprint, resolved
-from .reading import Reader, check_nesting, flows_used
+from .limits import refuse_unless_readable
+from .reading import Reader
 from .sources import understand
 from .writing import Writer
 
@@ -36,45 +37,17 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 PATIENCE = 5.0  # seconds that an edit waits for another process's save
 
 _open_files: weakref.WeakValueDictionary[Path, FlowFile] = weakref.WeakValueDictionary()
-_opening = threading.RLock()
 
 
-class _Owner(Protocol):
-    _file: FlowFile
-
-
-T = TypeVar("T", bound=_Owner)
-
-
-def _open_file_at(path: Path) -> FlowFile | None:
+def open_file_at(path: Path) -> FlowFile | None:
     file = _open_files.get(path)
     if file is None or not file.keeps_saving:
         return None
     return file if file.path == path or (path in file.old_paths and not os.path.lexists(path)) else None
 
 
-def _name_for(path: Path) -> str:
+def name_for(path: Path) -> str:
     return path.name.removesuffix(SUFFIX).removesuffix(".json") or "Flow"
-
-
-def opened(path: Path, make: Callable[[str], T]) -> T:
-    """The flow that saves itself to `path`, up to date with the file. If there is none yet, `make` gives it."""
-    with _opening:
-        file = _open_file_at(path)
-        if file is not None:
-            file.catch_up()
-            if file.path != path:
-                warn([tr("{old} was renamed to {new}. Open it by that name.", old=path.name, new=file.path)])
-            return cast(T, file.flow)
-        clear_up(path)
-        flow = make(_name_for(path))
-        if os.path.exists(path) and path.stat().st_size:  # noqa: PTH110 - Path's own raises in a closed folder
-            flow._file.replace_with(path)
-        else:
-            flow._file.attach(path)
-            if flow._file.state == "conflict":  # another process made it at the same moment
-                flow._file.replace_with(path)
-        return flow
 
 
 @contextlib.contextmanager
@@ -270,7 +243,7 @@ class FlowFile:
             content = laid_out(document).encode(errors="backslashreplace")
             if not is_asked and self._fingerprint and self._fingerprint.matches(content):
                 return self._fingerprint, omissions  # no news for the file, so no conflict with it either
-            _refuse_unless_readable(document, content)
+            refuse_unless_readable(document, content)
             if is_asked:
                 path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(path, lambda file: file.write(content), patience=PATIENCE):
@@ -366,14 +339,14 @@ class FlowFile:
         if old is None or self._fingerprint is None or os.path.lexists(old):
             return
         new = self._fingerprint.find_in(old.parent)
-        if new is not None and _open_file_at(new) is None:
+        if new is not None and open_file_at(new) is None:
             self._follow_to(new)
 
     def _follow_to(self, path: Path) -> None:
         old = self._own_path()
         self.old_paths.add(old)
-        if self._graph.name == _name_for(old):
-            self._graph.name = _name_for(path)
+        if self._graph.name == name_for(old):
+            self._graph.name = name_for(path)
         self._belong_to(path, keep_saving=self.keeps_saving)
         self.listeners.notify()
 
@@ -413,12 +386,3 @@ def _way_out(error: FlowFileError) -> str:
 def _only_widgets_moved(change: Change) -> bool:
     moves = (isinstance(after, NodeData) and before and is_hidden(after) for before, after in change.steps)
     return change.cache is None and all(moves)
-
-
-def _refuse_unless_readable(document: dict[str, Any], content: bytes) -> None:
-    """A file past the limits could not be opened again, and must not replace one that can."""
-    flows = {None: document, **document.get("flows", {})}
-    refuse_too_large(len(content))
-    refuse_too_many(*(sum(len(flow[part]) for flow in flows.values()) for part in ("nodes", "links")))
-    uses = {key: [(n.get("flow"), n.get("values", {})) for n in flow["nodes"].values()] for key, flow in flows.items()}
-    check_nesting({key: flows_used(nodes) for key, nodes in uses.items()})

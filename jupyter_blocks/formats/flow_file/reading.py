@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,37 +21,16 @@ from ..code.comparing import code_differences, fits
 from ..code.packages import missing_of
 from ..code.recipes import Recipe
 from ..contents import BLOCK_TAG, FLOW_TAG, tool_keys, tool_lists
-from ..encoding.document import DEEPEST_SUB_FLOW, MOST_NODES, BlockEntry, Document, FlowEntry, NodeEntry, fault_at
+from ..encoding.document import BlockEntry, Document, FlowEntry, NodeEntry, fault_at
 from ..encoding.notices import WIDGET, Omission, orphans_of, pin_differences
 from ..encoding.values import Decoder
 from ..lookup import find_block
 from ..placeholder import MissingBlock
+from .limits import check_nesting, flows_used
 from .writing import keyword_for
 
 Place = tuple[str | int, ...]
 _BAD_PIN = (BlockDefinitionError, NameError, SchemaError, TypeError, ValueError)  # what pydantic makes of odd names
-
-
-def check_nesting(flows: Mapping[str | None, list[str]]) -> None:
-    """`flows` gives the sub-flow of each such node, by the flow that it is in; None is the outermost."""
-    measured: dict[str | None, tuple[int, int]] = {}
-
-    def measure(key: str | None, within: tuple[str | None, ...]) -> tuple[int, int]:
-        """How deep the flow's sub-flows go, and how many it comes to when all are unfolded."""
-        place = () if key is None else ("flows", key)
-        if key in within:
-            chain = " > ".join(map(str, (*within[within.index(key) :], key)))
-            raise fault_at(place, tr("A flow cannot contain itself: {chain}.", chain=chain))
-        if key not in measured and len(within) <= DEEPEST_SUB_FLOW:
-            inner = [measure(each, (*within, key)) for each in flows.get(key, ())]
-            measured[key] = max((depth + 1 for depth, _ in inner), default=0), sum(count + 1 for _, count in inner)
-        if len(within) + measured.get(key, (0, 0))[0] > DEEPEST_SUB_FLOW:
-            raise fault_at(place, tr("Sub-flows are nested over {limit} deep.", limit=DEEPEST_SUB_FLOW))
-        if measured[key][1] > MOST_NODES:
-            raise fault_at(place, tr("Its sub-flows unfold to over {limit:,} nodes.", limit=MOST_NODES))
-        return measured[key]
-
-    measure(None, ())
 
 
 class Reader:
@@ -219,11 +198,6 @@ class Reader:
             except _BAD_PIN as error:
                 raise fault_at(("flows", key), tr("A pin's name cannot be used: {reason}", reason=error)) from None
         return self._sub_flows[key]
-
-
-def flows_used(nodes: Iterable[tuple[str | None, Mapping[str, Any]]]) -> list[str]:
-    """Takes each node's `flow` and `values`."""
-    return [key for flow, values in nodes for key in (flow, *tool_keys(values, FLOW_TAG)) if key]
 
 
 def _known_pins(block: Block) -> Mapping[str, FieldSpec]:
