@@ -50,6 +50,7 @@ _BLOCKS = {
     "models.agents": ["AgentBlock"],
     "models.data": ["AIConditionBlock", "AIListGeneratorBlock", "AIStructuredResponseGeneratorBlock"],
     "models.text": ["AIConversationBlock", "AITextGeneratorBlock", "AITextSummarizerBlock"],
+    "tables.charts.block": ["ChartBlock"],
     "tables.columns.cleaning": ["CleanColumnsBlock"],
     "tables.columns.missing": ["DropMissingBlock", "FillMissingBlock"],
     "tables.columns.running": ["RunningValueBlock"],

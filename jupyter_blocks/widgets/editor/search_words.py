@@ -3,6 +3,7 @@
 SEARCH_WORDS = {
     "CalculatorBlock": "math add subtract multiply divide",
     "CallMethodBlock": "model train score estimator attribute python",
+    "ChartBlock": "plot explore interactive brush bar line scatter histogram box heatmap",
     "CleanColumnsBlock": "trim strip upper lower replace split convert cast parse number date",
     "ConditionBlock": "if else branch",
     "DescribeTableBlock": "statistics summary profile",
