@@ -7,12 +7,14 @@ from typing import Any
 
 from ...engine.planning.reach import with_all_above
 from ...engine.results.dropouts import warnings_of
+from ...engine.results.records import NodeRecord
 from ...graph.titles import short_name
 from ...workspace import Workspace
 from ..live import Follower
 from .record_view import RecordView
 from .snippets import flow_variable, lines_for, node_code, variable_of
 from .status import warnings_html
+from .viewer import Origin, Source
 
 
 class NodeOutputs(RecordView):
@@ -53,6 +55,10 @@ class NodeOutputs(RecordView):
             above = with_all_above([record.step]) - {node_id}
             records = (each for id, each in workspace.records.items() if id in above)
             self._warnings.value = warnings_html(warnings_of(records, lambda each: short_name(each.step.data)))
+
+    def _source_of(self, record: NodeRecord, pin: str) -> Source:
+        origin = Origin(self._workspace, self._node_id, pin, takes_steps=self._form is None)
+        return super()._source_of(record, pin)._replace(origin=origin)
 
     def _code(self, pin: str) -> tuple[str, str]:
         if self._form is not None:

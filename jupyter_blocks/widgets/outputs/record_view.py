@@ -23,6 +23,7 @@ from .model_use import model_html
 from .pin_output import PinOutput
 from .review_card import ReviewCard
 from .status import LONGEST_WARNING, is_secret_output, log_html, source_of, status_html
+from .viewer import Source
 
 CodeFor = Callable[[str], tuple[str, str]]
 
@@ -128,6 +129,9 @@ class RecordView(Stack):
                 title = str(record.step.stored.get("title") or record.step.output_name)
             key = (name, title, is_secret := is_secret_output(record, name))
             outputs[key] = self._outputs.get(key) or PinOutput(title, f"{record.step.id}-{name}", is_secret=is_secret)
-            outputs[key].show(kept, code(name), source_of(record, name))
+            outputs[key].show(kept, code(name), self._source_of(record, name))
         self._outputs = outputs
         self._pins.replace(outputs.values())
+
+    def _source_of(self, record: NodeRecord, pin: str) -> Source:
+        return source_of(record, pin)

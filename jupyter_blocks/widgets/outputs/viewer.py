@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from ...workspace import Workspace
 from ..parts import Stack
+
+
+class Origin(NamedTuple):
+    """The output pin of a live node. A viewer edits the flow through it."""
+
+    workspace: Workspace
+    node_id: str
+    pin: str
+    takes_steps: bool
+    """Whether nodes may be added after it. The form of a lone block has a flow that nobody sees."""
 
 
 class Source(NamedTuple):
@@ -14,6 +25,8 @@ class Source(NamedTuple):
     is_from_library: bool = False
     gives_items: bool = False
     """The values of its stream are separate items for sure, and no pieces of one text."""
+    origin: Origin | None = None
+    """None where nothing can be edited: in an app, a review, or a past run."""
 
 
 class Viewer(Stack):
