@@ -35,6 +35,9 @@ class Settings(BaseModel):
     loop_limit: int = Field(default=100_000, ge=1)
     """How often a node in a loop may fire in one run."""
 
+    worker_threads: int = Field(default=128, ge=1)
+    """A run starts another plain function or generator only while fewer than this many are at work."""
+
     cache_size: ByteSize = Field(
         default_factory=lambda: _size_or_default(os.environ.get("JUPYTER_BLOCKS_CACHE_SIZE", "")), ge=1
     )

@@ -120,7 +120,7 @@ class SubFlowBlock(BuiltInBlock):
         state.watches_text = outer is not None and outer.run.watches_text
         if outer:
             state.cache = cache_inside(outer.firing.step, outer.run.cache, self.plan)
-            state.restores = outer.run.restores
+            state.restores, state.thread_limit = outer.run.restores, outer.run.thread_limit
         tap = Tap(BACKLOG)
         scheduler = Scheduler(state, records.keys(), tap)
         scheduler.ended.add_done_callback(lambda _: tap.close())

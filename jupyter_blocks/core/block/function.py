@@ -29,8 +29,8 @@ class _CallHost(DirectHost):
     inline = False
     returned: Any = ...
 
-    def worker(self) -> Worker:
-        return InlineWorker() if self.inline else super().worker()
+    def worker(self, is_capped: bool = True) -> Worker:
+        return InlineWorker() if self.inline else super().worker(is_capped)
 
 
 class FunctionBlock(Block):

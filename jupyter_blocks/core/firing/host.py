@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import AsyncGenerator, Callable, Generator, Mapping
 from pathlib import PurePath
 from types import MappingProxyType
@@ -28,6 +29,7 @@ class Host:
     """Stand-ins for credentials, by field name."""
     approved_outputs: list[tuple[str, Any]] | None = None
     """During an approved call that is remembered, `send` also adds each output here."""
+    threads_held = 0
 
     @property
     def flow_key(self) -> str:
@@ -61,6 +63,10 @@ class Host:
         """Whether a value on this output would go nowhere."""
         return False
 
+    def paused(self) -> contextlib.AbstractContextManager[None]:
+        """Inside it, the time does not count against a timeout."""
+        return contextlib.nullcontext()
+
     def abandoned(self) -> None:
         """Told when stopped code goes on running in its thread."""
 
@@ -85,12 +91,12 @@ class Host:
         """Wait for the decision on a `Review`, and return the reviewer's changes. Each host on its way places it."""
         raise BlockInputError(needs_approval(review.block.name))
 
-    def worker(self) -> Worker:
-        return Worker(self.abandoned)
+    def worker(self, is_capped: bool = True) -> Worker:
+        return Worker(self)
 
-    async def call(self, function: Callable[[], Any]) -> Any:
-        """Call synchronous code without holding up the loop."""
-        worker = self.worker()
+    async def call(self, function: Callable[[], Any], *, is_capped: bool = True) -> Any:
+        """Call synchronous code without holding up the loop. What may wait for a person is not `is_capped`."""
+        worker = self.worker(is_capped)
         try:
             return await worker.call(function)
         finally:

@@ -155,7 +155,7 @@ async def decision_on(review: Review, approver: Approver, host: Host) -> Mapping
             if review._withdrawal is not None:
                 review.withdraw(str(review._withdrawal))
         elif review.pending:
-            verdict = await host.call(lambda: approver(review)) if callable(approver) else approver
+            verdict = await host.call(lambda: approver(review), is_capped=False) if callable(approver) else approver
             _apply(review, await verdict if inspect.isawaitable(verdict) else verdict)
         if review.pending:
             await asyncio.shield(asyncio.wrap_future(review._decision))  # only the lock's holder may cancel it

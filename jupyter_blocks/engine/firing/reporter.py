@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from pathlib import PurePath
@@ -13,6 +12,7 @@ from ...core.errors import BlockExecutionError
 from ...core.firing.host import Host
 from ...core.firing.model_use import ModelUse
 from ...core.firing.review import Place, Review
+from ...core.firing.workers import Worker
 from ...core.language import tr
 from ...graph.graph import Graph
 from ..planning.reach import with_all_above
@@ -125,16 +125,23 @@ class Reporter(Host):
     # Time
 
     def paused(self) -> AbstractContextManager[None]:
-        """Inside it, the time does not count against a timeout."""
-        return self.deadline.paused() if self.deadline else contextlib.nullcontext()
+        return self.deadline.paused() if self.deadline else super().paused()
 
     def timed_out(self) -> BlockExecutionError:
         message = tr("Timed out after {seconds} s.", seconds=f"{self.firing.step.data.options.timeout:g}")
         return BlockExecutionError(f"{message} {self.node.record.note}".strip())
 
+    def _is_stopped(self) -> bool:
+        return self.run.is_stopping or (self.deadline is not None and self.deadline.is_over)
+
     def _raise_if_stopped(self) -> None:
-        if self.run.is_stopping or (self.deadline is not None and self.deadline.is_over):
+        if self._is_stopped():
             raise asyncio.CancelledError
+
+    def worker(self, is_capped: bool = True) -> Worker:
+        # Code on a thread may be waiting for the next one, as when a block calls a block. A clean-up cannot wait.
+        may_wait = is_capped and not self.threads_held and not self._is_stopped()
+        return Worker(self, self.run.thread_limit if may_wait else None)
 
     # What the block says
 

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from ...core.firing.executors import Executor
 from ...core.firing.host import Approver, Host
 from ...core.firing.review import Review, decision_on
+from ...core.firing.workers import ThreadLimit
 from ...core.secrets.redaction import Values
 from ...core.services import Services
 from ...core.settings import settings
@@ -67,6 +68,8 @@ class RunState:
         self.secret_inputs = [step.input_name or "" for step in plan.input_steps if step.data.values.get("secret")]
         self.visible_inputs = MappingProxyType(Values({**stored, **inputs}, self.secret_inputs))
         self.kept_values, self.loop_limit = settings.kept_values, settings.loop_limit
+        self.thread_limit = ThreadLimit(settings.worker_threads)
+        """Each run has its own, so that a block may wait for another run. A sub-flow node shares that of its flow."""
         self.cache: bool | None = plan.cache or None
         """For the nodes that do not say. False, from the sub-flow node around, overrules those that do."""
         self.restores = False
