@@ -48,6 +48,7 @@ _BLOCKS = {
     "data.nested_lists": ["ConcatenateListsBlock", "FlattenListBlock", "ZipListsBlock"],
     "files.contents": ["FileReadBlock", "WriteFileBlock", "WriteReportBlock"],
     "models.agents": ["AgentBlock"],
+    "models.columns.block": ["AIColumnsBlock"],
     "models.data": ["AIConditionBlock", "AIListGeneratorBlock", "AIStructuredResponseGeneratorBlock"],
     "models.text": ["AIConversationBlock", "AITextGeneratorBlock", "AITextSummarizerBlock"],
     "tables.charts.block": ["ChartBlock"],

@@ -50,7 +50,9 @@ class _ExampleModel(Model):
 
 
 class ModelBase(Block):
-    def __init__(self, id: str, example_reply: str, *, streams: bool = False, **options: Any) -> None:
+    def __init__(
+        self, id: str, example_reply: str, *, streams: bool = False, concurrency: int = AT_ONCE, **options: Any
+    ) -> None:
         super().__init__(
             id=id,
             categories={BlockCategory.AI},
@@ -58,7 +60,7 @@ class ModelBase(Block):
             auto_run=False,
             effects={"network"},
             needs_kernel=True,
-            concurrency=AT_ONCE,
+            concurrency=concurrency,
             test_mock={"model_for": lambda *_, **__: _ExampleModel(example_reply)},
             **options,
         )

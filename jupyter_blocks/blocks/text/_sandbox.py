@@ -13,10 +13,10 @@ import pickle
 import re
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._authoring import BlockExecutionError, tr
 from .._shared.plain import as_data
@@ -33,9 +33,46 @@ if hasattr(os, "register_at_fork"):
 def render(template: str, values: Mapping[str, Any], *, escape_html: bool) -> str:
     """Fill a Jinja template. It sees copies of the values as plain data, so no method of theirs is in its reach."""
     named = {name: as_data(value, other=str) for name, value in values.items() if name in template}
-    match _ask("render", template, named, escape_html, MOST_CHARACTERS):
-        case "done", text:
-            return str(text)
+    return str(_result(_ask("render", template, named, escape_html, MOST_CHARACTERS)))
+
+
+class Names(NamedTuple):
+    """What a template reads."""
+
+    undeclared: list[str]
+    shadowed: list[str]
+    """Jinja's own, such as `range`, which a value of that name would replace."""
+    keys: list[str]
+    """Of the mapping that was asked about."""
+    uses_whole: bool
+    """It reads that mapping in some other way than by a fixed key."""
+
+
+class RowError(BlockExecutionError):
+    def __init__(self, text: str, index: int) -> None:
+        super().__init__(text)
+        self.index = index
+
+
+def names_in(template: str, mapping: str) -> Names:
+    return Names(*_result(_ask("names", template, mapping)))
+
+
+def render_each(template: str, rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    """A text for each row of plain data. What a row lacks is an error, where `render` would leave a gap."""
+    texts: list[str] = []
+    while len(texts) < len(rows):
+        try:
+            texts += _result(_ask("render each", template, rows[len(texts) :], MOST_CHARACTERS))
+        except BlockExecutionError as error:
+            raise RowError(str(error), len(texts)) from None
+    return texts
+
+
+def _result(answer: tuple[str, Any]) -> Any:
+    match answer:
+        case "done", result:
+            return result
         case "syntax", (line, reason):
             message = tr("The template has a mistake on line {line}: {reason}", line=line, reason=reason)
         case "unsafe", name:

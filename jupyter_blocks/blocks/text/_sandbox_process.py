@@ -13,13 +13,15 @@ import json
 import pickle
 import re
 import sys
+import time
 from typing import Any
 
-from jinja2 import Template, TemplateSyntaxError
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import SandboxedEnvironment
 
 MOST_MEMORY = 2**30
+SHARE_SECONDS = 0.5
 
 
 class _Environment(SandboxedEnvironment):
@@ -27,16 +29,60 @@ class _Environment(SandboxedEnvironment):
         raise SecurityError(attribute)  # Jinja would render it as nothing
 
 
+class _RowEnvironment(_Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """A column may be called `items` or `values`."""
+        return obj[attribute] if isinstance(obj, dict) and attribute in obj else super().getattr(obj, attribute)
+
+
 @functools.lru_cache(maxsize=256)
-def _compile(template: str, escape_html: bool) -> Template:
-    environment = _Environment(autoescape=escape_html, keep_trailing_newline=True)
+def _compile(template: str, escape_html: bool, for_rows: bool = False) -> Template:
+    kind = functools.partial(_RowEnvironment, undefined=StrictUndefined) if for_rows else _Environment
+    environment = kind(autoescape=escape_html, keep_trailing_newline=True)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "default": str}
     return environment.from_string(template)
 
 
 def render(template: str, values: dict[str, Any], escape_html: bool, most_characters: int) -> str:
+    return _filled(_compile(template, escape_html), values, most_characters)
+
+
+def render_each(template: str, rows: list[dict[str, Any]], most_characters: int) -> list[str]:
+    """As many as it gets through in a short time. It fails only at the first, so the caller knows which is at fault."""
+    compiled, until = _compile(template, False, for_rows=True), time.monotonic() + SHARE_SECONDS
+    texts = [_filled(compiled, rows[0], most_characters)]
+    size = len(texts[0])
+    with contextlib.suppress(Exception):
+        for row in rows[1:]:
+            if size > most_characters or time.monotonic() > until:
+                break
+            texts.append(_filled(compiled, row, most_characters))
+            size += len(texts[-1])
+    return texts
+
+
+def names(template: str, mapping: str) -> tuple[list[str], list[str], list[str], bool]:
+    environment = _Environment()
+    tree = environment.parse(template)
+    read = [each.name for each in tree.find_all(nodes.Name) if each.ctx == "load"]
+    keys = [
+        each.arg.value
+        for each in tree.find_all(nodes.Getitem)
+        if each.node == nodes.Name(mapping, "load") and isinstance(each.arg, nodes.Const)
+    ]
+    undeclared = meta.find_undeclared_variables(tree)
+    is_given = mapping in undeclared
+    return (
+        [name for name in read if name in undeclared and name != mapping],
+        [name for name in read if name in environment.globals],
+        [str(key) for key in keys] if is_given else [],
+        is_given and read.count(mapping) > len(keys),
+    )
+
+
+def _filled(template: Template, values: dict[str, Any], most_characters: int) -> str:
     pieces, size = [], 0
-    for piece in _compile(template, escape_html).generate(values):
+    for piece in template.generate(values):
         size = size + len(piece)
         if size > most_characters:
             raise MemoryError
@@ -52,9 +98,12 @@ def find(pattern: str, flags: int, text: str, group: int, most: int) -> list[str
     return [match[group] for match in itertools.islice(compiled.finditer(text), most)]
 
 
+_JOBS: dict[str, Any] = {"render": render, "render each": render_each, "names": names, "find": find}
+
+
 def _answer(job: str, arguments: tuple[Any, ...]) -> tuple[str, Any]:
     try:
-        return "done", (render if job == "render" else find)(*arguments)
+        return "done", _JOBS[job](*arguments)
     except TemplateSyntaxError as error:
         return "syntax", [error.lineno, error.message]
     except SecurityError as error:

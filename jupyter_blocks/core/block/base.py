@@ -81,6 +81,8 @@ class Block(metaclass=BlockMeta):
     """The pins for which leaving a value out is not the same as giving the default that the form shows."""
     failure_pins: tuple[str, ...] = ()
     """Outputs that tell of a failure, so that a firing which gives one is not kept."""
+    keeps_pieces = False
+    """Whether it uses its host's `pieces`."""
     may_call_tools = False
     firing_executor: Executor = GeneratorExecutor()
     """What runs its code in this process."""

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import AsyncGenerator, Callable, Generator, Mapping
 from pathlib import PurePath
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Protocol
 
 from ..errors import BlockInputError
 from ..language import tr
@@ -17,6 +17,18 @@ Approver = bool | Callable[[Any], Any] | None
 
 
 _END = object()
+
+
+class Pieces(Protocol):
+    """Where a long firing keeps each piece of its work. Keys and values are JSON data, and nothing here raises."""
+
+    def read(self, key: Any) -> Any:
+        """None if there is no such piece."""
+
+    def write(self, key: Any, value: Any) -> None: ...
+
+    def note(self, text: str, /) -> None:
+        """Tell the node's reader how the cache was used."""
 
 
 class Host:
@@ -30,6 +42,8 @@ class Host:
     approved_outputs: list[tuple[str, Any]] | None = None
     """During an approved call that is remembered, `send` also adds each output here."""
     threads_held = 0
+    pieces: Pieces | None = None
+    """For a block that `keeps_pieces`, if its node is cached."""
 
     @property
     def flow_key(self) -> str:
@@ -58,6 +72,10 @@ class Host:
 
     def progress(self, fraction: float | None, message: str) -> None:
         pass
+
+    def fall_short(self, text: str) -> None:
+        """Told that the outputs will lack a part, which `text` names. They are not kept, and the run warns."""
+        self.log(text + "\n")
 
     def is_lost(self, pin: str) -> bool:
         """Whether a value on this output would go nowhere."""

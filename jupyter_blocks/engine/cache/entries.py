@@ -104,6 +104,9 @@ class Recording:
     def gives_nothing(self) -> bool:
         return not self._packed and all(value is None for _, value in self.held)
 
+    def refuse(self, reason: str) -> None:
+        self._refusal = NotKeptError(reason)
+
     def add_path(self, path: PurePath) -> None:
         self._told.add(str(path))
 

@@ -22,6 +22,7 @@ from .digests import LARGE, NoDigestError
 from .entries import NotKeptError, Recording, Summary, holds_secret
 from .keys import Key, RunDigests, is_small
 from .packing import unpack
+from .pieces import KeptPieces
 from .secrets import leads_to_secret, secrets_in_run
 from .stored import LEFT_ON_DISK, Stored
 
@@ -76,6 +77,8 @@ class CachingExecutor:
         key = None
         try:
             if self._may_keep(values):
+                if self._step.block.keeps_pieces:
+                    host.pieces = self._pieces(host, values, secrets)
                 key = await self._key(host, values, data, secrets)
         except NotKeptError as refusal:
             self._note(host, tr("Not kept: {reason}.", reason=refusal))
@@ -109,6 +112,14 @@ class CachingExecutor:
         for node, run in self._levels:
             record = run.records[node.id]
             record.cache_note = text if run is host.run else f"{self._step.id}: {text}"
+
+    def _secrets(self) -> list[str]:
+        return [secret for _, run in self._levels for secret in secrets_in_run(run)]
+
+    def _pieces(self, host: Reporter, values: Mapping[str, Any], secrets: Mapping[str, Any]) -> KeptPieces:
+        block = self._step.block
+        setting = block.id, block.outside_state(values), [str(each) for each in secrets.values()]
+        return KeptPieces(self._shelf, self._owner, self._forgotten, setting, self._secrets, partial(self._note, host))
 
     # Looking up
 
@@ -190,7 +201,7 @@ class CachingExecutor:
 
     def _keep(self, key: Key, recording: Recording, host: Reporter) -> None:
         block = self._step.block
-        secrets = [secret for _, run in self._levels for secret in secrets_in_run(run)]
+        secrets = self._secrets()
         try:
             if recording.gives_nothing and not (self._is_asked or block.is_built_in or block.streams):
                 raise NotKeptError(tr("it gives nothing, so it may be there for what it does"))

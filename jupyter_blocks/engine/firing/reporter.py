@@ -49,6 +49,8 @@ class Recording(Protocol):
 
     def add_path(self, path: PurePath) -> None: ...
 
+    def refuse(self, reason: str) -> None: ...
+
 
 class Reporter(Host):
     """Serves one attempt."""
@@ -118,6 +120,11 @@ class Reporter(Host):
         record = self.node.record
         record.cached += 1
         record.kept_since = min(made, record.kept_since or made)
+
+    def fall_short(self, text: str) -> None:
+        self.node.record.add_shortfall(text)
+        if self.recording is not None:
+            self.recording.refuse(tr("it is not whole"))
 
     def is_lost(self, pin: str) -> bool:
         return pin not in self.firing.step.routes_by_pin

@@ -25,6 +25,8 @@ def dropouts_of(record: NodeRecord) -> Iterator[Dropout]:
     # What is left when a loop ends, or at a branch that was not taken, was not meant to go on.
     if record.waiting and record.fired and not record.step.in_loop:
         yield Dropout(node_id, record.note, is_in_record=True)
+    for text in record.shortfalls:
+        yield Dropout(node_id, text)
     for (path, part), count in list((record.lost or {}).items()):
         if part:
             text = tr("Items left out because {part} was missing or None: {count}.", part=part, count=f"{count:,}")
@@ -52,5 +54,7 @@ def pass_on_losses(inner: NodeRecord, outer: NodeRecord) -> None:
     """Count what a node in a sub-flow lost towards the node that ran the sub-flow."""
     if inner.failed and inner.step.handles_errors:
         outer.add_loss(inner.step.id, "", inner.failed)
+    for text in inner.shortfalls:
+        outer.add_shortfall(f"{inner.step.id}: {text}")
     for (path, part), count in (inner.lost or {}).items():
         outer.add_loss(f"{inner.step.id}/{path}" if path else inner.step.id, part, count)

@@ -192,6 +192,8 @@ class NodeRecord(_Logged):
     failures: tuple[Failure, ...] = ()
     lost: dict[tuple[str, str], int] | None = None
     """Other items that dropped out, by their path in a sub-flow and the part that they lacked ("" if they failed)."""
+    shortfalls: tuple[str, ...] = ()
+    """What its firings said was missing from their outputs."""
     files: FileWatch | None = None
     code: CodeWatch | None = None
     tools: ToolWatch | None = None
@@ -226,6 +228,10 @@ class NodeRecord(_Logged):
     def add_loss(self, path: str, part: str, count: int = 1) -> None:
         lost = self.lost = self.lost or {}
         lost[path, part] = lost.get((path, part), 0) + count
+
+    def add_shortfall(self, text: str) -> None:
+        if len(self.shortfalls) < MOST_FAILURES_KEPT:
+            self.shortfalls = (*self.shortfalls, text)
 
     def add_failure(self, failure: Failure) -> None:
         self.failed += 1

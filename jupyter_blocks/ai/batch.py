@@ -1,0 +1,148 @@
+"""A model that is asked many things side by side, over one client, at a pace and within a budget."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+from collections.abc import AsyncIterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..core.credential_reference import CredentialsMetaInput
+from ..core.errors import BlockExecutionError, BlockInputError
+from ..core.firing.host import Host
+from ..core.firing.model_use import Tokens
+from ..core.language import tr
+from .describing import redacted
+from .model import Model, TooLongError, _error_for_status, _no_chat_server, _reason
+from .pacing import Budget, Pace, backoff, retry_after
+from .server import Server
+from .stream import Message, Reply
+
+if TYPE_CHECKING:
+    from openai import APIStatusError, AsyncOpenAI
+
+TRIES = 3  # for a request that fails on the way or inside the server
+MOST_SETBACKS = 8
+LONGEST_WAIT = 600  # seconds
+CHARACTERS_PER_TOKEN = 4
+_BUSY = (429, 503, 529)
+_PASSING = (408, 409, 500, 502, 504)
+_OF_ONE_REQUEST = (400, 413, 422, *_PASSING)
+
+
+class RequestError(Exception):
+    """The server failed one request, and others may still succeed."""
+
+
+class Batch(Model):
+    """`ask` raises `RequestError`, `LimitError`, or a `BlockExecutionError` if no other request could succeed.
+
+    Replies come whole: nobody reads them as they arrive, and each chunk of a stream takes time to parse.
+    """
+
+    def __init__(
+        self,
+        host: Host,
+        name: str,
+        credentials: CredentialsMetaInput | None,
+        max_tokens: int | None,
+        pace: Pace,
+        budget: Budget,
+    ) -> None:
+        super().__init__(host, name, credentials, max_tokens, attempts=1)
+        self._pace, self._budget = pace, budget
+
+    @contextlib.asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        server, self._client = await self._host.call(self._connect)
+        # As if it were the configured one, so that no other model stands in for it over a whole table.
+        self._server = server._replace(model=self._name or server.model)
+        async with self._client:
+            yield
+
+    async def ask(self, messages: Sequence[Message], **options: Any) -> Reply:
+        try:
+            return await self._negotiate(self._server, self._client, {"messages": redacted(list(messages)), **options})
+        except BlockExecutionError as error:
+            is_of_one = isinstance(error, TooLongError) or (
+                not isinstance(error, BlockInputError) and self._status in _OF_ONE_REQUEST
+            )
+            if is_of_one:
+                raise RequestError(str(error)) from None
+            raise
+
+    async def _receive(self, server: Server, client: AsyncOpenAI, request: dict[str, Any]) -> Reply:
+        import openai
+
+        request = {key: value for key, value in request.items() if key != "stream_options"}
+        failures = 0
+        while True:
+            self._budget.require_room()
+            async with self._pace.turn() as sent_at:
+                self._budget.require_room()
+                self._budget.requests += 1
+                try:
+                    # Not through `chat.completions`, whose checks of a request cost more than sending it.
+                    body = await client.post("/chat/completions", body=request, cast_to=bytes)
+                except openai.APIStatusError as error:
+                    self._status = error.status_code  # for `ask`, which hears of it before any other request runs
+                    if error.status_code in _BUSY:
+                        self._give_way(error, sent_at)
+                        continue
+                    failures += 1
+                    if error.status_code not in _PASSING or failures == TRIES:
+                        raise
+                except openai.APIConnectionError as error:
+                    failures += 1
+                    if failures == TRIES or isinstance(error, openai.APITimeoutError):
+                        raise self._lost(error) from None
+                else:
+                    self._pace.speed_up()
+                    return self._reply_in(body, request)
+            await asyncio.sleep(backoff(failures))
+
+    def _give_way(self, error: APIStatusError, sent_at: float) -> None:
+        seconds = retry_after(error.response.headers)
+        self._pace.slow_down(sent_at, seconds)
+        if error.code == "insufficient_quota" or self._pace.setbacks > MOST_SETBACKS or (seconds or 0) > LONGEST_WAIT:
+            wait = tr("It asks for a wait of {seconds:,.0f} s.", seconds=seconds) if seconds else ""
+            raise BlockExecutionError(f"{_error_for_status(error, self._server, _reason(error))} {wait}".strip())
+
+    def _lost(self, error: Exception) -> Exception:
+        import httpx2
+        import openai
+
+        host, self._status = self._server.host, 0
+        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return BlockExecutionError(tr("The server at {host} cannot be reached. Is it running?", host=host))
+        if isinstance(error, openai.APITimeoutError):
+            return RequestError(tr("The server at {host} did not answer in time.", host=host))
+        return RequestError(tr("The connection to {host} broke before the reply ended.", host=host))
+
+    def _reply_in(self, body: bytes, request: dict[str, Any]) -> Reply:
+        try:
+            completion = json.loads(body)
+            if completion.get("error"):  # as OpenRouter tells of a provider's failure
+                raise RequestError(tr("The model failed: {reason}", reason=redacted(str(completion["error"]))[:400]))
+            choice, usage = completion["choices"][0], completion.get("usage") or {}
+            text, refusal = choice["message"].get("content") or "", choice["message"].get("refusal") or ""
+            tokens = Tokens(int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
+            if not isinstance(text, str):  # Mistral's reasoning models send a list of parts
+                text = "".join(part.get("text", "") for part in text)
+        except (ValueError, LookupError, AttributeError, TypeError):
+            raise _no_chat_server(self._server) from None
+        self._count(tokens, request, text)
+        if refusal or choice.get("finish_reason") == "content_filter":
+            raise RequestError(f"{tr('The model declined to answer.')} {refusal}".strip())
+        return Reply(text, is_cut=choice.get("finish_reason") == "length", prompt_tokens=tokens.prompt)
+
+    def _count(self, tokens: Tokens, request: dict[str, Any], text: str) -> None:
+        use, budget = self._use, self._budget
+        use.model, use.tokens = request["model"], Tokens(*map(sum, zip(use.tokens, tokens, strict=True)))
+        if any(tokens):
+            budget.tokens += sum(tokens)
+        else:  # a limit must hold all the same
+            characters = len(text) + sum(len(message["content"]) for message in request["messages"])
+            budget.tokens += characters // CHARACTERS_PER_TOKEN
+            budget.is_estimate = True

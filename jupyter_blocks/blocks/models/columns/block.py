@@ -1,0 +1,146 @@
+"""A block that adds columns to a table, which a language model fills in row by row."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ....ai.batch import Batch
+from ....ai.model import ATTEMPTS
+from ....ai.pacing import Budget, Pace
+from ....ai.stream import Message, Reply
+from ....core.errors import BlockInputError
+from ....core.firing.host import Host
+from ..._authoring import BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
+from .._asking import MOST_ATTEMPTS, MaxTokensInput, ModelBase, ModelInput, host_of
+from ._answers import Form, NewColumn, column_of
+from ._prompts import prompts_for
+from ._survey import Question, Survey
+
+AT_ONCE, MOST_AT_ONCE = 8, 256
+ERROR_COLUMN = "error"  # flows refer to it, so it is the same in every language
+_EXAMPLE_REPLY = '{"mood": "good"}'
+
+
+class _TaskInput(BlockSchemaInput):
+    table: pd.DataFrame = SchemaField(description="The rows to ask about")
+    prompt: str = SchemaField(
+        description="What to ask about each row, with a column's name in double braces",
+        placeholder="Is this review good or bad? {{ review }}",
+        format="row-prompt",
+    )
+    columns: list[NewColumn] = SchemaField(
+        title="New columns", description="What the model fills in for each row", min_length=1
+    )
+    sys_prompt: str = SchemaField(
+        default="", title="System prompt", description="How the model should behave", format="long-text"
+    )
+
+
+class _LimitsInput(BlockSchemaInput):
+    max_requests: int | None = SchemaField(
+        default=None, ge=1, title="Request limit", description="Stop after this many requests, with the rows so far"
+    )
+    max_total_tokens: int | None = SchemaField(
+        default=None, ge=1, title="Token limit", description="Send no more requests once this many tokens are used"
+    )
+    concurrency: int = SchemaField(
+        default=AT_ONCE, ge=1, le=MOST_AT_ONCE, title="Requests at once", description="How many may be under way"
+    )
+    retry: int = SchemaField(
+        default=ATTEMPTS,
+        ge=1,
+        le=MOST_ATTEMPTS,
+        title="Attempts",
+        description="How often to ask in all, if a reply does not fit",
+    )
+
+
+class _ExampleBatch(Batch):
+    def connected(self) -> Any:
+        return contextlib.nullcontext()
+
+    async def ask(self, messages: Sequence[Message], **options: Any) -> Reply:
+        return Reply(_EXAMPLE_REPLY)
+
+
+class AIColumnsBlock(ModelBase):
+    """Asks a language model about each row of a table, and adds its answers as typed columns."""
+
+    keeps_pieces = True
+
+    class Input(_LimitsInput, MaxTokensInput, ModelInput, _TaskInput):
+        pass
+
+    class Output(BlockSchemaOutput):
+        table: pd.DataFrame = SchemaField(
+            description="The table with the new columns, and a column that says why a row has no answer"
+        )
+
+    def __init__(self) -> None:
+        table = pd.DataFrame({"text": ["Lovely"]})
+        super().__init__(
+            "6f0d3b52-8a47-4c1e-b9d6-2e75a4c8f319",
+            example_reply=_EXAMPLE_REPLY,
+            concurrency=1,  # a stream of tables must not multiply the requests at once
+            test_input={
+                "table": table,
+                "prompt": "Review: {{ text }}",
+                "columns": [{"name": "mood", "choices": ["good", "bad"]}],
+            },
+            test_output=[("table", table.assign(mood="good", error=column_of([None], "text")))],
+        )
+        self.test_mock = {"batch_for": lambda _, host, pace, budget: _ExampleBatch(host, "", None, None, pace, budget)}
+
+    def batch_for(self, choice: Input, host: Host, pace: Pace, budget: Budget) -> Batch:
+        return Batch(host, choice.model, choice.credentials, choice.max_tokens, pace, budget)
+
+    async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        table, host = input_data.table, host_of(kwargs)
+        error_column = _error_column_beside(table, [each.name.strip() for each in input_data.columns])
+        prompts = await in_thread(prompts_for, table, input_data.prompt)
+        form = Form(input_data.columns)
+        system = f"{input_data.sys_prompt}\n{form.rules}".strip()
+        question = Question(system, form, input_data.retry, (system, input_data.model.strip()))
+        pace, budget = Pace(input_data.concurrency), Budget(input_data.max_requests, input_data.max_total_tokens)
+        model = self.batch_for(input_data, host, pace, budget)
+        survey = Survey(prompts.texts, question, host, pace, budget)
+        await in_thread(survey.recall)
+        await survey.ask(model, input_data.concurrency)
+
+        if prompts.blank_rows:
+            model.remark(tr("Rows whose cells in the prompt are all empty: {count:,}.", count=prompts.blank_rows))
+        if host.pieces and survey.kept_rows:
+            host.pieces.note(tr("{kept:,} of {count:,} rows were kept.", kept=survey.kept_rows, count=len(table)))
+        answers = [survey.answers.get(prompt) for prompt in prompts.texts]
+        unasked = tr("Not asked. {limit}", limit=survey.limit)
+        errors = [None if each in survey.answers else survey.failures.get(each, unasked) for each in prompts.texts]
+        missing = answers.count(None)
+        if missing:
+            text = tr(
+                "{missing:,} of {count:,} rows have no answer: see the column {name}.",
+                missing=missing,
+                count=len(table),
+                name=repr(error_column),
+            )
+            host.fall_short(f"{survey.limit} {text}".strip())
+        result = table.copy(deep=False)
+        for name, cells in {**form.columns_of(answers), error_column: column_of(errors, "text")}.items():
+            result[name] = cells.array
+        yield "table", result
+
+
+def _error_column_beside(table: pd.DataFrame, new: Sequence[str]) -> str:
+    """Its name. Refuses a new column that would replace another, or that other blocks could not tell from it."""
+    taken = {str(label).strip().casefold() for label in (*table.columns, *filter(None, table.index.names))}
+    for number, name in enumerate(new):
+        if name.casefold() in taken:
+            complaint = tr("There is a column {name} already: give the new one another name.", name=repr(name))
+            raise BlockInputError(f"columns.{number}.name: {complaint}")
+        taken.add(name.casefold())
+    names = itertools.chain([ERROR_COLUMN], (f"{ERROR_COLUMN}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)
