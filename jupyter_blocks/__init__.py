@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from .widgets.editor.editor import FlowEditor
     from .widgets.forms.block_form import BlockForm
     from .widgets.forms.choosing import register_control
+    from .widgets.outputs.viewers.registered import register_viewer
 
 __all__ = [
     "Block",
@@ -98,6 +99,7 @@ __all__ = [
     "initialize_blocks",
     "load_all_blocks",
     "register_control",
+    "register_viewer",
     "registry",
     "settings",
 ]
@@ -107,6 +109,7 @@ _LAZY = {
     "BlockForm": ".widgets.forms.block_form",
     "FlowEditor": ".widgets.editor.editor",
     "register_control": ".widgets.forms.choosing",
+    "register_viewer": ".widgets.outputs.viewers.registered",
 }
 
 

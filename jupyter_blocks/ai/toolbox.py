@@ -9,6 +9,7 @@ from typing import Any
 from ..core.block.base import Block
 from ..core.errors import BlockDefinitionError, BlockExecutionError, RejectedError, suggest
 from ..core.firing.direct import DirectHost
+from ..core.firing.displays.bundles import Display
 from ..core.firing.host import Approver, Host
 from ..core.firing.lifecycle import fire
 from ..core.firing.loop import give_way, wait_for
@@ -159,6 +160,9 @@ class _ToolHost(Host):
 
     def log(self, text: str) -> None:
         self._caller.log(text)
+
+    def display(self, display: Display) -> None:
+        self._caller.display(display)
 
     def progress(self, fraction: float | None, message: str) -> None:
         self._caller.progress(fraction, message)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import BlocksError, FlowError
+from ..core.firing.displays.routing import open_no_windows, route_displays
 from ..core.language import tr, translate
 from ..core.secrets.redaction import MASK, redact
 from ..engine.dask_client import missing_extra
@@ -83,6 +84,8 @@ def client_of(scheduler: str | None) -> contextlib.AbstractContextManager[Any]:
 def run(
     path: Path, inputs: list[str], *, approve: bool, cache: bool, trust: bool, quiet: bool, scheduler: str | None
 ) -> int:
+    route_displays()
+    open_no_windows()
     with output_to_stderr(), contextlib.ExitStack() as stack:
         flow = Flow.load(path, trust=trust)
         flow.cache |= cache

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..core.errors import BlockInputError, suggest
+from ..core.firing.displays.routing import open_no_windows, route_displays
 from ..core.formulas import CSV_LINE_END, escape_formula
 from ..core.language import tr
 from ..core.secrets.redaction import redact
@@ -37,6 +38,8 @@ def sweep(
     scheduler: str | None,
     as_json: bool,
 ) -> int:
+    route_displays()
+    open_no_windows()
     with output_to_stderr(), contextlib.ExitStack() as stack:
         flow = Flow.load(path, trust=trust)
         flow.cache = flow.cache or cache

@@ -13,9 +13,10 @@ from typing import Any, Literal, TypeAlias
 from ..core.errors import BlocksError, FlowError, NotFoundError, WaitError, WaitTimeoutError
 from ..core.firing import loop as background
 from ..core.firing.capture import route_prints
+from ..core.firing.displays.routing import route_displays
 from ..core.firing.model_use import Tokens
 from ..core.firing.review import Review
-from ..core.kernel import is_cell_waiting
+from ..core.kernel import is_cell_waiting, shell
 from ..core.schemas.schema import ERROR_PIN
 from ..core.secrets.redaction import Values
 from ..graph.parts import select
@@ -46,6 +47,8 @@ class Run:
 
     def _launch(self) -> None:
         route_prints()
+        if shell() is not None:
+            route_displays()
         background.call_soon(self._loop, self._scheduler.begin)
 
     @property

@@ -67,6 +67,12 @@ def html_of(widget):
     return "".join(each.value for each in in_sight(widget) if isinstance(each, ipywidgets.HTML))
 
 
+def displayed_in(widget):
+    """The data, by MIME type, of each rich output."""
+    outputs = (each for each in in_sight(widget) if isinstance(each, ipywidgets.Output))
+    return [output["data"] for each in outputs for output in each.outputs]
+
+
 def words_of(widget):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", html_of(widget))).split())
 

@@ -10,6 +10,7 @@ import { keepPlace } from "./continuity";
 import { followFocus } from "./focus";
 import { guardKeys } from "./keys";
 import { keepLabelled } from "./labelling";
+import { reportPointer } from "./pointing";
 import { ignoreRepeats } from "./repeats";
 import { presentReviews } from "./reviews";
 import { offerSuggestions } from "./suggestions";
@@ -33,6 +34,7 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
     holdClicks(new TypingBarrier(model, root, signal), root, signal);
     sendActions(model, root, signal);
     sendUploads(model, root, signal);
+    reportPointer(model, root, signal);
     openCalendars(root, signal);
     offerSuggestions(model, root, () => model.get("texts").waiting, signal);
     followFocus(model, root, signal);

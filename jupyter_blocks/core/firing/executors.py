@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any, Protocol
 
 from ..errors import BlockExecutionError
+from ..language import tr
+from .displays.figures import OpenFigures
 from .hooks import call_hook, set_up
 from .host import Host
 from .runnable import Runnable
@@ -40,7 +42,11 @@ class FunctionExecutor:
         else:
             result = await block.start_firing(data, secrets, host)
         for pin, value in block.entries_of(result, host):
+            if host.figures is not None:
+                host.figures.note_output(value)
             host.send(pin, validated_output(block, pin, value))
+        if host.figures is not None:
+            await _show_figures_left_open(host.figures, host)
 
 
 class GeneratorExecutor:
@@ -58,12 +64,23 @@ class GeneratorExecutor:
         try:
             async for item in items:
                 for pin, value in block.entries_of(item, host):
+                    if host.figures is not None:
+                        host.figures.note_output(value)
                     host.send(pin, validated_output(block, pin, value, sent))
                 await host.drain()
+            if host.figures is not None:
+                await _show_figures_left_open(host.figures, host)
         finally:
             await items.aclose()
             if block.has_after_run:
                 await call_hook(block.after_run, host)
+
+
+async def _show_figures_left_open(figures: OpenFigures, host: Host) -> None:
+    try:
+        await host.call(lambda: figures.show(host.display, with_outputs=False))
+    except Exception as error:  # the block did not ask for them, so it has not failed
+        host.log(tr("This {type} cannot be shown: {reason}", type="Figure", reason=error) + "\n")
 
 
 def _as_async(started: Any, block: Runnable, host: Host) -> AsyncGenerator[Any, None]:

@@ -10,6 +10,8 @@ from typing import Any, Protocol
 
 from ..errors import BlockInputError
 from ..language import tr
+from .displays.bundles import Display
+from .displays.figures import OpenFigures
 from .model_use import ModelUse
 from .workers import Worker
 
@@ -44,6 +46,8 @@ class Host:
     threads_held = 0
     pieces: Pieces | None = None
     """For a block that `keeps_pieces`, if its node is cached."""
+    figures: OpenFigures | None = None
+    """Set once the block's code uses pyplot."""
 
     @property
     def flow_key(self) -> str:
@@ -69,6 +73,9 @@ class Host:
 
     def log(self, text: str) -> None:
         print(text, end="")
+
+    def display(self, display: Display) -> None:
+        """Take what the block's code shows."""
 
     def progress(self, fraction: float | None, message: str) -> None:
         pass

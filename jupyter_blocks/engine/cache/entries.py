@@ -1,4 +1,4 @@
-"""What is kept of one firing: its outputs in order, its log, and the files that it may have read."""
+"""What is kept of one firing: its outputs in order, its log and displays, and the files that it may have read."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from ...core.firing.displays.bundles import Display, Displays
 from ...core.language import tr
 from ...core.secrets.redaction import redact
 from ...core.services import CacheEntry
@@ -48,11 +49,12 @@ class Summary(NamedTuple):
     remarks: tuple[str, ...]
     files: dict[str, tuple[bytes, bool]]
     """The digest of each, and whether it is known to be a file's name, rather than a text that looks like one."""
+    displays: list[Display]
 
     @classmethod
     def of(cls, entry: CacheEntry) -> Summary:
-        outputs, *rest = marshal.loads(entry.summary)
-        return cls([Output(*each) for each in outputs], *rest)
+        outputs, log, remarks, files, displays = marshal.loads(entry.summary)
+        return cls([Output(*each) for each in outputs], log, remarks, files, [Display(*each) for each in displays])
 
     def holds(self, files: FileDigests) -> bool:
         for name, (digest, is_path) in self.files.items():
@@ -72,6 +74,7 @@ class Recording:
         self.began = time.time_ns()
         self.held: list[tuple[str, Any]] = []
         """Outputs that wait until they are on disk, since the nodes below may edit them."""
+        self.displays = Displays()
         self._packed: list[tuple[Output, list[memoryview]]] = []
         self._size = 0
         self._refusal: NotKeptError | None = None
@@ -141,7 +144,8 @@ class Recording:
         use = self._reporter.node.record.model_use
         log = redact(self._reporter.firing.log, secrets)
         outputs = [tuple(output) for output, _ in self._packed]
-        summary = marshal.dumps((outputs, log, use.remarks if use else (), files))
+        displays = [tuple(each) for each in self.displays.to_replay(secrets)]
+        summary = marshal.dumps((outputs, log, use.remarks if use else (), files, displays))
         try:
             for parts in ([memoryview(summary)], *(parts for _, parts in self._packed if parts)):
                 refuse_secrets(parts, secrets)

@@ -162,6 +162,8 @@ class CachingExecutor:
         host.note_cached(entry.made)
         if summary.log:
             host.log(summary.log)
+        for display in summary.displays:
+            host.display(display)
         if summary.remarks:
             use = host.model_use
             use.remarks = tuple(dict.fromkeys([*use.remarks, *summary.remarks]))

@@ -15,6 +15,7 @@ from typing import Any
 import distributed
 
 from ...core.errors import BlockExecutionError, BlockInputError
+from ...core.firing.displays.bundles import Display
 from ...core.firing.failures import as_execution_error
 from ...core.firing.host import Host
 from ...core.firing.runnable import Runnable
@@ -147,7 +148,7 @@ class _RemoteAttempt:
             async with asyncio.timeout(LAST_WORDS_SECONDS):
                 while isinstance(report := await mailbox.get(), Report):
                     for entry in report.entries:
-                        if isinstance(entry, Printed | Abandoned):
+                        if isinstance(entry, Printed | Display | Abandoned):
                             self._note(entry)
                     if report.receipt is None:
                         return
@@ -186,6 +187,8 @@ class _RemoteAttempt:
         match entry:
             case Printed(text):
                 self._reporter.log(text)
+            case Display():
+                self._reporter.display(entry)
             case Progress(fraction, message):
                 self._reporter.progress(fraction, message)
             case Abandoned():

@@ -10,6 +10,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from ...core.firing.displays.bundles import Display
+
 
 @dataclass(repr=False)  # Dask may log a task's arguments, and this holds secrets
 class Order:
@@ -56,7 +58,7 @@ class Abandoned(NamedTuple):
     """The block's code could not be stopped."""
 
 
-Entry: TypeAlias = Output | Printed | Progress | Failed | Abandoned
+Entry: TypeAlias = Output | Printed | Display | Progress | Failed | Abandoned
 
 
 @dataclass(repr=False)

@@ -24,6 +24,8 @@ from ...core.block.base import Block
 from ...core.errors import BlockExecutionError, BlockInputError
 from ...core.firing import loop as background
 from ...core.firing.capture import current_host, route_prints
+from ...core.firing.displays.bundles import Display
+from ...core.firing.displays.routing import open_no_windows, route_displays
 from ...core.firing.failures import as_execution_error, traceback_of
 from ...core.firing.host import Host
 from ...core.firing.lifecycle import fire
@@ -186,6 +188,9 @@ class _WorkerHost(Host):
 
     async def _fire(self, parcels: tuple[Parcel, ...]) -> None:
         route_prints()
+        route_displays()
+        if not self._dask_worker.address.startswith("inproc:"):  # else this is the user's own process
+            open_no_windows()
         current_host.set(self)
         try:
             settings.language = self._order.language
@@ -224,6 +229,9 @@ class _WorkerHost(Host):
 
     def log(self, text: str) -> None:
         self._unsent.append(Printed(text))
+
+    def display(self, display: Display) -> None:
+        self._unsent.append(display)
 
     def progress(self, fraction: float | None, message: str) -> None:
         if self._is_stopped:

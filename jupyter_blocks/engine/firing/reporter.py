@@ -9,10 +9,12 @@ from pathlib import PurePath
 from typing import Any, Protocol
 
 from ...core.errors import BlockExecutionError
+from ...core.firing.displays.bundles import Display, Displays
 from ...core.firing.host import Host
 from ...core.firing.model_use import ModelUse
 from ...core.firing.review import Place, Review
 from ...core.firing.workers import Worker
+from ...core.kernel import shell
 from ...core.language import tr
 from ...graph.graph import Graph
 from ..planning.reach import with_all_above
@@ -43,6 +45,8 @@ class FiringNode(Protocol):
 
 class Recording(Protocol):
     """What the cache needs to hear of a firing that it is going to keep."""
+
+    displays: Displays
 
     def takes(self, pin: str, value: Any) -> bool:
         """Whether it holds the output back, to send it later."""
@@ -157,6 +161,17 @@ class Reporter(Host):
             self.run.parent.log(text)
         self.node.record.write(text)
         self.firing.write(text)
+
+    def display(self, display: Display) -> None:
+        record = self.node.record
+        displays = record.displays or vars(record).setdefault("displays", Displays())  # firings may share a record
+        displays.add(display)
+        if self.recording is not None:
+            self.recording.displays.add(display)
+        if self.run.parent:
+            self.run.parent.display(display._replace(origin=f"{self.node_id}/{display.origin}".rstrip("/")))
+        elif shell() is None and display.content:  # there is no notebook to see it in
+            record.write(display.text + "\n")
 
     def note_inner_run(self, records: Mapping[str, NodeRecord]) -> None:
         """The block is a sub-flow, whose nodes are about to write these records."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...core.firing.calls import NodeCalls
+from ...core.firing.displays.bundles import Displays
 from ...core.firing.failures import traceback_of
 from ...core.firing.model_use import ModelUse
 from ...core.language import tr
@@ -198,6 +199,7 @@ class NodeRecord(_Logged):
     code: CodeWatch | None = None
     tools: ToolWatch | None = None
     model_use: ModelUse | None = None
+    displays: Displays | None = None
     calls: NodeCalls | None = None
     """For a node that may need review, unless it is inside a sub-flow."""
     run_input: Any = ...

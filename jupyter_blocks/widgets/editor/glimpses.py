@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from pathlib import PurePath
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..messages import Glimpse, PartView
 from ..outputs.status import is_secret_output, source_of
 from ..outputs.viewers.cells import cell_text
 from ..outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
+from ..outputs.viewers.media.gallery import is_gallery
 from ..outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
 from ..outputs.viewers.texts import plain_text
 from .row_counts import with_row_counts
@@ -54,11 +56,15 @@ def _of_outputs(record: NodeRecord) -> Glimpse:
         latest.pop("name", None)
     try:
         for pin, value in latest.items():
-            if is_picture(value):
-                return Glimpse(image=address_of(value, THUMBNAIL))
+            if is_picture(value) or is_gallery(value):
+                return Glimpse(image=address_of(value[0] if is_gallery(value) else value, THUMBNAIL))
             if is_tabular(value):
                 with_labels = shows_labels_unasked(value, is_from_library=source_of(record, pin).is_from_library)
                 return _of_table(Frame(value, with_labels=with_labels))
+        shown = record.displays and record.displays.shown
+        displayed = shown and shown[-1].bundle()[0].get("image/png")
+        if displayed:
+            return Glimpse(image=address_of(base64.b64decode(displayed), THUMBNAIL))
         lines = [(f"{pin}: " if len(latest) > 1 else "") + _line(value) for pin, value in latest.items()]
     except Exception:  # the inspector says why the value cannot be shown
         return Glimpse()

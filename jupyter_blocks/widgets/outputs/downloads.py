@@ -14,6 +14,8 @@ from ...core.secrets.redaction import redact
 from ...core.types.annotations import is_instance
 from ...core.types.plain import index_as_columns
 from .viewers.frames import Frame, is_tabular
+from .viewers.media.audio import audio_file, is_audio
+from .viewers.media.gallery import is_gallery, zip_of
 from .viewers.pictures import is_picture, png_of
 from .viewers.texts import plain_text
 from .viewers.trees import is_nested
@@ -39,6 +41,10 @@ def _encode(value: Any) -> tuple[str, str | bytes]:
         return ".csv", _csv(value)
     if is_picture(value):
         return ".png", png_of(value)
+    if is_gallery(value):
+        return ".zip", zip_of(value)
+    if is_audio(value):
+        return audio_file(value)
     if isinstance(value, bytes | bytearray):
         return ".bin", bytes(value)
     if is_nested(value):

@@ -18,8 +18,11 @@ from .downloads import file_of
 from .value_view import ValueView
 from .viewer import Source
 from .viewers.frames import is_tabular
+from .viewers.media.audio import is_audio
+from .viewers.media.gallery import PictureStream, is_gallery
 from .viewers.paging import arrows, moved, working
 from .viewers.pictures import is_picture
+from .viewers.registered import registered_view
 from .viewers.texts import Pieces
 
 
@@ -56,23 +59,30 @@ class PinOutput(Stack):
     def _is_text_stream(self) -> bool:
         return self._count > 1 and all(isinstance(value, str) for value in self._values)
 
+    @property
+    def _is_gallery(self) -> bool:
+        return is_gallery(self._values) and registered_view(self._values[-1]) is None
+
     def _current(self) -> Any:
         if self._is_secret:
             return MASK
         if self._position is not None:
             return self._values[max(0, self._position - self._first)]
+        if self._is_gallery:
+            return PictureStream.of(self._values, self._first, self._step)
         return Pieces(self._values) if self._is_text_stream else self._values[-1]
 
     @property
     def _number(self) -> int:
-        """Of the item on show, or the one before the first while all of a stream of text is."""
+        """Of the item on show, or the one before the first while all of a stream of text or pictures is."""
         if self._position is None:
-            return self._first - 1 if self._is_text_stream else self._count
+            return self._first - 1 if self._is_text_stream or self._is_gallery else self._count
         return max(self._position, self._first)
 
     @property
     def _downloads_all(self) -> bool:
-        return self._position is None and self._count > 1 and not any(map(_needs_own_file, self._values))
+        is_one_file = self._is_gallery or not any(map(_needs_own_file, self._values))
+        return self._position is None and self._count > 1 and is_one_file
 
     def _step(self, argument: str) -> None:
         self._position = moved(self._number, argument, self._first, self._count) if argument else None
@@ -149,7 +159,7 @@ class PinOutput(Stack):
             arrows(self._header, "step", 1, labels, at_start=position <= self._first, at_end=position >= count),
             icon(
                 "last",
-                tr("All items") if self._is_text_stream else tr("Last item"),
+                tr("All items") if self._is_text_stream or self._is_gallery else tr("Last item"),
                 "step",
                 disabled=not self._position,
             ),
@@ -158,4 +168,4 @@ class PinOutput(Stack):
 
 
 def _needs_own_file(value: Any) -> bool:
-    return is_tabular(value) or is_picture(value) or isinstance(value, bytes | bytearray)
+    return is_tabular(value) or is_picture(value) or is_audio(value) or isinstance(value, bytes | bytearray)

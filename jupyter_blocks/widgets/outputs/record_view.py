@@ -24,6 +24,7 @@ from .pin_output import PinOutput
 from .review_card import ReviewCard
 from .status import LONGEST_WARNING, is_secret_output, log_html, source_of, status_html
 from .viewer import Source
+from .viewers.rich import DisplaysView
 
 CodeFor = Callable[[str], tuple[str, str]]
 
@@ -54,7 +55,8 @@ class RecordView(Stack):
         self._review, self._pins = Stack(), Stack([], "jb-pins")
         self._firings = Firings() if self._shows_firings else None
         notes = [self._status, self._review, self._skipped, self._warnings, self._failures, self._model]
-        parts = [*notes, self._pins, self._log, self._firings]
+        self._displays = DisplaysView()
+        parts = [*notes, self._displays, self._pins, self._log, self._firings]
         self.replace([part for part in parts if part is not None])
 
     def _is_new(self, part: str, *state: object) -> bool:
@@ -87,6 +89,9 @@ class RecordView(Stack):
         # While a node runs again its last values stay, dimmed, so that a dragged slider does not make them flicker.
         is_pending = not record.kept and record.status in ("stale", "running")
         set_class(self._pins, "jb-dimmed", is_pending or status == "stale")
+        set_class(self._displays, "jb-dimmed", status == "stale" or (is_pending and record.displays is None))
+        if not is_pending or record.displays is not None:
+            self._displays.show(record.displays, has_ended=record.ended is not None)
         if not is_pending:
             self._draw_pins(record, code)
 

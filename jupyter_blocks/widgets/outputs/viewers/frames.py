@@ -14,6 +14,7 @@ from ....core.types.values import is_table
 from .cells import cell_text
 
 _ROW = "row"  # columns are renamed to their positions, so no name can clash with this
+_ARROW_KINDS = ("Table", "RecordBatch", "ChunkedArray", "Array")
 LEAST_LABEL = 1_000  # years, postcodes and ids start about here
 _ROUNDING = 1e-3  # a shown number is nearer than this part of itself to the real one
 
@@ -21,7 +22,7 @@ _ROUNDING = 1e-3  # a shown number is nearer than this part of itself to the rea
 def is_tabular(value: object) -> bool:
     if is_instance(value, "numpy", "ndarray"):
         return getattr(value, "ndim", 0) in (1, 2)
-    others = (("polars", "DataFrame"), ("polars", "Series"), ("pyarrow", "Table"))
+    others = (("polars", "DataFrame"), ("polars", "Series"), *(("pyarrow", kind) for kind in _ARROW_KINDS))
     return is_table(value) or any(is_instance(value, *kind) for kind in others)
 
 
@@ -30,6 +31,10 @@ def _as_frame(value: Any) -> Any:
         import pandas as pd
 
         return pd.DataFrame(value, copy=False)
+    if any(is_instance(value, "pyarrow", kind) for kind in _ARROW_KINDS):
+        import pyarrow as pa
+
+        return pa.table(value if hasattr(type(value), "columns") else {"": value})
     return value if hasattr(type(value), "columns") else value.to_frame()
 
 
@@ -65,6 +70,9 @@ class Frame:
             ]
             self.types = [str(dtype) for dtype in native.dtypes]
             self._frame = nw.from_native(native.set_axis(map(str, range(len(labels))), axis=1), eager_only=True)
+        elif is_instance(native, "pyarrow", "Table"):  # which, unlike Narwhals, lets a name repeat
+            labels, self.types = native.column_names, [str(kind).split("<")[0] for kind in native.schema.types]
+            self._frame = nw.from_native(native.rename_columns([*map(str, range(len(labels)))]), eager_only=True)
         else:
             frame = nw.from_native(native, eager_only=True)
             labels, self.types = frame.columns, [str(dtype).split("(")[0] for dtype in frame.schema.dtypes()]

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import base64
 import io
-import threading
 import weakref
 from typing import Any
 
 from markupsafe import Markup
 
+from ....core.firing.displays.figures import drawing, figure_png
 from ....core.language import tr
 from ....core.types.annotations import is_instance
 from ...markup import tag
 from ...page import Panel
 from ..viewer import Viewer
+from .media.pixels import Pixels, looks_like_image
 
 LARGEST_SHOWN = (1400, 1400)
 THUMBNAIL = (360, 200)
-DOTS_PER_INCH = 130
 _SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
 
-_drawing = threading.Lock()  # matplotlib is not safe on two threads
 _drawn: weakref.WeakKeyDictionary[Any, bytes] = weakref.WeakKeyDictionary()
 
 
@@ -33,7 +32,8 @@ def _figure_of(value: Any) -> Any:
 
 def is_picture(value: object) -> bool:
     is_file = isinstance(value, bytes) and value.startswith(_SIGNATURES)
-    return is_file or _figure_of(value) is not None or is_instance(value, "PIL.Image", "Image")
+    is_image = is_instance(value, "PIL.Image", "Image") or looks_like_image(value)
+    return is_file or is_image or _figure_of(value) is not None
 
 
 def png_of(value: Any, within: tuple[int, int] | None = None) -> bytes:
@@ -41,13 +41,14 @@ def png_of(value: Any, within: tuple[int, int] | None = None) -> bytes:
 
     figure = _figure_of(value)
     if figure is not None:
-        with _drawing:
+        with drawing:
             if figure not in _drawn or figure.stale:
-                file = io.BytesIO()
-                figure.savefig(file, format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
-                _drawn[figure], figure.stale = file.getvalue(), False
+                _drawn[figure], figure.stale = figure_png(figure), False
             value = _drawn[figure]
-    image = (Image.open(io.BytesIO(value)) if isinstance(value, bytes) else value).convert("RGBA")
+    image = Image.open(io.BytesIO(value)) if isinstance(value, bytes) else value
+    if Pixels.takes(image):
+        image = Pixels(image).picture(longest=within and max(within))
+    image = image.convert("RGBA")
     if within is not None:
         image.thumbnail(within)
     if within == THUMBNAIL or (within and figure is not None):

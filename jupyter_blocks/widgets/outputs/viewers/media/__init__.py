@@ -1,0 +1,1 @@
+"""The viewers of image arrays, galleries and sound."""
