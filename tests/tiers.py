@@ -85,7 +85,7 @@ def is_in_tier(item, tier):
         return tier in markers
     slow_tier = next((name for name, places in SLOW_TIERS.items() if item.nodeid.startswith(places)), None)
     if tier in SLOW_TIERS:
-        return tier == slow_tier
+        return tier == slow_tier and markers.isdisjoint(NAMED_TIERS)
     if slow_tier and tier != "all" and "essential" not in markers:
         return False
     left_out = {"process", "thorough", *NAMED_TIERS} if tier == "quick" else NAMED_TIERS

@@ -23,6 +23,7 @@ from tests.engine.parts import DEADLINE, add, count, messages, until
 from tests.engine.scheduling.test_random_flows import RandomFlow
 from tests.formats.helpers import document
 from tests.paths import PENGUINS
+from tests.widgets.helpers import displayed_in
 
 
 @jb.block
@@ -213,6 +214,22 @@ def test_setup_runs_once_a_worker_even_after_it_ran_in_the_kernel(flow, client, 
     ran_in = {each for executor in (None, client, client) for each in flow.run(executor=executor).values(pid)}
     assert len(ran_in) > 1
     assert sorted(map(int, (tmp_path / "set up").read_text().split())) == sorted(ran_in)
+
+
+def test_displays_reach_the_node(flow):
+    @jb.block
+    def draw() -> None:
+        import matplotlib.pyplot as plt
+
+        display(pd.DataFrame({"a": [1]}))  # noqa: F821 - a cell's built-in
+        plt.plot([1, 2])
+        plt.show()
+
+    node = flow.add(draw)
+    flow.run()
+    table, figure = displayed_in(jb.BlockForm(node))
+    assert "<table" in table["text/html"]
+    assert figure["image/png"].startswith("iVBOR")
 
 
 def test_prints_and_progress_reach_the_node_while_it_runs(flow, tmp_path):

@@ -270,7 +270,9 @@ def test_from_a_real_notebook_to_the_command_line_of_a_colleague(tmp_path, go_el
         kernel.run(f"import os, jupyter_blocks as jb; os.chdir({str(tmp_path)!r})")
         kernel.run("from dataclasses import dataclass\n@dataclass\nclass Point:\n    x: int\nSTEP = 1")
         kernel.run("def make() -> list[Point]:\n    return [Point(STEP)]")
-        kernel.run("def read(points: list[Point]):\n    return [isinstance(points[0], Point), points[0].x]")
+        kernel.run(
+            "def read(points: list[Point]):\n    display(points)\n    return [isinstance(points[0], Point), points[0].x]"
+        )
         built = kernel.run("""
 flow = jb.Flow.open("a.flow.json")
 last = flow.add(read, points=flow.add(make).outputs.result)
@@ -280,7 +282,9 @@ flow.save(with_code=True)""")
         kernel.run("STEP = 5")
     go_elsewhere()
     command = [sys.executable, "-m", "jupyter_blocks.cli", "run", "--trust", FILE]
-    assert json.loads(subprocess.check_output(command)) == {"out": [[True, 5]]}
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout) == {"out": [[True, 5]]}
+    assert "read | [Point(x=5)]" in done.stderr
 
 
 def test_a_partial_and_its_function_never_stand_for_each_other(cell, go_elsewhere):

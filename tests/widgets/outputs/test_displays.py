@@ -91,10 +91,10 @@ def test_a_sub_flow_shows_those_of_its_nodes_and_each_clears_only_its_own():
         ipython.display(value, clear=True)
         return value + 10
 
-    flow = jb.Flow()
-    items = flow.add(blocks.StepThroughItemsBlock, items=[1, 2])
-    first = flow.add(show, value=items.outputs.item)
-    group = flow.group([first, flow.add(show, value=first.outputs.result)])
+    flow, inner = jb.Flow(), jb.Flow()
+    items = inner.add(blocks.StepThroughItemsBlock, items=[1, 2])
+    inner.add(show, value=inner.add(show, value=items.outputs.item).outputs.result)
+    group = flow.add(inner.as_block())
     flow.run()
     assert sorted(texts_of(group)) == ["12", "2"]
 
