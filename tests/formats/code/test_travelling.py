@@ -270,9 +270,8 @@ def test_from_a_real_notebook_to_the_command_line_of_a_colleague(tmp_path, go_el
         kernel.run(f"import os, jupyter_blocks as jb; os.chdir({str(tmp_path)!r})")
         kernel.run("from dataclasses import dataclass\n@dataclass\nclass Point:\n    x: int\nSTEP = 1")
         kernel.run("def make() -> list[Point]:\n    return [Point(STEP)]")
-        kernel.run(
-            "def read(points: list[Point]):\n    display(points)\n    return [isinstance(points[0], Point), points[0].x]"
-        )
+        body = "    display(points)\n    return [isinstance(points[0], Point), points[0].x]"
+        kernel.run(f"def read(points: list[Point]):\n{body}")
         built = kernel.run("""
 flow = jb.Flow.open("a.flow.json")
 last = flow.add(read, points=flow.add(make).outputs.result)
