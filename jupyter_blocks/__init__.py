@@ -49,7 +49,7 @@ from .node import Node
 from .store.catalogue import initialize_blocks
 
 if TYPE_CHECKING:
-    from . import ai, blocks
+    from . import ai, blocks, mcp
     from .widgets.editor.editor import FlowEditor
     from .widgets.forms.block_form import BlockForm
     from .widgets.forms.choosing import register_control
@@ -98,6 +98,7 @@ __all__ = [
     "credentials",
     "initialize_blocks",
     "load_all_blocks",
+    "mcp",
     "register_control",
     "register_viewer",
     "registry",
@@ -114,7 +115,7 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("ai", "blocks"):
+    if name in ("ai", "blocks", "mcp"):
         return importlib.import_module(f".{name}", __name__)
     if name in _LAZY:
         return getattr(importlib.import_module(_LAZY[name], __name__), name)

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from .ai.mcp.following import ToolFollower
 from .core.block.base import Block
 from .core.kernel import before_cell, running_cell
 from .core.language import tr
@@ -38,6 +39,7 @@ class Workspace:
         self._widget_watcher = WidgetWatcher(graph)
         self.runner = Runner(graph, services)
         self._reviver = Reviver(graph)
+        self._tool_follower = ToolFollower(graph, self.news.tell)
         self.file = FlowFile(graph, self._new_sub_flow, self.runner.catch_up)
         self._history: UndoHistory | None = None
         self._claims: Claims | None = None

@@ -11,7 +11,7 @@ from pathlib import Path
 import jupyter_blocks as jb
 
 PINNED = Path(__file__).with_name("public_api.txt")
-MODULES = ["jupyter_blocks", "jupyter_blocks.ai", "jupyter_blocks.testing"]
+MODULES = ["jupyter_blocks", "jupyter_blocks.ai", "jupyter_blocks.mcp", "jupyter_blocks.testing"]
 # The rest of a block's methods, and of these objects', serve the package itself.
 ONLY = {
     "Block": ["__call__", "after_run", "effects_for", "execute", "info", "run", "setup"],

@@ -12,6 +12,7 @@ from tests.paths import ROOT
 NAMED_TIERS: dict[str, str] = {
     "libraries": "makes a block of every public callable in parts of scikit-learn, SciPy, scikit-image and pandas",
     "keyring": "keeps credentials in a real Secret Service, gnome-keyring on a D-Bus of its own",
+    "mcp": "starts MCP servers and clients, many processes in all",
     "postgres": "reads and writes a real PostgreSQL, which it starts on loopback",
 }
 

@@ -111,7 +111,7 @@ export interface OnNodes {
 }
 
 export interface WithText {
-  type: "paste";
+  type: "paste" | "ask_server";
   text: string;
 }
 
@@ -133,7 +133,7 @@ export interface WithNumber {
 }
 
 export interface Simple {
-  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening" | "read_code";
+  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening" | "read_code" | "search";
 }
 
 export interface AddFiles {
@@ -209,6 +209,7 @@ export interface PaletteEntry {
   block: BlockView;
   category: string;
   search: string;
+  server?: string;
 }
 
 export interface StarterView {

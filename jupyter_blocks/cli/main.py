@@ -20,6 +20,7 @@ from . import blocks, flows
 from .app import app
 from .cache import cache
 from .demo import demo
+from .mcp import mcp
 from .printing import output_to_stderr
 from .running import run
 from .sweep import sweep
@@ -72,6 +73,12 @@ def _parser() -> argparse.ArgumentParser:
     about = tr("the most that one field takes, in MB")
     add("--max-upload", dest="upload_mb", metavar="MB", type=int, default=LARGEST_UPLOAD_MB, help=about)
     add("--no-browser", action="store_true", help=tr("do not open the page"))
+    add = command(
+        "mcp", mcp, tr("Serve flows as MCP tools, over standard input and output."), "input", "blocks", "trust"
+    )
+    add("paths", metavar="FLOW", nargs="+", type=Path, help=tr("a flow file, an AutoGPT export or a step list"))
+    add("--approve", action="store_true", help=tr("approve every review"))
+    add("--cache", action="store_true", help=tr("keep results on disk, and use those that were kept"))
     command("check", flows.check, tr("List what keeps a flow from running."), "flow", "input", "blocks", "trust")
     add = command(
         "convert", flows.convert, tr("Write a flow as a flow file, Python or SVG."), "flow", "blocks", "trust"

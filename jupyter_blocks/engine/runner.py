@@ -33,6 +33,8 @@ from .scheduling.scheduler import Scheduler
 from .sub_flow import refresh_sub_flows
 
 _runners: weakref.WeakSet[Runner] = weakref.WeakSet()
+on_catch_up: Listeners[[]] = Listeners()
+"""Told before any flow is planned, for blocks that stand for something outside the kernel."""
 
 
 def stop_all_runs() -> None:
@@ -73,6 +75,7 @@ class Runner:
     def catch_up(self) -> None:
         """Take in redefined blocks and edited sub-flows. Those are edits, so the lock must not be held."""
         registry.settle()
+        on_catch_up.notify()
         refresh_sub_flows(self.graph)
 
     def _current_plan(self) -> Plan:

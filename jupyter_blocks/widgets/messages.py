@@ -149,7 +149,7 @@ class OnNodes(TypedDict):
 
 
 class WithText(TypedDict):
-    type: Literal["paste"]
+    type: Literal["paste", "ask_server"]
     text: str
 
 
@@ -186,6 +186,7 @@ class Simple(TypedDict):
         "save_now",
         "copy_opening",
         "read_code",
+        "search",
     ]
 
 
@@ -293,6 +294,8 @@ class PaletteEntry(TypedDict):
     block: BlockView
     category: str
     search: str
+    server: NotRequired[str]
+    """The line stands for this MCP server, and places no node."""
 
 
 class StarterView(TypedDict):

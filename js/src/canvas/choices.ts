@@ -52,6 +52,11 @@ function blockChoice({ block, category, search }: PaletteEntry, act: () => void)
 }
 
 export function openPalette(desk: Desk, at?: Point, from?: Row): void {
+  showPalette(desk, at, from);
+  desk.send({ type: "search" }); // MCP servers start no sooner than this
+}
+
+function showPalette(desk: Desk, at?: Point, from?: Row): void {
   const catalogue = desk.kernel.assets.get("catalogue");
   const pins = ({ block }: PaletteEntry) =>
     block.kind === "note" ? [] : from?.isSource ? block.inputs : block.outputs.filter((pin) => pin.name !== "error");
@@ -68,17 +73,21 @@ export function openPalette(desk: Desk, at?: Point, from?: Row): void {
     entries = [...exact, ...found.filter((entry) => !isExact(entry))];
   }
   const wire = from ? { end: from.end, is_source: from.isSource } : null;
-  const choices = entries.map((entry) => ({
-    ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire)),
-    block: wire ? undefined : entry.block.key,
-  }));
+  const choices = entries.map((entry): Choice => {
+    const { server } = entry;
+    if (server !== undefined) return blockChoice(entry, () => desk.send({ type: "ask_server", text: server }));
+    return {
+      ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire)),
+      block: wire ? undefined : entry.block.key,
+    };
+  });
   const typed = (text: string) => importChoices(desk, text, at, wire);
   const popup = { title: desk.labels.search_blocks, hint: desk.labels.import_hint, typed, choices, at };
   desk.set({ popup });
-  // A cell that has just run may bring its blocks a moment later.
+  // A cell that has just run, or an MCP server, may bring its blocks a moment later.
   const follow = () => {
     desk.kernel.assets.off("change:catalogue", follow);
-    if (desk.state.popup === popup) openPalette(desk, at, from);
+    if (desk.state.popup === popup) showPalette(desk, at, from);
   };
   desk.kernel.assets.on("change:catalogue", follow);
 }
@@ -87,7 +96,8 @@ export function openReplacements(desk: Desk, card: Card): void {
   const replace = (text: string) => () => desk.send({ type: "replace", node: card.id, text });
   const choices = desk.kernel.assets
     .get("catalogue")
-    .palette.map((entry) => blockChoice(entry, replace(entry.block.key)));
+    .palette.filter((entry) => entry.server === undefined)
+    .map((entry) => blockChoice(entry, replace(entry.block.key)));
   desk.set({ popup: { title: desk.labels.replace, choices } });
 }
 

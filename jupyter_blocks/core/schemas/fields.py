@@ -252,7 +252,7 @@ def build_model(name: str, base: type[BaseModel], fields: Mapping[str, tuple[Any
     """A model from `{name: (annotation, default)}`, whatever the names are."""
     definitions: dict[str, Any] = {}
     for field, (annotation, default) in fields.items():
-        if field.startswith(("_", "model_")):
+        if field.startswith(("_", "model_")) or field == "Config":
             definitions[_RENAMED + field] = (Annotated[annotation, Field(alias=field)], default)
         else:
             definitions[field] = (annotation, default)

@@ -6,13 +6,14 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
+from ...ai.mcp.definitions import ToolDefinition
 from ...core.errors import FlowFileError
 from ...core.language import tr
 from ...core.schemas.complaints import complaints_of
 
 FORMAT: Final = "jupyter_blocks.flow"
 VERSION: Final = 2
-KEYS_OF_VERSION_2 = frozenset({"auto_run", "cache", "with_code", "import", "defines", "packages"})
+KEYS_OF_VERSION_2 = frozenset({"auto_run", "cache", "with_code", "import", "defines", "packages", "mcp"})
 """A flow with none of these, and no tool stored by its key, is written as version 1, which earlier releases open."""
 SUFFIX = ".flow.json"
 
@@ -66,6 +67,7 @@ class BlockEntry(_Entry):
     arguments: list[Any] = Field(default=[], description="Those of its class, or of a partial")
     keywords: dict[str, Any] = {}
     packages: dict[Name, PackageName | None] = Field(default={}, description="What pip calls each module it imports")
+    mcp: ToolDefinition | None = Field(default=None, description="It is a tool of an MCP server. From version 2 on.")
 
 
 class NodeEntry(_Entry):

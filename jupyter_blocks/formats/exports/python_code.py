@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
+from ...ai.mcp.block import ToolBlock
 from ...core.block.base import Block, is_loose
 from ...core.errors import EditError
 from ...core.kernel import shell
@@ -87,6 +88,8 @@ class _Script:
             return self.flows[block.graph]
         if isinstance(block, MissingBlock):
             return self._placeholder(block)
+        if isinstance(block, ToolBlock):
+            return f"jb.mcp.connect({quoted(block.definition.server)})[{quoted(block.definition.tool)}]"
         if block in self._recipes:
             return self.code.expression(block, self._recipes[block], self.names)
         origin = block.defined_by
@@ -108,7 +111,7 @@ class _Script:
         block, order = block_of_tool(tool), list(self.flows)
         if isinstance(block, SubFlowBlock):
             return self.flows[block.graph] if order.index(block.graph) < order.index(within) else None
-        if block in self._recipes or isinstance(block, MissingBlock):
+        if block in self._recipes or isinstance(block, MissingBlock | ToolBlock):
             return self.block(block)
         name = tool if isinstance(tool, str) else registry.name_of(tool)
         return name and quoted(masked(name))

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
+from ...ai.mcp.block import ToolBlock
 from ...core.block.base import Block, is_loose
 from ...core.block.origins import module_of
 from ...store import trust
@@ -42,7 +43,7 @@ class BlockTable:
         self._shared_ids = {id for id, count in counts.items() if count > 1}  # closures from one factory
 
     def can_make(self, block: Block) -> bool:
-        return block in self._recipes or isinstance(block, MissingBlock)
+        return block in self._recipes or isinstance(block, MissingBlock | ToolBlock)
 
     def trust_own_code(self) -> None:
         """Whatever has made a block in this kernel is the user's own, or was trusted by them."""
@@ -58,6 +59,8 @@ class BlockTable:
         return self._keys[block]
 
     def _entry(self, block: Block) -> dict[str, Any]:
+        if isinstance(block, ToolBlock):
+            return {"mcp": block.definition.model_dump(exclude_defaults=True)}
         recipe = self._recipes.get(block)
         has_arguments = block.defined_by is type(block) and any(block.constructor_arguments)
         is_special = isinstance(block.defined_by, partial) or (recipe is not None and recipe.is_editable)

@@ -10,6 +10,8 @@ from typing import Any
 
 from pydantic_core import SchemaError
 
+from ...ai.mcp.block import block_of
+from ...ai.mcp.definitions import ToolDefinition, change_between
 from ...core.block.base import Block, given
 from ...core.errors import BlockDefinitionError, suggest
 from ...core.language import tr
@@ -63,9 +65,10 @@ class Reader:
                     if key is not None:
                         used[key][end[1]] = None
         entries = {key: self._document.blocks.get(key) or BlockEntry() for key in inputs}
+        blocks = {key: self._mcp_tool(key, entry.mcp) for key, entry in entries.items() if entry.mcp}
+        entries = {key: entry for key, entry in entries.items() if key not in blocks}
         found = {key: None if e.made_in_code else find_block(e, e.name or key) for key, e in entries.items()}
         catalogued = entries_by_id([e.id for key, e in entries.items() if e.id and not found[key]])
-        blocks: dict[str, Block] = {}
         for key, entry in entries.items():
             block, recipe = found[key], self._recipe(key, entry)
             if block and (recipe is None or fits(recipe, block)):
@@ -88,6 +91,15 @@ class Reader:
                 to_install = missing_of(entry.packages)  # for an import inside its function
                 self.notes += [f"{name}: {to_install}"] if to_install else []
         return blocks
+
+    def _mcp_tool(self, key: str, saved: ToolDefinition) -> Block:
+        """Made from what the file and the last list of the server say, so that no server starts."""
+        try:
+            block = block_of(saved).current_version()
+        except BlockDefinitionError as error:
+            raise fault_at(("blocks", key, "mcp"), str(error)) from None
+        self.notes += filter(None, [change_between(saved, block.definition)])
+        return block
 
     def _recipe(self, key: str, entry: BlockEntry) -> Recipe | None:
         if entry.code is not None and entry.code not in self._scripts:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import traitlets
 
+from ...ai.mcp.browsing import browser
 from ...core.language import translate
 from ...core.settings import settings
 from ..page import Counted, LoadedOnce, Scripted, bundle
@@ -23,7 +24,7 @@ class Assets(LoadedOnce):
         """The palette imports every block, which takes a second. A flow's tab is painted first."""
 
     def refresh(self) -> None:
-        wanted = (settings.language, blocks_at_hand() if self.has_palette else None)
+        wanted = (settings.language, (blocks_at_hand(), browser.states()) if self.has_palette else None)
         if wanted != self._drawn_for:
             self.labels = {key: translate(text) for key, text in LABELS.items()}
             self.catalogue = dict(catalogue_of(palette() if self.has_palette else []))

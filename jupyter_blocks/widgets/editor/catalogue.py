@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any, get_args
 
+from ...ai.mcp.block import ToolBlock
+from ...ai.mcp.browsing import browser
 from ...core.block.base import Block, is_from_cell
 from ...core.block.function import FunctionBlock
 from ...core.block.kinds import BlockCategory, BlockType
@@ -26,12 +28,14 @@ from ...graph.widget_nodes import WidgetBlock, WidgetSourceBlock
 from ...store.catalogue import CatalogueEntry, package_entries
 from ..messages import BlockView, Catalogue, PaletteEntry, PartView, PinView
 from ..starters.flows import starter_views
+from .mcp_entries import heading_of, server_entries
 from .search_words import SEARCH_WORDS
 
 LONGEST_DESCRIPTION = 300
 PYTHON = "<python>"
 """The palette's key for a new Python node."""
 _LANGUAGES = ("en", "zh")
+_LAST = len(BlockCategory) + 1
 
 
 class _Types:
@@ -168,11 +172,13 @@ def _entry(block: Block) -> tuple[int, PaletteEntry]:
         rank, heading = -2, tr("This notebook")
     elif block.is_common:
         rank, heading = -1, tr("Common")
+    elif isinstance(block, ToolBlock):
+        rank, heading = _LAST, heading_of(block.definition.server)
     elif is_imported:
         heading = module_of(block.defined_by).partition(".")[0].lstrip("_")
     words = [
         block.name,
-        SEARCH_WORDS.get(block.name, ""),
+        "mcp" if isinstance(block, ToolBlock) else SEARCH_WORDS.get(block.name, ""),
         *(text for language in _LANGUAGES for text in block.info(language)),
     ]
     search = " ".join(dict.fromkeys(clip(text, LONGEST_DESCRIPTION).lower() for text in words))
@@ -206,6 +212,7 @@ def palette() -> list[PaletteEntry]:
     recorded = [_recorded_entry(each) for each in package_entries()]
     blocks = sorted(blocks_at_hand(), key=lambda block: (_heading(block.categories), block.name))
     entries = [*map(_entry, blocks), _python_entry(), *recorded]
+    entries += [*map(_entry, browser.tools()), *((_LAST, entry) for entry in server_entries())]
     return [entry for _, entry in sorted(entries, key=lambda each: (each[0], each[1]["category"]))]
 
 

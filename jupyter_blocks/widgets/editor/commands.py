@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...ai.mcp.browsing import browser
 from ...core.block.base import Block
 from ...core.errors import EditError, FlowError, FlowFileWarning
 from ...core.language import tr
@@ -36,6 +37,7 @@ from . import filing
 from .catalogue import PYTHON
 from .drawing import end_of, link_view
 from .levels import level_of_graph, levels_down_to, locate, opened
+from .mcp_entries import choose_server
 from .problems import place_of
 
 COPY_OFFSET = (40, 40)
@@ -103,6 +105,13 @@ class Commands:
         level, node_id = locate(self.root, node) or (self.shown, node)
         self._show(level)
         self.selected, self.sought = [node_id], text
+
+    def on_search(self) -> None:
+        browser.ask_the_unknown()
+
+    def on_ask_server(self, text: str) -> None:
+        remark, is_error = choose_server(text)
+        self._say(clip(remark, LONGEST_NOTICE), is_error=is_error)
 
     def on_add(self, block: str, position: Sequence[float], wire: LooseEnd | None) -> None:
         self._add(_block_named(block), position, wire)
@@ -372,7 +381,9 @@ class Commands:
 
 
 def _block_named(key: str) -> Block:
-    return python_block(FIRST_CODE) if key == PYTHON else registry.get(key)
+    if key == PYTHON:
+        return python_block(FIRST_CODE)
+    return next((tool for tool in browser.tools() if tool.id == key), None) or registry.get(key)
 
 
 def _offer_undo() -> Offer:

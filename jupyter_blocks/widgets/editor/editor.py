@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from ...ai.mcp.browsing import browser
 from ...core.errors import BlocksError
 from ...core.language import tr
 from ...core.secrets.redaction import clip
@@ -64,6 +65,7 @@ class FlowEditor(Stack):
         self._follower = Follower(self._root, self._draw)
         self._root.file.listeners.add(self._follower.draw_soon)
         self._root.on_notice.add(self._follower.draw_soon)
+        browser.on_answer.add(self._follower.draw_soon)
         self._canvas.on_msg(self._received)
         self._follower.draw_now()
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from ....ai.mcp.browsing import browser
 from ....ai.tools import Tool
 from ....core.block.base import is_from_cell
 from ....core.block.kinds import BlockType
@@ -99,7 +100,7 @@ def _tool(item: Any) -> Tool | None:
 
 
 def _offers() -> Iterator[tuple[str, Any, Tool]]:
-    """The notebook's blocks, its flows, then the rest: all that a model could call."""
+    """The notebook's blocks, its flows, MCP servers' tools, then the rest: all that a model could call."""
     blocks = [block for block in registry.at_hand().values() if block.block_type is BlockType.STANDARD]
     own = [block for block in blocks if is_from_cell(block.defined_by)]
     variables = dict(getattr(shell(), "user_ns", {}))
@@ -107,6 +108,7 @@ def _offers() -> Iterator[tuple[str, Any, Tool]]:
     groups: list[list[tuple[str, Any]]] = [
         [(tr("{name} (this notebook)", name=block.info().name), block) for block in own],
         [(tr("{name} (the flow {variable})", name=flow.name, variable=name), flow) for flow, name in flows.items()],
+        [(block.info().name, block) for block in browser.tools()],
         [(block.info().name, block) for block in blocks if block not in own],
     ]
     for group in groups:
