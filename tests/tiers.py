@@ -14,6 +14,7 @@ NAMED_TIERS: dict[str, str] = {
     "keyring": "keeps credentials in a real Secret Service, gnome-keyring on a D-Bus of its own",
     "mcp": "starts MCP servers and clients, many processes in all",
     "postgres": "reads and writes a real PostgreSQL, which it starts on loopback",
+    "llama": "asks a small public model through llama.cpp's server, which it starts on loopback",
 }
 
 # Tests of outside programs that take minutes, by where they lie. Those marked `essential` are in the usual run as well.
