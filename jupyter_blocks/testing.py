@@ -17,6 +17,7 @@ from dataclasses import KW_ONLY, dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
 
+from .ai.refusals import fewest_tokens
 from .core.secrets.credentials import credentials
 from .core.settings import settings
 
@@ -214,6 +215,7 @@ class _Completion:
         ]
         self._ending = "length" if reply.cut else "tool_calls" if reply.calls else "stop"
         asked = sum(len(str(message.get("content") or "").split()) for message in request.get("messages", ()))
+        asked = max(asked, fewest_tokens(request.get("messages", ())))  # or a long text without spaces would seem cut
         asked += len(json.dumps(request["tools"])) // 3 if request.get("tools") and reads_tools else 0
         said = sum(len(text.split()) for text in (reply.text, *(call["function"]["arguments"] for call in self._calls)))
         self._usage = {"prompt_tokens": asked, "completion_tokens": said, "total_tokens": asked + said}

@@ -166,13 +166,14 @@ def _action(value: Any, names: Collection[str]) -> _Decision:
 def _with_calls(reply: Reply) -> Message:
     calls = [
         {
+            **call.attached,
             "id": call.id,
             "type": "function",
             "function": {"name": call.name, "arguments": _as_valid_json(call.arguments)},
         }
         for call in reply.calls
     ]
-    return {"role": "assistant", "content": reply.said, "tool_calls": calls}
+    return {**reply.attached, "role": "assistant", "content": reply.said, "tool_calls": calls}
 
 
 def _as_valid_json(arguments: str) -> str:

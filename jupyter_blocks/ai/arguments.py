@@ -40,6 +40,9 @@ def schema_for(block: Block, names: Collection[str]) -> Schema:
             used[name] = cleaned(definitions[name])
         kept |= {key: cleaned(kept[key]) for key in _OF_ONE if key in kept}
         kept |= {key: [cleaned(each) for each in kept[key]] for key in _OF_SEVERAL if key in kept}
+        if kept.get("type") == "array" and "items" not in kept:  # a tuple; OpenAI and Gemini refuse it without
+            kinds = list({repr(each): each for each in kept.get("prefixItems", ())}.values())
+            kept["items"] = {"anyOf": kinds} if len(kinds) > 1 else next(iter(kinds), {})
         if "properties" in kept:
             shown = {name: cleaned(each) for name, each in kept["properties"].items() if not each.get("hidden")}
             kept |= {"properties": shown, "required": [name for name in kept.get("required", ()) if name in shown]}

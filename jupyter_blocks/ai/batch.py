@@ -14,8 +14,9 @@ from ..core.firing.host import Host
 from ..core.firing.model_use import Tokens
 from ..core.language import tr
 from .describing import redacted
-from .model import Model, TooLongError, _error_for_status, _no_chat_server, _reason
+from .model import Model, TooLongError, _error_for_status, _no_chat_server
 from .pacing import Budget, Pace, backoff, retry_after
+from .refusals import reason_of
 from .server import Server
 from .stream import Message, Reply
 
@@ -107,7 +108,7 @@ class Batch(Model):
         self._pace.slow_down(sent_at, seconds)
         if error.code == "insufficient_quota" or self._pace.setbacks > MOST_SETBACKS or (seconds or 0) > LONGEST_WAIT:
             wait = tr("It asks for a wait of {seconds:,.0f} s.", seconds=seconds) if seconds else ""
-            raise BlockExecutionError(f"{_error_for_status(error, self._server, _reason(error))} {wait}".strip())
+            raise BlockExecutionError(f"{_error_for_status(error, self._server, reason_of(error))} {wait}".strip())
 
     def _lost(self, error: Exception) -> Exception:
         import httpx2

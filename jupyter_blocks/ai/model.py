@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,9 +12,20 @@ from ..core.errors import BlockExecutionError, BlockInputError, suggest
 from ..core.firing.host import Host
 from ..core.firing.model_use import Tokens
 from ..core.language import tr
+from ..core.proxies import proxy_note, reading_proxies
 from ..core.secrets.redaction import clip
-from ..core.tls import tls_context
+from ..core.tls import advice_on, tls_context
 from .describing import redacted
+from .refusals import (
+    LONGEST_QUOTE,
+    is_too_long,
+    lacks_model,
+    lacks_path,
+    reason_of,
+    refuses_model,
+    refuses_tools,
+    was_cut,
+)
 from .replies import ReplyError, first_that_fits
 from .server import Server, configured_server
 from .stream import Message, Reply, ReplyBuilder
@@ -27,15 +37,8 @@ T = TypeVar("T")
 
 ATTEMPTS = 3
 LONGEST_PROMPT = 10_000_000  # characters
-LONGEST_QUOTE = 400
 LIST_SECONDS = 5
 
-_NO_SUCH_MODEL = re.compile(
-    r"not.{0,20}(found|exist|available|valid|supported|loaded)|(unknown|invalid|no such) model|pinned|decommissioned",
-    re.IGNORECASE,
-)
-_TOO_LONG = re.compile(r"context.(length|size|window)|too many tokens|prompt is too long", re.IGNORECASE)
-_NO_TOOLS = re.compile(r"support.{0,30}(tool|function)|tool.{0,60}(support|requires|not permitted)", re.IGNORECASE)
 _DISPENSABLE = ("stream_options", "response_format")
 
 
@@ -119,9 +122,11 @@ class Model:
                 tr('Language models need the extra "ai". In the project\'s folder, run: pip install ".[ai]"')
             ) from None
         # No redirect and, for this machine, no proxy: prompts go to the server that was named.
-        http = openai.DefaultAsyncHttpxClient(
-            verify=tls_context(), follow_redirects=False, trust_env=not server.is_local
-        )
+        certificates = tls_context()
+        with reading_proxies():
+            http = openai.DefaultAsyncHttpxClient(
+                verify=certificates, follow_redirects=False, trust_env=not server.is_local
+            )
         client = openai.AsyncOpenAI(
             base_url=server.url, api_key=str(server.key), max_retries=self._attempts - 1, http_client=http
         )
@@ -146,28 +151,47 @@ class Model:
                 sent["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = limit
             sent = {key: value for key, value in sent.items() if key not in refused}
             try:
-                return await self._receive(server, client, sent)
+                reply = await self._receive(server, client, sent)
             except openai.APIStatusError as error:
                 failure = error
-            reason = _reason(failure)
+            else:
+                self._remark_on(reply, request["messages"])
+                return reply
+            reason = reason_of(failure)
             is_bad_request = failure.status_code in (400, 422)
             unwanted = [key for key in _DISPENSABLE if key in sent and key in reason]
             if is_bad_request and "max_tokens" in sent and "max_completion_tokens" in reason:
                 refused.add("max_tokens")
             elif is_bad_request and unwanted:
                 refused.update(unwanted)
-            elif "tools" in sent and failure.status_code in (400, 422, 500, 501) and _NO_TOOLS.search(reason):
+            elif "tools" in sent and refuses_tools(failure, reason):
                 raise NoToolsError(
                     tr("The model {name} takes no native tool calls. {reason}", name=name, reason=reason)
                 )
-            elif not _lacks_model(failure, name, reason):
+            elif not refuses_model(failure, name, reason):
                 raise _error_for_status(failure, server, reason)
             elif server.model in ("", name):
-                lacking = tr("The server at {host} has no model {name}.", host=server.host, name=repr(name))
-                raise BlockInputError(f"{lacking} {await _offer(client, name)}".strip())
+                raise await _error_for_model(failure, server, client, name)
             else:
                 refused.add(f"model {name}")
-                self.remark(tr("Used {other}, as the server has no model {name}.", name=name, other=server.model))
+                if lacks_model(failure, name, reason):
+                    self.remark(tr("Used {other}, as the server has no model {name}.", name=name, other=server.model))
+                else:
+                    names = {"name": name, "other": server.model}
+                    self.remark(tr("Used {other}, as the server refused {name}: {reason}", reason=reason, **names))
+
+    def _remark_on(self, reply: Reply, messages: Sequence[Message]) -> None:
+        if was_cut(messages, reply.prompt_tokens):
+            self.remark(
+                tr(
+                    "By its count of tokens, the server read only a part of a prompt. Shorten the prompt, or raise "
+                    "the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+                )
+            )
+        if reply.odd_ending:
+            self.remark(
+                tr("A reply may not be whole: the server ended it with {reason}.", reason=repr(reply.odd_ending))
+            )
 
     async def _receive(self, server: Server, client: AsyncOpenAI, request: dict[str, Any]) -> Reply:
         """The client tries again until a reply starts. One that breaks off after that is asked for again here."""
@@ -181,9 +205,8 @@ class Model:
                 raise BlockExecutionError(
                     tr("The server at {host} did not answer in time.", host=server.host)
                 ) from None
-            except openai.APIConnectionError:
-                message = tr("The server at {host} cannot be reached. Is it running?", host=server.host)
-                raise BlockExecutionError(message) from None
+            except openai.APIConnectionError as error:
+                raise _unreachable(server, str(error.__cause__)) from None
             builder = ReplyBuilder()
             use.model, use.arriving[builder] = request["model"], builder.pieces
             try:
@@ -193,28 +216,35 @@ class Model:
             except openai.APIConnectionError:
                 pass
             except openai.APIError as error:
-                raise BlockExecutionError(tr("The model failed: {reason}", reason=_reason(error))) from None
+                raise BlockExecutionError(tr("The model failed: {reason}", reason=reason_of(error))) from None
             except (json.JSONDecodeError, AttributeError, TypeError):
                 raise _no_chat_server(server) from None
             finally:
                 del use.arriving[builder]
                 use.tokens = Tokens(*map(sum, zip(use.tokens, builder.tokens, strict=True)))
-            if builder.finish_reason is not None:
+            use.model = builder.model or use.model  # llama.cpp answers to any name, with the one model that it has
+            if builder.finish_reason is not None and not builder.was_abandoned:
                 return builder.reply()
             if not builder.chunks and "event-stream" not in stream.response.headers.get("content-type", ""):
                 raise _no_chat_server(server)
+        if builder.was_abandoned:
+            message = tr(
+                "The server at {host} gave up before the reply ended ({reason}).",
+                host=server.host,
+                reason=builder.finish_reason,
+            )
+            raise BlockExecutionError(message)
         raise BlockExecutionError(tr("The connection to {host} broke before the reply ended.", host=server.host))
 
 
-def _reason(error: Any) -> str:
-    body = error.body
-    said = (body.get("message") or body.get("detail") or body) if isinstance(body, dict) else body or error.message
-    return " ".join(redacted(str(said)).split())[:LONGEST_QUOTE]
-
-
-def _lacks_model(error: APIStatusError, name: str, reason: str) -> bool:
-    is_said = error.status_code in (400, 404, 422, 500) and name in reason and _NO_SUCH_MODEL.search(reason)
-    return error.code == "model_not_found" or bool(is_said) or (error.status_code == 404 and "model" in reason.lower())
+async def _error_for_model(error: APIStatusError, server: Server, client: AsyncOpenAI, name: str) -> BlockInputError:
+    reason = reason_of(error)
+    if not lacks_model(error, name, reason):
+        words = {"host": server.host, "name": repr(name), "reason": reason}
+        return BlockInputError(tr("The server at {host} refused the model {name}: {reason}", **words))
+    lacking = tr("The server at {host} has no model {name}.", host=server.host, name=repr(name))
+    parts = [lacking, await _offer(client, name), tr("It says: {reason}", reason=reason)]
+    return BlockInputError(" ".join(filter(None, parts)))
 
 
 async def _offer(client: AsyncOpenAI, name: str) -> str:
@@ -222,6 +252,15 @@ async def _offer(client: AsyncOpenAI, name: str) -> str:
         listed = await client.with_options(max_retries=0, timeout=LIST_SECONDS).models.list()
         return suggest(name, [each.id for each in listed.data])
     return ""
+
+
+def _unreachable(server: Server, cause: str) -> BlockExecutionError:
+    advice = advice_on(cause)
+    if advice:
+        failure = tr("The request to {url} failed: {reason}.", url=server.host, reason=cause.rstrip("."))
+        return BlockInputError(f"{failure} {advice}")
+    failure = tr("The server at {host} cannot be reached. Is it running?", host=server.host)
+    return BlockExecutionError(f"{failure} {'' if server.is_local else proxy_note(server.url)}".strip())
 
 
 def _no_chat_server(server: Server) -> BlockExecutionError:
@@ -236,14 +275,15 @@ def _error_for_status(error: APIStatusError, server: Server, reason: str) -> Blo
         return BlockInputError(
             tr("The server at {host} refused the key: check jb.settings.ai_credentials or OPENAI_API_KEY.", host=host)
         )
-    if status in (404, 405) or status < 400:
+    if status < 400:
         return _no_chat_server(server)
+    answer = tr("The server at {host} answered {status}: {reason}", host=host, status=status, reason=reason)
+    if status in (404, 405):
+        return BlockInputError(f"{_no_chat_server(server)} {answer}" if lacks_path(reason) else answer)
     if status == 429:
         return BlockExecutionError(
             tr("The server at {host} is busy, or a quota is used up: {reason}", host=host, reason=reason)
         )
-    if status == 413 or error.code == "context_length_exceeded" or _TOO_LONG.search(reason):
+    if is_too_long(error, reason):
         return TooLongError(tr("The prompt is too long for the model: {reason}", reason=reason))
-    return BlockExecutionError(
-        tr("The server at {host} answered {status}: {reason}", host=host, status=status, reason=reason)
-    )
+    return BlockExecutionError(answer)

@@ -25,6 +25,7 @@ _TAGS = "think|thinking|reasoning"
 _DELIMITER = re.compile(rf"[{{}}\[\]]|</?(?:{_TAGS})>")
 _THOUGHT_END = re.compile(rf"</(?:{_TAGS})>")
 _THOUGHT_START = re.compile(rf"\s*+<(?:{_TAGS})>")
+_ANY_THOUGHT_TAG = re.compile(rf"</?(?:{_TAGS})>")
 _LINE_END = re.compile(r"[ \t\r]*+(?:\n|\Z|```)")
 _AS_A_MEMBER = re.compile(r"""(?:["']\s*:|["'\]}\d]\s*,|\[)\Z""")
 _FENCE = re.compile(r"\A```(?:json)?|```\Z")
@@ -87,9 +88,19 @@ def first_that_fits(text: str, accept: Callable[[Any], T]) -> T:
 def without_thoughts(text: str) -> str:
     """What follows the reasoning that a reply opens with."""
     if not _THOUGHT_START.match(text):
-        return text
+        return _after_unopened_thought(text)
     end = _THOUGHT_END.search(text)
     return text[end.end() :].lstrip() if end else ""
+
+
+def _after_unopened_thought(text: str) -> str:
+    """Some templates put the opening tag in the prompt. A tag in code or amid a sentence is only spoken of."""
+    tag = _ANY_THOUGHT_TAG.search(text)
+    if tag is None or not tag[0].startswith("</"):
+        return text
+    before, after = text[: tag.start()], text[tag.end() :]
+    is_set_apart = not before or before.endswith(("\n", ".", "!", "?", "。")) or after.startswith("\n")
+    return after.lstrip() if is_set_apart and before.count("```") % 2 == 0 else text
 
 
 def _lone_scalar(text: str) -> list[_Candidate]:

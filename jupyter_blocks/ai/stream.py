@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,12 +15,32 @@ from .replies import LONGEST_REPLY, without_thoughts
 
 Message = dict[str, Any]
 
+# Why a reply ended. The protocol has four reasons, and servers add their own.
+_WHOLE = {"stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence", "tool_use"}
+_CUT = {"length", "model_length", "max_tokens", "model_context_window_exceeded"}
+_DECLINED = {"content_filter", "refusal", "safety", "recitation"}
+_ABANDONED = {"error", "abort", "aborted", "cancelled", "insufficient_system_resource"}
+_REASONING = ("reasoning_content", "reasoning")
+
+
+def text_of(content: Any) -> str:
+    """A message's content is text, or a list of parts, among which are reasoning and images."""
+    if isinstance(content, list):
+        return "".join(str(part.get("text") or "") for part in content if _is_text_part(part))
+    return content or ""
+
+
+def _is_text_part(part: Any) -> bool:
+    return isinstance(part, dict) and part.get("type") == "text"
+
 
 class Call(NamedTuple):
     id: str
     name: str
     arguments: Any
     """As the model wrote them: JSON text, or what was found in it."""
+    attached: Mapping[str, Any] = {}
+    """What the server added to the call and wants back with its result, such as Gemini's signature."""
 
 
 class Reply(NamedTuple):
@@ -28,6 +49,10 @@ class Reply(NamedTuple):
     is_cut: bool = False
     """It reached the length limit."""
     prompt_tokens: int = 0
+    attached: Mapping[str, Any] = {}
+    """The reasoning that came beside the text. Some servers refuse the results of calls without it."""
+    odd_ending: str = ""
+    """The server's reason for ending it, if that is an unknown one."""
 
     @property
     def said(self) -> str:
@@ -39,6 +64,7 @@ class _PartialCall:
     id: str
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    attached: dict[str, Any] = field(default_factory=dict)
 
 
 class ReplyBuilder:
@@ -47,7 +73,10 @@ class ReplyBuilder:
         self.chunks = 0
         self.finish_reason: str | None = None
         self.tokens = Tokens()
+        self.model = ""
         self._refusal = ""
+        self._reasoning: dict[str, list[str]] = {}
+        self._details: list[dict[str, Any]] = []
         self._calls: list[_PartialCall] = []
         self._by_index: dict[object, _PartialCall] = {}
         self._length = 0
@@ -55,18 +84,38 @@ class ReplyBuilder:
     def add(self, chunk: Any) -> None:
         """The client checks no chunk against its type, and servers leave out whatever they like."""
         self.chunks += 1
+        self.model = str(getattr(chunk, "model", None) or self.model)
         usage = getattr(chunk, "usage", None)
         if usage:  # some servers send a running total with every chunk
             self.tokens = Tokens(usage.prompt_tokens or 0, usage.completion_tokens or 0)
         for choice in (getattr(chunk, "choices", None) or ())[:1]:
-            self.finish_reason = choice.finish_reason or self.finish_reason
+            self.finish_reason = (choice.finish_reason or "").lower() or self.finish_reason
             delta = choice.delta
             if delta:
                 self._refusal += self._counted(delta.refusal or "")
                 if delta.content:
-                    self.pieces.append(self._counted(delta.content))
+                    self.pieces.append(self._counted(text_of(delta.content)))
+                self._add_reasoning(delta.model_extra or {})
                 for part in delta.tool_calls or ():
                     self._add_to_call(part)
+
+    @property
+    def was_abandoned(self) -> bool:
+        return self.finish_reason in _ABANDONED
+
+    def _add_reasoning(self, extras: Mapping[str, Any]) -> None:
+        for name in _REASONING:
+            if isinstance(extras.get(name), str):
+                self._reasoning.setdefault(name, []).append(self._counted(extras[name]))
+        for detail in extras.get("reasoning_details") or ():  # OpenRouter's, which come in pieces too
+            last = self._details[-1] if self._details else {}
+            key = str(detail.get("type")).removeprefix("reasoning.")
+            if key in ("text", "summary") and all(last.get(each) == detail.get(each) for each in ("type", "index")):
+                whole = (last.get(key) or "") + self._counted(detail.get(key) or "")
+                last |= {name: value for name, value in detail.items() if value} | {key: whole}
+            else:
+                self._counted(json.dumps(detail))
+                self._details.append(dict(detail))
 
     def _add_to_call(self, part: Any) -> None:
         call, name = self._by_index.get(part.index), part.function and part.function.name
@@ -76,6 +125,7 @@ class ReplyBuilder:
             self._calls.append(call)
         if name and name != call.name:
             call.name += self._counted(name)
+        call.attached |= {key: value for key, value in (part.model_extra or {}).items() if value is not None}
         arguments = part.function and part.function.arguments
         if arguments:
             call.arguments.append(self._counted(arguments if isinstance(arguments, str) else json.dumps(arguments)))
@@ -89,12 +139,19 @@ class ReplyBuilder:
         return piece
 
     def reply(self) -> Reply:
-        if self._refusal or self.finish_reason == "content_filter":
+        if self._refusal or self.finish_reason in _DECLINED:
             raise BlockExecutionError(f"{tr('The model declined to answer.')} {self._refusal}".strip())
         ids = [call.id for call in self._calls]
         are_ids_usable = all(ids) and len(set(ids)) == len(ids)
+        if not are_ids_usable:
+            ids = [f"call_{uuid.uuid4().hex[:12]}" for _ in ids]
         calls = (
-            Call(call.id if are_ids_usable else f"call_{uuid.uuid4().hex[:12]}", call.name, "".join(call.arguments))
-            for call in self._calls
+            Call(id, call.name, "".join(call.arguments), call.attached)
+            for id, call in zip(ids, self._calls, strict=True)
         )
-        return Reply("".join(self.pieces), tuple(calls), self.finish_reason == "length", self.tokens.prompt)
+        attached: dict[str, Any] = {name: "".join(pieces) for name, pieces in self._reasoning.items()}
+        if self._details:
+            attached["reasoning_details"] = self._details
+        ending = self.finish_reason or ""
+        odd_ending = "" if ending in _WHOLE | _CUT else ending[:40]
+        return Reply("".join(self.pieces), tuple(calls), ending in _CUT, self.tokens.prompt, attached, odd_ending)

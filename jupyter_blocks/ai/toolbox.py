@@ -176,6 +176,9 @@ class _ToolHost(Host):
     def watch_path(self, path: PurePath) -> None:
         self._caller.watch_path(path)
 
+    def watch_kept(self, key: tuple[str, str], *, is_write: bool) -> None:
+        self._caller.watch_kept(key, is_write=is_write)
+
     def watch_tool(self, block: Any) -> None:
         self._caller.watch_tool(block)
 

@@ -77,9 +77,9 @@ def test_heavy_libraries_load_on_first_use():
     script = """if True:
         import sys, jupyter_blocks as jb
         jb.blocks.WordCharacterCountBlock()(text="a"), jb.blocks.SendWebRequestBlock, jb.blocks.AgentInputBlock
-        assert not {"pandas", "matplotlib", "httpx", "jinja2", "ipywidgets"} & sys.modules.keys()
+        assert not {"pandas", "matplotlib", "httpx2", "jinja2", "ipywidgets"} & sys.modules.keys()
         list(jb.registry)
-        assert not {"duckdb", "httpx", "openpyxl", "feedparser", "bs4", "ipywidgets"} & sys.modules.keys()
+        assert not {"duckdb", "httpx2", "openpyxl", "feedparser", "bs4", "ipywidgets"} & sys.modules.keys()
         assert not {"xlsxwriter", "sqlalchemy"} & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", script], check=True)

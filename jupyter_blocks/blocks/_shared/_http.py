@@ -1,7 +1,7 @@
 """One HTTP exchange, bounded in time and size, with its redirects and retries.
 
 The retries are written out: with tenacity they are no shorter, and httpx-retries cuts a long Retry-After short.
-The underscore keeps the search for blocks from importing this module, and httpx with it.
+The underscore keeps the search for blocks from importing this module, and httpx2 with it.
 """
 
 from __future__ import annotations
@@ -17,10 +17,11 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 
 from ...core.firing.context import Context
-from ...core.tls import tls_context
+from ...core.proxies import proxy_note, reading_proxies
+from ...core.tls import advice_on, tls_context
 from .._authoring import BlockExecutionError, in_thread, tr
 
 MOST_REDIRECTS = 10
@@ -29,14 +30,14 @@ FIRST_PAUSE = 0.5
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _TRANSIENT_STATUSES = (429, 502, 503, 504)
-_TRANSIENT_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError)
+_TRANSIENT_ERRORS = (httpx2.NetworkError, httpx2.RemoteProtocolError)
 _OWN_HEADERS = {"User-Agent": "jupyter_blocks", "Accept-Encoding": "gzip, deflate"}
 _FOR_ANY_HOST = {"accept", "accept-language", "content-type", "user-agent"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 class Reply(NamedTuple):
-    url: httpx.URL
+    url: httpx2.URL
     status: int
     headers: Mapping[str, str]
     content: bytes
@@ -48,29 +49,29 @@ class Reply(NamedTuple):
 
     @property
     def summary(self) -> str:
-        status = f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
+        status = f"{self.status} {httpx2.codes.get_reason_phrase(self.status)}".strip()
         return tr("{url} answered {status}.", url=public_url(self.url), status=status)
 
 
-def public_url(url: httpx.URL) -> str:
+def public_url(url: httpx2.URL) -> str:
     """The address without the parts that may hold a secret."""
     return str(url.copy_with(username=None, password=None, query=None, fragment=None))
 
 
 def _keep_secrets_out(record: logging.LogRecord) -> bool:
-    """httpx logs each address whole, with its password and query. Requests that are not ours are left alone."""
+    """httpx2 logs each address whole, with its password and query. Requests that are not ours are left alone."""
     if _is_ours.get() and isinstance(record.args, tuple):
-        record.args = tuple(public_url(each) if isinstance(each, httpx.URL) else each for each in record.args)
+        record.args = tuple(public_url(each) if isinstance(each, httpx2.URL) else each for each in record.args)
     return True
 
 
 _is_ours = ContextVar("jupyter_blocks_request", default=False)
-logging.getLogger("httpx").addFilter(_keep_secrets_out)
+logging.getLogger("httpx2").addFilter(_keep_secrets_out)
 
 
-def parse_url(text: str) -> httpx.URL:
-    with contextlib.suppress(httpx.InvalidURL, UnicodeError):
-        url = httpx.URL(text.strip())
+def parse_url(text: str) -> httpx2.URL:
+    with contextlib.suppress(httpx2.InvalidURL, UnicodeError):
+        url = httpx2.URL(text.strip())
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
             return url
     raise BlockExecutionError(tr("Enter a full web address that starts with https:// or http://."))
@@ -79,14 +80,14 @@ def parse_url(text: str) -> httpx.URL:
 async def download(url: str, context: Context, **limits: Any) -> Reply:
     """GET, where any answer but a success is a failure."""
     reply = await fetch("GET", parse_url(url), context, **limits)
-    if not httpx.codes.is_success(reply.status):
+    if not httpx2.codes.is_success(reply.status):
         raise BlockExecutionError(reply.summary)
     return reply
 
 
 async def fetch(
     method: str,
-    url: httpx.URL,
+    url: httpx2.URL,
     context: Context,
     *,
     timeout: float,
@@ -99,7 +100,7 @@ async def fetch(
     """`timeout` bounds each try as a whole, so a server that answers a byte at a time cannot stretch it."""
     given = _checked(headers or {})
     retries = retries if retry_unsafe or method in _SAFE_METHODS else 0
-    async with httpx.AsyncClient(verify=await in_thread(tls_context), timeout=None, headers=_OWN_HEADERS) as client:
+    async with await in_thread(_client) as client:
         tries = 0
         while True:
             # The random part keeps the requests of a stream from all coming back at once.
@@ -115,12 +116,13 @@ async def fetch(
                     "{url} did not answer in full within {seconds} s.", url=public_url(url), seconds=f"{timeout:g}"
                 )
                 raise BlockExecutionError(message) from None
-            except httpx.RequestError as error:
+            except httpx2.RequestError as error:
                 reason = _reason(error)
                 problem = tr("The request to {url} failed: {reason}.", url=public_url(url), reason=reason)
-                # httpx reports a bad certificate as a connection error, but trying again cannot mend it.
-                if is_last or not isinstance(error, _TRANSIENT_ERRORS) or "CERTIFICATE" in reason:
-                    raise BlockExecutionError(problem) from None
+                # httpx2 reports a bad certificate as a connection error, but trying again cannot mend it.
+                advice = advice_on(reason)
+                if is_last or not isinstance(error, _TRANSIENT_ERRORS) or advice:
+                    raise BlockExecutionError(f"{problem} {advice or proxy_note(str(url))}".strip()) from None
             else:
                 if is_last or reply.status not in _TRANSIENT_STATUSES:
                     return reply
@@ -134,8 +136,14 @@ async def fetch(
             await asyncio.sleep(pause)
 
 
-def _checked(headers: Mapping[str, str]) -> httpx.Headers:
-    checked = httpx.Headers()
+def _client() -> httpx2.AsyncClient:
+    certificates = tls_context()
+    with reading_proxies():
+        return httpx2.AsyncClient(verify=certificates, timeout=None, headers=_OWN_HEADERS)
+
+
+def _checked(headers: Mapping[str, str]) -> httpx2.Headers:
+    checked = httpx2.Headers()
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise BlockExecutionError(tr("A header's name takes only letters, digits and hyphens, with no colon."))
@@ -145,8 +153,8 @@ def _checked(headers: Mapping[str, str]) -> httpx.Headers:
     return checked
 
 
-async def _follow(client: httpx.AsyncClient, request: httpx.Request, private: set[str], most_bytes: int) -> Reply:
-    """Follow redirects. httpx would take only `Authorization` off, and leave a header such as `X-Api-Key` on."""
+async def _follow(client: httpx2.AsyncClient, request: httpx2.Request, private: set[str], most_bytes: int) -> Reply:
+    """Follow redirects. httpx2 would take only `Authorization` off, and leave a header such as `X-Api-Key` on."""
     first = request.url
     for _ in range(MOST_REDIRECTS + 1):
         mark = _is_ours.set(True)
@@ -166,16 +174,16 @@ async def _follow(client: httpx.AsyncClient, request: httpx.Request, private: se
     raise BlockExecutionError(tr("{url} redirects more than {most} times.", url=public_url(first), most=MOST_REDIRECTS))
 
 
-def _is_same_origin(url: httpx.URL, following: httpx.URL) -> bool:
+def _is_same_origin(url: httpx2.URL, following: httpx2.URL) -> bool:
     is_upgrade = url.port is None and following.scheme == "https"
     return (url.host, url.port) == (following.host, following.port) and (url.scheme == following.scheme or is_upgrade)
 
 
-async def _read(response: httpx.Response, most_bytes: int) -> bytes:
+async def _read(response: httpx2.Response, most_bytes: int) -> bytes:
     if response.request.method == "HEAD":
         return b""
     url, headers = public_url(response.request.url), response.headers
-    # httpx unpacks a piece whole: gzip makes it at most a thousand times larger, but other packings have no bound.
+    # httpx2 unpacks a piece whole: gzip makes it at most a thousand times larger, but other packings have no bound.
     encoding = headers.get("content-encoding", "").lower()
     # "utf-8" is no content encoding, but some servers send it as one.
     if encoding not in ("", "identity", "gzip", "deflate", "utf-8"):
@@ -206,8 +214,8 @@ def _retry_after(headers: Mapping[str, str]) -> float:
 
 
 def _reason(error: BaseException) -> str:
-    if isinstance(error, httpx.ConnectError) and "attempts failed" in str(error):
+    if isinstance(error, httpx2.ConnectError) and "attempts failed" in str(error):
         return tr("nothing accepts a connection there")
-    if isinstance(error, httpx.LocalProtocolError):  # its text quotes the header
+    if isinstance(error, httpx2.LocalProtocolError):  # its text quotes the header
         return tr("its headers do not fit it")
     return str(error).rstrip(".") or tr("the connection was lost")

@@ -32,6 +32,12 @@ def _scope(name: str) -> str:
     return f"flow:{host.flow_key if host else ''}" if name == "within_agent" else "user"
 
 
+def _tell_host(scope: str, key: str, *, is_write: bool) -> None:
+    host = current_host.get()
+    if host:
+        host.watch_kept((_scope(scope), key), is_write=is_write)
+
+
 class _MemoryBase(Block):
     def depends_on_its_flow(self, values: Mapping[str, Any]) -> bool:
         return values.get("scope") != "across_agents"
@@ -73,6 +79,7 @@ class PersistInformationBlock(_MemoryBase):
         if redact(text) != text:
             raise BlockExecutionError(tr("The value holds a secret, and secrets are never stored."))
         self.keep(_scope(input_data.scope), input_data.key, text)
+        _tell_host(input_data.scope, input_data.key, is_write=True)
         yield "value", input_data.value
 
 
@@ -103,6 +110,7 @@ class RetrieveInformationBlock(_MemoryBase):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
+        _tell_host(input_data.scope, input_data.key, is_write=False)
         text = self.recall(_scope(input_data.scope), input_data.key)
         try:
             value = input_data.default_value if text is None else from_json(text)

@@ -14,10 +14,11 @@ from ...core.errors import BlockInputError, suggest
 from ...core.firing.host import Host
 from ...core.schemas.fields import CredentialsField
 from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
-from ..text._sandbox import render
+from ..text._sandbox import render_with_gaps
 
 AT_ONCE = 4
 MOST_ATTEMPTS = 20
+MOST_GAPS = 5
 ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
@@ -88,9 +89,15 @@ def message(role: str, content: str) -> list[Message]:
     return [{"role": role, "content": content}] if content.strip() else []
 
 
-async def rendered(template: str, values: Mapping[str, Any]) -> str:
+async def rendered(template: str, values: Mapping[str, Any], model: Model) -> str:
     """With no values it is no template, so braces in it stay as they are."""
-    return await in_thread(render, template, values, escape_html=False) if values and "{" in template else template
+    if not values or "{" not in template:
+        return template
+    text, gaps = await in_thread(render_with_gaps, template, values, escape_html=False)
+    for name in gaps[:MOST_GAPS]:
+        gap = tr("The prompt has a gap, as Prompt values has no {name}.", name=repr(name))
+        model.remark(redacted(f"{gap} {suggest(name, values)}".strip()))
+    return text
 
 
 def require_messages(messages: list[Message]) -> list[Message]:

@@ -26,6 +26,7 @@ from ._asking import (
     rendered,
     require_messages,
 )
+from ._field_types import as_described
 from .text import _PromptInput
 
 LONGEST_JUDGED = 200_000  # characters
@@ -83,8 +84,9 @@ class AIStructuredResponseGeneratorBlock(ModelBase):
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         fields, is_list = input_data.expected_format, input_data.list_result
+        model = self.model_for(input_data, kwargs, input_data.max_tokens)
         system, prompt = [
-            await rendered(t, input_data.prompt_values) for t in (input_data.sys_prompt, input_data.prompt)
+            await rendered(t, input_data.prompt_values, model) for t in (input_data.sys_prompt, input_data.prompt)
         ]
         history = history_of("conversation_history", input_data.conversation_history or ())
         require_messages([*message("system", system), *history, *message("user", prompt)])
@@ -99,7 +101,6 @@ class AIStructuredResponseGeneratorBlock(ModelBase):
                 return _record(value, fields, "")
             return [_record(item, fields, f"{number}: ") for number, item in enumerate(_items(value, fields))]
 
-        model = self.model_for(input_data, kwargs, input_data.max_tokens)
         while True:
             messages = [*message("system", system), *history, *message("user", prompt)]
             try:
@@ -137,7 +138,7 @@ def _record(value: Any, fields: Mapping[str, str], place: str) -> dict[str, Any]
     missing = [json.dumps(name, ensure_ascii=False) for name in fields if name not in value]
     if missing:
         raise ReplyError(place + tr("These keys are missing: {keys}.", keys=", ".join(missing)))
-    return {name: value[name] for name in fields} if fields else value
+    return {name: as_described(value[name], fields[name], f"{place}{name}: ") for name in fields} or value
 
 
 class _ListInput(BlockSchemaInput):

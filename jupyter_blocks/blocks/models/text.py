@@ -73,11 +73,12 @@ class AITextGeneratorBlock(ModelBase):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
+        model = self.model_for(input_data, kwargs, input_data.max_tokens, input_data.retry)
         system, prompt = [
-            await rendered(t, input_data.prompt_values) for t in (input_data.sys_prompt, input_data.prompt)
+            await rendered(t, input_data.prompt_values, model) for t in (input_data.sys_prompt, input_data.prompt)
         ]
         messages = require_messages([*message("system", system), *message("user", prompt)])
-        response = await self.model_for(input_data, kwargs, input_data.max_tokens, input_data.retry).text(messages)
+        response = await model.text(messages)
         yield "response", response
         yield "prompt", as_sent(messages, response)
 

@@ -32,8 +32,14 @@ if hasattr(os, "register_at_fork"):
 
 def render(template: str, values: Mapping[str, Any], *, escape_html: bool) -> str:
     """Fill a Jinja template. It sees copies of the values as plain data, so no method of theirs is in its reach."""
+    return render_with_gaps(template, values, escape_html=escape_html)[0]
+
+
+def render_with_gaps(template: str, values: Mapping[str, Any], *, escape_html: bool) -> tuple[str, list[str]]:
+    """The text, and the names that are left empty in it as they have no value."""
     named = {name: as_data(value, other=str) for name, value in values.items() if name in template}
-    return str(_result(_ask("render", template, named, escape_html, MOST_CHARACTERS)))
+    text, gaps = _result(_ask("render", template, named, escape_html, MOST_CHARACTERS))
+    return text, gaps
 
 
 class Names(NamedTuple):

@@ -14,14 +14,28 @@ import pickle
 import re
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, meta, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import SandboxedEnvironment
 
 MOST_MEMORY = 2**30
 SHARE_SECONDS = 0.5
+
+_gaps: dict[str, None] = {}
+
+
+class _Gap(Undefined):
+    """Notes a name that has no value where it is written out. Testing for it, or giving it a default, is no slip."""
+
+    def __str__(self) -> str:
+        _gaps[str(self._undefined_name or "")] = None
+        return ""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(str(self))
 
 
 class _Environment(SandboxedEnvironment):
@@ -37,14 +51,15 @@ class _RowEnvironment(_Environment):
 
 @functools.lru_cache(maxsize=256)
 def _compile(template: str, escape_html: bool, for_rows: bool = False) -> Template:
-    kind = functools.partial(_RowEnvironment, undefined=StrictUndefined) if for_rows else _Environment
-    environment = kind(autoescape=escape_html, keep_trailing_newline=True)
+    kind, undefined = (_RowEnvironment, StrictUndefined) if for_rows else (_Environment, _Gap)
+    environment = kind(autoescape=escape_html, keep_trailing_newline=True, undefined=undefined)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "default": str}
     return environment.from_string(template)
 
 
-def render(template: str, values: dict[str, Any], escape_html: bool, most_characters: int) -> str:
-    return _filled(_compile(template, escape_html), values, most_characters)
+def render(template: str, values: dict[str, Any], escape_html: bool, most_characters: int) -> tuple[str, list[str]]:
+    _gaps.clear()
+    return _filled(_compile(template, escape_html), values, most_characters), list(filter(None, _gaps))
 
 
 def render_each(template: str, rows: list[dict[str, Any]], most_characters: int) -> list[str]:

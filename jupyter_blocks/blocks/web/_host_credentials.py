@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import ipaddress
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ValidationError
 
 from ...core.secrets.redaction import remember
@@ -21,7 +21,7 @@ class _HostHeaders(BaseModel):
     headers: dict[str, str]
 
 
-def headers_for(url: httpx.URL, name: str, secret: str) -> dict[str, str]:
+def headers_for(url: httpx2.URL, name: str, secret: str) -> dict[str, str]:
     """The headers that the credential called `name` adds to a request for `url`."""
     stored = _read(name, secret.strip())
     remember([part for value in stored.headers.values() for part in (value, value.rpartition(" ")[2])])

@@ -109,6 +109,9 @@ class Host:
         """Told of a file that is about to be written. Gives whether the run has written it before."""
         return False
 
+    def watch_kept(self, key: tuple[str, str], *, is_write: bool) -> None:
+        """Told of a value, kept between runs, that the block reads or replaces."""
+
     def watch_tool(self, block: Any) -> None:
         """Told of another block that the results depend on."""
 

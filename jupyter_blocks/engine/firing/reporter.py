@@ -258,6 +258,16 @@ class Reporter(Host):
         elif self.node.record.code is not None:
             self.node.record.code.add_inputs(values)
 
+    def watch_kept(self, key: tuple[str, str], *, is_write: bool) -> None:
+        if self.run.parent:
+            self.run.parent.watch_kept(key, is_write=is_write)
+        elif is_write:
+            self.node.record.keys_written = self.node.record.keys_written or set()
+            self.node.record.keys_written.add(key)
+        else:
+            self.node.record.keys_read = self.node.record.keys_read or set()
+            self.node.record.keys_read.add(key)
+
     def watch_tool(self, block: Any) -> None:
         if self.run.parent:
             self.run.parent.watch_tool(block)

@@ -18,7 +18,7 @@ from .code_reads import Contents
 from .file_watch import FileWatch
 from .readings import Look
 from .records import NodeRecord
-from .staleness import changed_nodes, edited_sources
+from .staleness import changed_nodes, edited_sources, outdated_readers
 from .watches import CodeWatch, OwnEdits, ToolWatch
 
 SLOW_LOOK = 0.02  # seconds; after a longer look at the watches, views get its answer for a while
@@ -75,7 +75,7 @@ class LatestResults:
         stale = with_all_below(
             plan, lambda step: step.id in changed or step.id == forced or not self.records[step.id].is_finished
         )
-        while edited := edited_sources(plan, self.records, stale):
+        while edited := edited_sources(plan, self.records, stale) | outdated_readers(plan, self.records, stale):
             stale |= with_all_below(plan, lambda step: step.id in edited)
         return stale
 

@@ -198,6 +198,9 @@ class NodeRecord(_Logged):
     files: FileWatch | None = None
     code: CodeWatch | None = None
     tools: ToolWatch | None = None
+    keys_read: set[tuple[str, str]] | None = None
+    keys_written: set[tuple[str, str]] | None = None
+    """Of the values that are kept between runs."""
     model_use: ModelUse | None = None
     displays: Displays | None = None
     calls: NodeCalls | None = None

@@ -69,6 +69,23 @@ def edited_sources(plan: Plan, records: Records, stale: set[str]) -> set[str]:
     return edited
 
 
+def outdated_readers(plan: Plan, records: Records, stale: set[str]) -> set[str]:
+    """The nodes that retrieved a value which a `stale` one below them has replaced since, and would replace again.
+
+    If their results were reused, a chat that keeps its history would lose each turn to the next.
+    """
+    outdated = set()
+    for writer_id in stale:
+        writer = records.get(writer_id)
+        if writer is None or not writer.keys_written:
+            continue
+        for node_id in with_all_above([plan.steps[writer_id]]) - stale:
+            reader = records[node_id]
+            if reader.keys_read and reader.stamp <= writer.stamp and reader.keys_read & writer.keys_written:
+                outdated.add(node_id)
+    return outdated
+
+
 def _origins(slot: Slot) -> set[str]:
     return {origin for origin, _ in slot.lineage.spelled_out().streams}
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 import jupyter_blocks as jb
@@ -25,12 +25,12 @@ def serving(log, *options):
 
     def is_ready():
         assert process.poll() is None, log.read_text()
-        with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
+        with contextlib.suppress(httpx2.TransportError):
+            return httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
 
     with log.open("w") as output, subprocess.Popen([*command, *options], stdout=output, stderr=output) as process:
         try:
-            wait_until(is_ready, 120)
+            wait_until(is_ready)
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             process.terminate()
