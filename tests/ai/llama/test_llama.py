@@ -9,6 +9,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.ai.model import Model
 
 pytestmark = pytest.mark.llama
 
@@ -138,7 +139,20 @@ def work_on(task, calling):
     return run, outputs, (run.values(outputs.log), not run.errors and TASKS[task] in run[outputs.answer])
 
 
-def test_agent_with_native_calls(with_tools, score):
+def test_agent_that_is_offered_native_calls(with_tools, score):
+    worked = [work_on(task, "auto") for task in TASKS]
+    score([outcome for *_, outcome in worked])
+    assert not any("Used JSON actions" in str(run.notes) for run, *_ in worked)
+
+
+def test_agent_that_must_make_a_native_call(with_tools, score, monkeypatch):
+    """The model was not trained to call, so the server is told to insist on a first call."""
+    ask = Model.ask
+
+    def insisting(self, messages, **options):
+        return ask(self, messages, **options, tool_choice="required" if len(messages) == 2 else "auto")
+
+    monkeypatch.setattr(Model, "ask", insisting)
     worked = [work_on(task, "native") for task in TASKS]
     score([outcome for *_, outcome in worked])
     exchanges = [run[outputs.prompt] for run, outputs, _ in worked if not run.errors]
