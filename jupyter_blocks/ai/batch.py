@@ -14,11 +14,11 @@ from ..core.firing.host import Host
 from ..core.firing.model_use import Tokens
 from ..core.language import tr
 from .describing import redacted
-from .model import Model, TooLongError, _error_for_status, _no_chat_server
+from .model import Model, TooLongError, _error_for_status, _no_chat_server, _unreachable
 from .pacing import Budget, Pace, backoff, retry_after
 from .refusals import reason_of
 from .server import Server
-from .stream import Message, Reply
+from .stream import Message, Reply, ended, text_of
 
 if TYPE_CHECKING:
     from openai import APIStatusError, AsyncOpenAI
@@ -115,8 +115,8 @@ class Batch(Model):
         import openai
 
         host, self._status = self._server.host, 0
-        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-            return BlockExecutionError(tr("The server at {host} cannot be reached. Is it running?", host=host))
+        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            return _unreachable(self._server, str(error.__cause__))
         if isinstance(error, openai.APITimeoutError):
             return RequestError(tr("The server at {host} did not answer in time.", host=host))
         return RequestError(tr("The connection to {host} broke before the reply ended.", host=host))
@@ -127,16 +127,15 @@ class Batch(Model):
             if completion.get("error"):  # as OpenRouter tells of a provider's failure
                 raise RequestError(tr("The model failed: {reason}", reason=redacted(str(completion["error"]))[:400]))
             choice, usage = completion["choices"][0], completion.get("usage") or {}
-            text, refusal = choice["message"].get("content") or "", choice["message"].get("refusal") or ""
+            text, refusal = text_of(choice["message"].get("content")), choice["message"].get("refusal") or ""
             tokens = Tokens(int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
-            if not isinstance(text, str):  # Mistral's reasoning models send a list of parts
-                text = "".join(part.get("text", "") for part in text)
         except (ValueError, LookupError, AttributeError, TypeError):
             raise _no_chat_server(self._server) from None
         self._count(tokens, request, text)
-        if refusal or choice.get("finish_reason") == "content_filter":
-            raise RequestError(f"{tr('The model declined to answer.')} {refusal}".strip())
-        return Reply(text, is_cut=choice.get("finish_reason") == "length", prompt_tokens=tokens.prompt)
+        try:
+            return ended(Reply(text, prompt_tokens=tokens.prompt), choice.get("finish_reason"), refusal)
+        except BlockExecutionError as error:
+            raise RequestError(str(error)) from None
 
     def _count(self, tokens: Tokens, request: dict[str, Any], text: str) -> None:
         use, budget = self._use, self._budget

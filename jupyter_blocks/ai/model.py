@@ -136,6 +136,7 @@ class Model:
     async def _negotiate(self, server: Server, client: AsyncOpenAI, request: dict[str, Any]) -> Reply:
         """Servers differ in what they take, and tell only by refusing. Each refusal is met once in a node's run."""
         import openai
+        from socksio import SOCKSError
 
         refused = self._use.refused
         while True:
@@ -154,6 +155,8 @@ class Model:
                 reply = await self._receive(server, client, sent)
             except openai.APIStatusError as error:
                 failure = error
+            except SOCKSError as error:  # which the client lets through
+                raise _unreachable(server, str(error)) from None
             else:
                 self._remark_on(reply, request["messages"])
                 return reply
@@ -198,7 +201,7 @@ class Model:
         import openai
 
         use = self._use
-        for _ in range(self._attempts):
+        for attempt in range(1, self._attempts + 1):
             try:
                 stream: Any = await client.chat.completions.create(**request, stream=True)
             except openai.APITimeoutError:
@@ -223,17 +226,12 @@ class Model:
                 del use.arriving[builder]
                 use.tokens = Tokens(*map(sum, zip(use.tokens, builder.tokens, strict=True)))
             use.model = builder.model or use.model  # llama.cpp answers to any name, with the one model that it has
-            if builder.finish_reason is not None and not builder.was_abandoned:
+            if builder.was_abandoned and attempt < self._attempts:
+                continue
+            if builder.finish_reason is not None:
                 return builder.reply()
             if not builder.chunks and "event-stream" not in stream.response.headers.get("content-type", ""):
                 raise _no_chat_server(server)
-        if builder.was_abandoned:
-            message = tr(
-                "The server at {host} gave up before the reply ended ({reason}).",
-                host=server.host,
-                reason=builder.finish_reason,
-            )
-            raise BlockExecutionError(message)
         raise BlockExecutionError(tr("The connection to {host} broke before the reply ended.", host=server.host))
 
 

@@ -43,8 +43,12 @@ def reason_of(error: Any) -> str:
     return " ".join(redacted(str(body or error.message)).split())[:LONGEST_QUOTE]
 
 
+def _mentions(reason: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", reason) is not None
+
+
 def lacks_model(error: APIStatusError, name: str, reason: str) -> bool:
-    is_said = error.status_code in (400, 404, 422, 500) and name in reason and _NO_SUCH_MODEL.search(reason)
+    is_said = error.status_code in (400, 404, 422, 500) and _mentions(reason, name) and _NO_SUCH_MODEL.search(reason)
     return bool(is_said) and not _OTHER_ENDPOINT.search(reason)
 
 
@@ -54,7 +58,7 @@ def refuses_model(error: APIStatusError, name: str, reason: str) -> bool:
         return True
     if error.status_code == 404:
         return "model" in reason.lower()
-    return error.status_code == 400 and name in reason and _OTHER_ENDPOINT.search(reason) is not None
+    return error.status_code == 400 and _mentions(reason, name) and _OTHER_ENDPOINT.search(reason) is not None
 
 
 def refuses_tools(error: APIStatusError, reason: str) -> bool:

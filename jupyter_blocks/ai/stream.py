@@ -27,7 +27,7 @@ def text_of(content: Any) -> str:
     """A message's content is text, or a list of parts, among which are reasoning and images."""
     if isinstance(content, list):
         return "".join(str(part.get("text") or "") for part in content if _is_text_part(part))
-    return content or ""
+    return str(content or "")
 
 
 def _is_text_part(part: Any) -> bool:
@@ -57,6 +57,16 @@ class Reply(NamedTuple):
     @property
     def said(self) -> str:
         return without_thoughts(self.text)
+
+
+def ended(reply: Reply, reason: str | None, refusal: str) -> Reply:
+    """The reply, marked with the server's reason for ending it. Raises if that makes it no answer."""
+    reason = (reason or "stop").lower()
+    if refusal or reason in _DECLINED:
+        raise BlockExecutionError(f"{tr('The model declined to answer.')} {refusal}".strip())
+    if reason in _ABANDONED:
+        raise BlockExecutionError(tr("The server gave up before the reply ended ({reason}).", reason=reason))
+    return reply._replace(is_cut=reason in _CUT, odd_ending="" if reason in _WHOLE | _CUT else reason[:40])
 
 
 @dataclass
@@ -139,8 +149,6 @@ class ReplyBuilder:
         return piece
 
     def reply(self) -> Reply:
-        if self._refusal or self.finish_reason in _DECLINED:
-            raise BlockExecutionError(f"{tr('The model declined to answer.')} {self._refusal}".strip())
         ids = [call.id for call in self._calls]
         are_ids_usable = all(ids) and len(set(ids)) == len(ids)
         if not are_ids_usable:
@@ -152,6 +160,5 @@ class ReplyBuilder:
         attached: dict[str, Any] = {name: "".join(pieces) for name, pieces in self._reasoning.items()}
         if self._details:
             attached["reasoning_details"] = self._details
-        ending = self.finish_reason or ""
-        odd_ending = "" if ending in _WHOLE | _CUT else ending[:40]
-        return Reply("".join(self.pieces), tuple(calls), ending in _CUT, self.tokens.prompt, attached, odd_ending)
+        reply = Reply("".join(self.pieces), tuple(calls), prompt_tokens=self.tokens.prompt, attached=attached)
+        return ended(reply, self.finish_reason, self._refusal)

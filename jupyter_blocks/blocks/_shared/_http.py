@@ -18,6 +18,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import httpx2
+from socksio import SOCKSError
 
 from ...core.firing.context import Context
 from ...core.proxies import proxy_note, reading_proxies
@@ -116,7 +117,7 @@ async def fetch(
                     "{url} did not answer in full within {seconds} s.", url=public_url(url), seconds=f"{timeout:g}"
                 )
                 raise BlockExecutionError(message) from None
-            except httpx2.RequestError as error:
+            except (httpx2.RequestError, SOCKSError) as error:
                 reason = _reason(error)
                 problem = tr("The request to {url} failed: {reason}.", url=public_url(url), reason=reason)
                 # httpx2 reports a bad certificate as a connection error, but trying again cannot mend it.

@@ -19,6 +19,7 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, meta, nodes
 from jinja2.exceptions import SecurityError
+from jinja2.filters import do_format
 from jinja2.sandbox import SandboxedEnvironment
 
 MOST_MEMORY = 2**30
@@ -49,10 +50,21 @@ class _RowEnvironment(_Environment):
         return obj[attribute] if isinstance(obj, dict) and attribute in obj else super().getattr(obj, attribute)
 
 
+def _format(value: Any, *arguments: Any, **named: Any) -> str:
+    """Jinja's filter has the pattern first. Imported templates have `price | format("%.2f")`, which it refuses."""
+    try:
+        return do_format(value, *arguments, **named)
+    except TypeError:
+        if len(arguments) != 1 or "%" not in str(arguments[0]):
+            raise
+    return do_format(arguments[0], float(value))
+
+
 @functools.lru_cache(maxsize=256)
 def _compile(template: str, escape_html: bool, for_rows: bool = False) -> Template:
     kind, undefined = (_RowEnvironment, StrictUndefined) if for_rows else (_Environment, _Gap)
     environment = kind(autoescape=escape_html, keep_trailing_newline=True, undefined=undefined)
+    environment.filters["format"] = _format
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "default": str}
     return environment.from_string(template)
 
