@@ -134,15 +134,13 @@ def test_the_model_nodes_of_real_exports_run(model):
 
 
 def test_the_listed_differences_in_templates(tmp_path):
-    template = (
-        "{{ n }} {{ n | float }} {{ n | format('%.2f') }} {{ '%03d' | format(n) }} {{ '2.5' | format('%.2f') }}\n"
-    )
+    template = "{{ n }} {{ n | int }} {{ n | format('%.2f') }} {{ '%03d' | format(n) }} {{ '2' | format('%.1f') }}\n"
     nodes = [
-        node("sum", "CalculatorBlock", operation="Add", a=2, b=2),
+        node("sum", "CalculatorBlock", operation="Add", a=2, b=1.9, round_result=True),
         node("text", "FillTextTemplateBlock", format=template),
         node("out", "AgentOutputBlock", name="out"),
     ]
     flow = loaded(tmp_path, nodes, ["sum.result text.values_#_n", "text.output out.value"])
-    assert flow.run().outputs["out"] == ["4 4.0 4.00 004 2.50\n"]
+    assert flow.run().outputs["out"] == ["4.0 4 4.00 004 2.0\n"]
     with pytest.raises(jb.BlockExecutionError, match="cannot be filled"):
         blocks.FillTextTemplateBlock()(format="{{ 'many' | format('%d') }}")
