@@ -29,7 +29,7 @@ def escape_formula(cell: Any) -> Any:
 
 def escape_formulas(texts: pd.Series[Any]) -> pd.Series[Any]:
     """`escape_formula` for a whole column of text at once. A column that needs no change is returned itself."""
-    risky = texts.str.match(_FORMULA)
+    risky = texts.str.match(_FORMULA, na=False)
     if risky.any():
-        risky &= ~texts.str.fullmatch(_HARMLESS)
+        risky &= ~texts.str.fullmatch(_HARMLESS, na=False)
     return texts.mask(risky, "'" + texts) if risky.any() else texts

@@ -2,9 +2,14 @@
 
 import asyncio
 
+import duckdb
+import pandas as pd
 import pytest
 
 import jupyter_blocks as jb
+
+IS_PANDAS_2 = pd.__version__.startswith("2.")
+IS_DUCKDB_1 = duckdb.__version__.startswith("1.")
 
 
 def outputs(block, /, **inputs):
@@ -13,7 +18,11 @@ def outputs(block, /, **inputs):
     async def gather():
         return [entry async for entry in jb.registry.get(block.__name__).execute(inputs)]
 
-    return asyncio.run(gather())
+    # Built-in blocks are given no copies, and pandas 2 would let one write through to its input.
+    tables = {pin: value.copy() for pin, value in inputs.items() if IS_PANDAS_2 and isinstance(value, pd.DataFrame)}
+    entries = asyncio.run(gather())
+    assert [pin for pin, before in tables.items() if repr(before) != repr(inputs[pin])] == []
+    return entries
 
 
 def result(block, /, **inputs):

@@ -31,7 +31,7 @@ def test_a_join_on_a_repeated_key_names_the_cause(small_machine, how):
 
 
 def test_a_join_counts_a_text_as_often_as_it_is_repeated(small_machine):
-    notes = pd.DataFrame({"key": [1, 2], "note": ["x" * 100_000, "short"]})
+    notes = pd.DataFrame({"key": [1, 2], "note": ["x" * 100_000, "short"]}).astype({"note": "string[pyarrow]"})
     assert "of memory" in failure(b.JoinTablesBlock, left=alike(1000), right=notes, on=["key"])
     assert len(result(b.JoinTablesBlock, left=alike(1000) + 1, right=notes, on=["key"])) == 1000
 

@@ -15,6 +15,7 @@ from ...core.types.annotations import is_instance
 from .._authoring import tr
 from .._shared.plain import to_json
 from .._shared.saving import with_row_labels
+from .._shared.text_columns import TEXT
 from ..tables._shared.columns import kind_of
 from ._content import encoded, is_picture
 
@@ -73,9 +74,9 @@ def _table(table: pd.DataFrame) -> str:
 def _texts(column: pd.Series[Any]) -> pd.Series[Any]:
     """Fractions get one number of decimals for the whole column: two, or more if the values are small."""
     if not pd.api.types.is_float_dtype(column):
-        return column.astype("str").fillna("")
+        return column.astype(TEXT).fillna("")
     sizes = column[np.isfinite(column) & (column != 0)].abs()
     if len(sizes):
         decimals = 0 if (sizes % 1 == 0).all() else min(max(2, 2 - int(np.floor(np.log10(sizes.median())))), 12)
         column = column.map(lambda number: f"{number:.{decimals}f}", na_action="ignore")
-    return column.astype("str").fillna("")
+    return column.astype(TEXT).fillna("")

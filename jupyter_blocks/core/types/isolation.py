@@ -25,10 +25,17 @@ def own_array(array: Any) -> Any:
     return array.copy(order="K")
 
 
+def own_table(table: Any) -> Any:
+    """A copy whose cells can be set. It takes no memory until then where pandas copies on write, as pandas 3 does."""
+    import pandas
+
+    return table.copy(deep=pandas.__version__.startswith("2.") and pandas.get_option("mode.copy_on_write") is not True)
+
+
 def isolate(value: Any, copies: dict[int, Any] | None = None, copy_array: Callable[[Any], Any] = own_array) -> Any:
     """A version of `value` that can be edited without changing the original.
 
-    Lists, dicts, sets and arrays are copied at every depth, tables are copied on write, and other objects are shared.
+    Lists, dicts, sets, arrays and tables are copied at every depth, and other objects are shared.
     `copies` gets the key `SHARES` if anything may be.
     """
     kind = type(value)
@@ -106,7 +113,7 @@ def _object_columns(table: Any) -> dict[int, Any]:
 def _isolate_table(table: Any, copies: dict[int, Any], copy_array: Callable[[Any], Any]) -> Any:
     from pandas import Series
 
-    own = table.copy(deep=False)
+    own = own_table(table)
     for index, shared in _object_columns(table).items():
         cells = shared.copy()
         _isolate_cells(cells, copies, copy_array)

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from ...core.schemas.fields import UNSET
 from ...core.types.annotations import is_instance
+from ...core.types.isolation import own_table
 from ...core.types.values import SCALARS, is_table, same
 
 MOST_ENTRIES = 100_000  # of a longer list, dict or set, only the length is read
@@ -99,7 +100,7 @@ def has_content(value: Any) -> bool:
 
 def content_of(value: Any) -> Entries:
     if is_table(value):
-        return {WHOLE: _Content(value.copy(deep=False))}  # copied on write, so it costs nothing until then
+        return {WHOLE: _Content(own_table(value))}
     if is_instance(value, "numpy", "ndarray"):
         is_plain = value.flags.c_contiguous and value.dtype.kind in "biufc" and not hasattr(value, "mask")
         checksum = zlib.crc32(value if is_plain else value.tobytes()) if value.nbytes <= LARGEST_ARRAY else None

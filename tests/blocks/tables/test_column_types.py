@@ -12,7 +12,8 @@ import pyarrow as pa
 import pytest
 
 from jupyter_blocks import blocks as b
-from tests.blocks.helpers import result
+from jupyter_blocks.blocks._shared.text_columns import TEXT
+from tests.blocks.helpers import IS_DUCKDB_1, result
 
 ROWS = 14
 SMALL = [-128, 0, 100, 127]
@@ -34,7 +35,7 @@ TYPES = [
     *((FLOATS, kind) for kind in ("float32", "float64", "Float64", "double[pyarrow]")),
     *((MONEY, kind) for kind in ("object", "category", pd.ArrowDtype(pa.decimal128(33, 2)))),
     *(([False, True], kind) for kind in ("bool", "boolean", "bool[pyarrow]")),
-    *((TEXTS, kind) for kind in ("str", "string", "object", "category", pd.ArrowDtype(pa.string()))),
+    *((TEXTS, kind) for kind in (TEXT, "string", "object", "category", pd.ArrowDtype(pa.string()))),
     (TEXTS, pd.ArrowDtype(pa.dictionary(pa.int8(), pa.string()))),
     *((DAYS, kind) for kind in ("object", "date32[pyarrow]")),
     *((MOMENTS, kind) for kind in ("datetime64[ns]", "timestamp[ns][pyarrow]")),
@@ -125,7 +126,8 @@ def test_cells_move_unchanged(case):
     filled = result(b.FillMissingBlock, table=table, value=str(filler))
     same(filled["x"], [filler if cell is None else cell for cell in cells])
     same(result(b.CleanColumnsBlock, table=table)["x"], cells)
-    if not isinstance(filler, pd.Timedelta):  # SQL has no nanoseconds for those, and says so
+    # SQL has no nanoseconds for those, and says so.
+    if not isinstance(filler, pd.Timedelta) and not (IS_DUCKDB_1 and filler in ZONED):
         same(result(b.AddColumnBlock, table=table, name="y", formula="x")["y"], cells)
 
 

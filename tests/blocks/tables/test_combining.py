@@ -74,7 +74,7 @@ def test_stack_gathers_its_wires_and_keeps_types():
         flow.connect(flow.add(b.SelectColumnsBlock, table=table).outputs.table, stack.inputs.tables)
     stacked = flow.run()[stack.outputs.table]
     assert cells(stacked) == {"id": ["007", "12"], "big": [LONG, None], "note": [None, "x"]}
-    assert stacked["note"].dtype == "str"
+    assert stacked["note"].dtype == pd.Series(["x"]).dtype
 
 
 def test_stack_keeps_long_ids_and_truths_beside_an_empty_piece():

@@ -141,7 +141,7 @@ def test_blocks_of_one_function_do_not_take_each_others_place():
     flow, one, other = jb.Flow(), Mean().fit([1]), Mean().fit([5])
     nodes = [
         *(flow.add(functools.partial(operator.mul, factor), b=2) for factor in (2, 3)),
-        *(flow.add(functools.partial(np.dot, np.array([factor])), b=[2]) for factor in (4, 5)),
+        *(flow.add(functools.partial(np.polyval, np.array([factor, 0])), x=2) for factor in (4, 5)),
         *(flow.add(each.__call__) for each in (one, other)),
         *(flow.add(each) for each in (one, other)),
         *(flow.add(each.get, key=0) for each in ({0: 7}, {0: 8})),
@@ -226,7 +226,7 @@ PATHS = [
     "pandas.melt",
     "pandas.DataFrame",
     "pandas.DataFrame.from_dict",
-    "pandas.api.types.is_list_like",
+    "pandas.api.types.infer_dtype",
     "operator.add",
     "os.path.join",
     "builtins.str.upper",

@@ -83,7 +83,7 @@ READS = {
     "eval": ("", "eval('rate()')", "RATE = 2"),
     "pandas' eval": ("", "pd.eval('RATE + 0')", "RATE = 2"),
     "globals": ("", "globals()['rate'.upper()]", "RATE = 2"),
-    "table in SQL": (TABLE, "duckdb.connect().sql('select min(a) from df').fetchall()[0][0]", "df = df + 1"),
+    "table in SQL": (TABLE, "duckdb.connect().execute('select min(a) from df').fetchall()[0][0]", "df = df + 1"),
 }
 
 

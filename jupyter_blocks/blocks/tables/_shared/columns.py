@@ -15,6 +15,7 @@ from pandas.api.types import infer_dtype
 
 from ....core.errors import suggest
 from ..._authoring import BlockExecutionError, tr
+from ..._shared.text_columns import TEXT
 from .exact_numbers import fits_a_float, narrowest
 
 Kind: TypeAlias = Literal["number", "boolean", "date", "duration", "text"]
@@ -121,7 +122,7 @@ def plain(column: pd.Series[Any]) -> pd.Series[Any]:
             return column.astype("boolean")
     if column.dtype == object and infer_dtype(column, skipna=True) != "string":
         column = column.map(_text_of, na_action="ignore")
-    return column.astype("str")
+    return column.astype(TEXT)
 
 
 def _decoded(column: pd.Series[Any]) -> pd.Series[Any]:
@@ -158,14 +159,22 @@ def _moments(column: pd.Series[Any]) -> pd.Series[Any]:
     if None in zones and len(zones) > 1:
         message = tr("Column {name} has times with a time zone and times without.", name=repr(str(column.name)))
         raise BlockExecutionError(message)
-    return pd.to_datetime(column, utc=len(zones) > 1)
+    return to_moments(column, utc=len(zones) > 1)
+
+
+def to_moments(column: pd.Series[Any], *, utc: bool) -> pd.Series[Any]:
+    """Dates, or their ISO texts, in pandas' type for them."""
+    try:
+        return pd.to_datetime(column, format="ISO8601", utc=utc)
+    except pd.errors.OutOfBoundsDatetime:  # pandas 2 tries only nanoseconds, which reach from 1677 to 2262
+        return column.astype(object).astype(pd.DatetimeTZDtype("us", "UTC") if utc else np.dtype("M8[us]"))
 
 
 def local_times(column: pd.Series[Any]) -> pd.Series[Any]:
     """Dates as the table shows them, each by the clock of its own time zone."""
     column = _decoded(column)
     if column.dtype == object:
-        return pd.to_datetime(column.map(_without_zone, na_action="ignore"))
+        return to_moments(column.map(_without_zone, na_action="ignore"), utc=False)
     times: pd.Series[Any] = column.dt.tz_localize(None)
     return times
 
@@ -177,8 +186,8 @@ def _without_zone(cell: Any) -> Any:
 def texts_of(column: pd.Series[Any]) -> pd.Series[Any]:
     column = _decoded(column)
     if column.dtype == object:
-        return column.map(_text_of, na_action="ignore").astype("str")
-    texts = column.astype("str")
+        return column.map(_text_of, na_action="ignore").astype(TEXT)
+    texts = column.astype(TEXT)
     # One empty cell turns whole numbers into floats, and 3750 does not end with ".0".
     return texts.str.removesuffix(".0") if column.dtype.kind == "f" else texts
 

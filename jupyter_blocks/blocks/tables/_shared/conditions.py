@@ -15,6 +15,7 @@ from ....core.language import later, translate
 from ....core.types.values import brief
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.comparisons import COMPARISONS
+from ..._shared.text_columns import TEXT
 from .columns import Kind, cells_at, is_empty, kind_of, local_times, plain, texts_of
 from .typed_values import in_type_of, read_as
 
@@ -193,7 +194,7 @@ def _misfit(column: pd.Series[Any], kind: Kind, value: Any) -> BlockExecutionErr
 
 
 def _in_lower_case(texts: Iterable[str]) -> list[str]:
-    return pd.Series(texts, dtype="str").str.lower().tolist()  # as the cells are: Arrow and Python differ on Σ and İ
+    return pd.Series(texts, dtype=TEXT).str.lower().tolist()  # as the cells are: Arrow and Python differ on Σ and İ
 
 
 def _digits_as_numbers(column: pd.Series[Any]) -> pd.Series[Any]:

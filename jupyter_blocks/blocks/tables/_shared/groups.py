@@ -12,6 +12,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from ..._authoring import tr
+from ..._shared.text_columns import TEXT
 from .columns import cells_at, kind_of, plain
 
 Codes: TypeAlias = np.ndarray[Any, Any]
@@ -37,7 +38,7 @@ def ranks(column: pd.Series[Any], *, match_case: bool = True) -> Codes:
     if getattr(column.dtype, "ordered", False) and isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.codes.to_numpy(dtype="int64")
     cells = _comparable(column)
-    if not match_case and cells.dtype == "str":
+    if not match_case and cells.dtype == TEXT:
         cells = cells.str.lower()
     return cells.factorize(sort=True)[0]
 
@@ -84,7 +85,7 @@ class Key:
 
     @classmethod
     def of(cls, column: pd.Series[Any], match_case: bool, log: Callable[[str], object]) -> Key:
-        if column.dtype == "str":  # the distinct texts are the cells, so their rows need not be looked for
+        if column.dtype == TEXT:  # the distinct texts are the cells, so their rows need not be looked for
             codes, texts = column.factorize(sort=True, use_na_sentinel=False)
             key = cls(codes, pd.Series(texts, name=column.name))
             return key if match_case else key._in_one_case(log)

@@ -11,6 +11,8 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from ..._shared.rows import flat, require_distinct
+from ..._shared.text_columns import TEXT, as_usual
+from .columns import to_moments
 from .limits import check_size
 
 _EXACT_IN_A_FLOAT = 2**53
@@ -18,6 +20,10 @@ _ISO_DATE = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?"
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
+    for position, field in enumerate(table.schema):  # pyarrow 18 cannot hand pandas DuckDB's unsigned categories
+        if pa.types.is_dictionary(field.type) and pa.types.is_unsigned_integer(field.type.index_type):
+            signed = pa.dictionary(pa.int64(), field.type.value_type, field.type.ordered)
+            table = table.set_column(position, field.name, table.column(position).cast(signed))
     frame = flat(table.to_pandas(date_as_object=False))
     for name, column in zip(table.column_names, table.columns, strict=True):
         if not column.null_count or name not in frame.columns:
@@ -62,7 +68,7 @@ def _typed(cells: pd.Series[Any], dates: bool) -> pd.Series[Any]:
     present = cells.dropna()
     match infer_dtype(present):
         case "integer" | "mixed-integer-float" if present.abs().max() >= _EXACT_IN_A_FLOAT:
-            return cells.map(str, na_action="ignore").astype("str")
+            return as_usual(cells.map(str, na_action="ignore").astype(TEXT))
         case "integer" if len(present) == len(cells):
             return cells.astype("int64")
         case "integer" | "floating" | "mixed-integer-float" | "empty":
@@ -70,10 +76,10 @@ def _typed(cells: pd.Series[Any], dates: bool) -> pd.Series[Any]:
         case "boolean":
             return cells.astype("bool" if len(present) == len(cells) else "boolean")
         case "string":
-            texts = cells.astype("str")
+            texts = cells.astype(TEXT)
             if dates and texts.dropna().str.fullmatch(_ISO_DATE).all():
                 is_zoned = texts.dropna().str.contains(r":\d\d.*(?:Z|[-+]\d\d:?\d\d)$").all()
                 with contextlib.suppress(ValueError):
-                    return pd.to_datetime(texts, format="ISO8601", utc=bool(is_zoned))
-            return texts
+                    return to_moments(texts, utc=bool(is_zoned))
+            return as_usual(texts)
     return cells.infer_objects()

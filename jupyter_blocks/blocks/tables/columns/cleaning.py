@@ -22,6 +22,7 @@ from ..._authoring import (
     tr,
 )
 from ..._shared.rows import require_distinct
+from ..._shared.text_columns import TEXT, as_usual
 from .._shared.columns import cells_at, is_empty, kind_of, positions_of, texts_of
 from .._shared.fields import ColumnNames, Record, columns_field
 from .._shared.limits import check_size
@@ -99,9 +100,9 @@ class CleanColumnsBlock(Block):
         for position in sorted(positions, reverse=True):  # new columns move those after them
             column = _tidied(table.iloc[:, position], input_data, log)
             if not input_data.split_at:
-                table.isetitem(position, _finished(column, input_data, log))  # type: ignore[arg-type]
+                table.isetitem(position, as_usual(_finished(column, input_data, log)))  # type: ignore[arg-type]
                 continue
-            parts = [_finished(part, input_data, log) for part in _split(column, input_data, table.shape[1])]
+            parts = [as_usual(_finished(part, input_data, log)) for part in _split(column, input_data, table.shape[1])]
             require_distinct([*(part.name for part in parts), *{str(label) for label in table.columns}])
             table = pd.concat([table.iloc[:, : position + 1], *parts, table.iloc[:, position + 1 :]], axis="columns")
         yield "table", table
@@ -148,7 +149,7 @@ def _split(texts: pd.Series[Any], options: CleanColumnsBlock.Input, width: int) 
     most = len(options.split_into) - 1 if options.split_into else None
     pieces = pc.split_pattern(cells, options.split_at, max_splits=most)
     counts = pc.list_value_length(pieces).fill_null(0).to_numpy()
-    starts, flattened = counts.cumsum() - counts, pd.Series(pc.list_flatten(pieces), dtype="str")
+    starts, flattened = counts.cumsum() - counts, pd.Series(pc.list_flatten(pieces), dtype=TEXT)
     # Flows refer to these names, so they are the same in every language.
     count = len(options.split_into) or int(counts.max(initial=1))
     check_size(len(texts), width + count)

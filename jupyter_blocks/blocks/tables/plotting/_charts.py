@@ -17,6 +17,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ..._authoring import BlockExecutionError, tr
+from ..._shared.text_columns import TEXT
 from .._shared.columns import kind_of, plain, require_numbers
 
 SIZE = (6, 3.6)
@@ -239,7 +240,7 @@ def _categories(column: pd.Series[Any]) -> _Categories:
     """Text keeps the table's order, so that months stay as they were put. All else is sorted."""
     has_order = kind_of(column) != "text" or isinstance(column.dtype, pd.CategoricalDtype)
     positions, values = pd.factorize(column if has_order else plain(column), sort=has_order)
-    labels = [label.removesuffix(".0") if kind_of(column) == "number" else label for label in values.astype("str")]
+    labels = [label.removesuffix(".0") if kind_of(column) == "number" else label for label in values.astype(TEXT)]
     if (positions < 0).any():
         return _Categories(np.where(positions < 0, len(labels), positions), [*labels, tr("(missing)")])
     return _Categories(positions, labels)

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._authoring import BlockExecutionError, tr
+from ..._shared.text_columns import TEXT, TEXT_BY_ARROW_TYPE, as_usual, is_text
 from .._shared.columns import labels_of
 from ._dates import may_be_date, read_dates
 from ._numbers import ID, may_be_number, read_numbers
@@ -75,7 +76,7 @@ def typed_table(
         raise BlockExecutionError(f"{error} {advice}") from None
     for note in dict.fromkeys(note for column in columns for note in column.notes):
         log(note)
-    return pd.DataFrame(typed, table.index, copy=False)
+    return pd.DataFrame({name: as_usual(cells) for name, cells in typed.items()}, table.index, copy=False)
 
 
 def spelled(cell: Any) -> str:
@@ -98,13 +99,13 @@ class _Column:
     def typed(self) -> pd.Series[Any]:
         cells, marks = self.cells, self.options.missing_values
         if marks:
-            cells = cells.mask(cells.astype("str").isin([*marks, *(f"{mark}.0" for mark in marks)]))
-        if cells.dtype == "str":
+            cells = cells.mask(cells.astype(TEXT).isin([*marks, *(f"{mark}.0" for mark in marks)]))
+        if is_text(cells):
             return self._from_text(_arrow(cells), is_untyped="delimited" in self.formats)
         if cells.dtype == object:
             return self._from_objects(cells)
         if self.asked == "text" or (self.asked == "date" and cells.dtype.kind in "iuf"):
-            return self._from_text(_arrow(cells.convert_dtypes().astype("str")), is_untyped=True)
+            return self._from_text(_arrow(cells.convert_dtypes().astype(TEXT)), is_untyped=True)
         return self._of_numbers(cells)
 
     def _from_objects(self, cells: pd.Series[Any]) -> pd.Series[Any]:
@@ -123,11 +124,11 @@ class _Column:
             numbers = cells.astype("float64")
             is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
             return self._of_numbers(numbers.astype("int64") if is_whole else numbers)
-        texts = _arrow(cells.map(spelled, na_action="ignore").astype("str"))
+        texts = _arrow(cells.map(spelled, na_action="ignore").astype(TEXT))
         own = pa.chunked_array([pa.array(cells.where(cells.map(type).isin([float])), pa.float64(), from_pandas=True)])
         is_untyped = "delimited" in self.formats or kinds != {str}
         typed = self._from_text(texts, is_untyped, own if float in kinds else None)
-        if str in kinds and is_untyped and not self.asked and typed.dtype != "str" and "delimited" not in self.formats:
+        if str in kinds and is_untyped and not self.asked and typed.dtype != TEXT and "delimited" not in self.formats:
             message = tr(
                 "In column {name}, text such as {value} is read like the numbers or dates around it. To keep it, add "
                 "the column to 'Text columns' under Advanced.",
@@ -139,7 +140,7 @@ class _Column:
 
     def _from_text(self, cells: Cells, is_untyped: bool, own_numbers: Cells | None = None) -> pd.Series[Any]:
         if self.asked == "text":
-            return pd.Series(cells.to_pandas())
+            return _pandas(cells)
         if cells.null_count == len(cells) and (is_untyped or self.asked):
             return pd.Series(np.nan, self.cells.index)
         trimmed = pc.utf8_trim_whitespace(cells) if "data" in self.formats else cells
@@ -161,7 +162,7 @@ class _Column:
         if self.formats != {"data"} and _may_have_marks(cells):  # JSON and Parquet have a missing value of their own
             is_code = every(matches(sample, "^[A-Z]{2}$"))  # NA is Namibia, or North America
             cells = without(cells, [mark for mark in MISSING if not (is_code and mark == "NA")])
-        return pd.Series(cells.to_pandas())
+        return _pandas(cells)
 
     def _read(self, cells: Cells, kind: str, own_numbers: Cells | None) -> Cells | None:
         """None if the column is text after all."""
@@ -277,6 +278,10 @@ class _Column:
 
 def _arrow(texts: pd.Series[Any]) -> Cells:
     return pa.chunked_array(pa.table({"": texts})[0], pa.large_string())
+
+
+def _pandas(texts: Cells) -> pd.Series[Any]:
+    return pd.Series(texts.to_pandas(types_mapper=TEXT_BY_ARROW_TYPE.get))
 
 
 def _may_have_marks(cells: Cells) -> bool:

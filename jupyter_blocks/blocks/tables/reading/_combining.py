@@ -33,7 +33,7 @@ def read_table(source: Path | Content, options: ReadOptions, context: Context) -
             tr("The table has a column {name} already: choose another 'Source column'.", name=repr(name))
         )
     if name:
-        table[name] = pd.array([part.file_name for part in parts], "str").repeat([len(part.table) for part in parts])
+        table[name] = pd.Series([part.file_name for part in parts]).array.repeat([len(part.table) for part in parts])
     return table
 
 

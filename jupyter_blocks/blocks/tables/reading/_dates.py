@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._authoring import BlockExecutionError, tr
+from ..._shared.text_columns import TEXT
 from ._spellings import AmbiguousColumnError, Cells, Conventions, cast_or_none, first_example, matches, once_each, some
 
 _ZONE = r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
@@ -74,7 +75,11 @@ def _clock_times(cells: Cells, written: Cells, name: str, conventions: Conventio
     order = r"\3-\2-\1\4" if _is_day_first(written, cells, name, conventions) else r"\3-\1-\2\4"
     cells = pc.replace_substring_regex(cells, _YEAR_LAST, order)
     cells = pc.replace_substring_regex(cells, r"(\.\d{6})\d+" if unit == "us" else r"(\.\d{9})\d+", r"\1")
-    texts: pd.Series[Any] = pc.replace_substring_regex(cells, _YEAR_FIRST, r"\1-\2-\3\4").to_pandas()
+    cells = pc.replace_substring_regex(cells, _YEAR_FIRST, r"\1-\2-\3\4")
+    plain = cast_or_none(pc.replace_substring_regex(cells, r"-(\d)\b", r"-0\1"), pa.timestamp(unit))
+    if plain is not None:  # pandas 2 would lose the years before 1677 and after 2262
+        return plain
+    texts = pd.Series(cells, dtype=TEXT)
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce").dt.as_unit(unit)
     # The lenient parser would swap an impossible month with the day, so it gets only what has a possible one.
     worded = moments.isna() & texts.notna() & ~texts.str.match(r"\d{4}-(1[3-9]|[2-9]\d)")

@@ -19,6 +19,7 @@ import pyarrow.csv
 
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.memory import require_memory
+from ..._shared.text_columns import TEXT_BY_ARROW_TYPE
 from ._layout import SAMPLE_ROWS, Header, Row, find_header, finished, usual_width
 from ._options import ReadOptions
 from ._quotes import not_plain_text, whole_rows
@@ -57,7 +58,7 @@ def read_delimited(texts: Iterator[str], options: ReadOptions, log: Callable[[st
     start = _skip(start, texts, header.last_line - lines_above)
     rows = whole_rows(itertools.chain([start], texts), separator, header.last_line + 1, log)
     pieces = list(_parse_all(rows, shape))
-    cells = pa.concat_tables(piece.table for piece in pieces).to_pandas()
+    cells = pa.concat_tables(piece.table for piece in pieces).to_pandas(types_mapper=TEXT_BY_ARROW_TYPE.get)
     table = finished(cells.set_axis(np.concatenate([piece.lines for piece in pieces])), header.names, options)
     line, row = next((piece.uneven for piece in pieces if piece.uneven), (0, None))
     if row and len(table) and line <= table.index[-1]:  # not among the footer's lines

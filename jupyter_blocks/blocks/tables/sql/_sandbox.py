@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import psutil
 import pyarrow as pa
 
 from ..._authoring import BlockExecutionError, tr
@@ -30,8 +31,8 @@ _SETTINGS: dict[str, Any] = {
     "autoload_known_extensions": False,
     "allow_persistent_secrets": False,
     "temp_directory": "",
-    "errors_as_json": True,  # which tells where in the query a fault is
 }
+_WORD = re.compile(r'"[^"]*"|(?:::)?\w+|\S')
 _ROWS_AT_ONCE = 1_000_000
 _EXPLAIN = "EXPLAIN (FORMAT json) "
 # Arrow would get these as their inner bytes, or without their zone or their highest bit.
@@ -52,19 +53,23 @@ class SqlFault(Exception):
         reason = str(details.get("exception_message") or details.get("error_message"))
         reason = " ".join(reason.partition("\n\tCandidate functions")[0].partition("\n\nLINE")[0].split())
         span = None
-        if "location" in details:
-            start, length = json.loads(details["location"])
-            span = span_in(query, start - skipped, length)
+        if "position" in details:
+            length = json.loads(details["location"])[1] if "location" in details else None
+            span = span_in(query, int(details["position"]) - skipped, length)
         kind = details.get("error_subtype") or details.get("exception_type", "")
         return cls(reason, kind, details.get("name", ""), span)
 
 
-def span_in(query: str, start: int, length: int) -> tuple[int, int] | None:
-    """DuckDB counts bytes."""
+def span_in(query: str, start: int, length: int | None) -> tuple[int, int] | None:
+    """DuckDB counts bytes. DuckDB 1 gives no length, so there the span is one word or sign."""
     data = query.encode()
     if not 0 <= start <= len(data):
         return None
-    return len(data[:start].decode(errors="ignore")), len(data[: start + length].decode(errors="ignore"))
+    first = len(data[:start].decode(errors="ignore"))
+    if length is None:
+        word = _WORD.match(query, first)
+        return first, word.end() if word else first
+    return first, len(data[: start + length].decode(errors="ignore"))
 
 
 def quoted(name: str) -> str:
@@ -113,6 +118,7 @@ def open_sandbox(interrupter: Interrupter, log: Log) -> Iterator[Sandbox]:
         interrupter.cancelling_by(connection.interrupt),
     ):
         connection.execute("SET enable_progress_bar = false")  # it would draw itself in whichever cell ran last
+        connection.execute("SET errors_as_json = true")  # which tells where in the query a fault is
         yield Sandbox(connection, log, lambda: afterwards.enter_context(tempfile.TemporaryDirectory()))
 
 
@@ -162,9 +168,15 @@ class Sandbox:
             self._has_decimals |= pa.types.is_decimal(field.type)
             if pa.types.is_timestamp(field.type) and field.type.tz:
                 self._zones[field.name].add(field.type.tz)
+                if field.type.unit == "ns" and _is_duckdb_1():
+                    name = repr(field.name)
+                    self._log(tr("SQL counts in microseconds, so column {name} loses its nanoseconds.", name=name))
 
     def attach(self, path: Path, *, is_writing: bool) -> None:
         """Make a DuckDB file the database that names are looked up in."""
+        # Locks hold between processes, and DuckDB 1 would let a second connection of this one write as well.
+        if _is_duckdb_1() and any(Path(each.path) == path for each in psutil.Process().open_files()):
+            raise SqlFault("file handle conflict")
         self.execute(f"ATTACH {literal(str(path))} AS {ATTACHED} (TYPE duckdb, READ_ONLY {not is_writing})")
         self.execute(f"USE {ATTACHED}")
         self._seal()  # before anything in the file is evaluated, such as a view or a column's default
@@ -214,14 +226,19 @@ class Sandbox:
 
     def run(self, query: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
         self._seal()
-        with faults_in(query):
-            statements = self._connection.extract_statements(query)
+        try:
+            with faults_in(query):
+                statements = self._connection.extract_statements(query)
+        except SqlFault:
+            self.syntax_tree(query)  # in DuckDB 1, only this tells where the fault is
+            raise
         kinds = [each.type.name for each in statements]
-        if kinds not in (["SELECT"], ["MULTI"]):  # a PIVOT is several inside
+        # A PIVOT is several statements inside, which DuckDB 2 calls one MULTI.
+        if kinds[-1:] not in (["SELECT"], ["MULTI"]) or (len(kinds) > 1 and _has_inner_semicolon(query)):
             raise BlockExecutionError(tr("The query must be one SELECT statement."))
-        for name in statements[0].named_parameters - parameters.keys():
+        for name in statements[-1].named_parameters - parameters.keys():
             raise BlockExecutionError(tr("The query uses ${name}: add it to 'Parameters' under Advanced.", name=name))
-        used = {name: parameters[name] for name in statements[0].named_parameters}
+        used = {name: parameters[name] for name in statements[-1].named_parameters}
         try:
             if kinds == ["SELECT"]:
                 with faults_in(query, len(_EXPLAIN)):  # `sql` does not tell where an unknown name stands
@@ -252,7 +269,8 @@ class Sandbox:
         if _SENT_AS_TEXT.intersection(kinds):
             casts = ("::VARCHAR" if kind in _SENT_AS_TEXT else "" for kind in kinds)
             relation = relation.project(", ".join(f"#{number}{cast}" for number, cast in enumerate(casts, 1)))
-        result = gather(relation.to_arrow_reader(_ROWS_AT_ONCE))
+        batches = relation.to_arrow_reader if hasattr(relation, "to_arrow_reader") else relation.fetch_arrow_reader
+        result = gather(batches(_ROWS_AT_ONCE))
         return to_frame(pa.table(list(map(self._restored, names, kinds, result.columns)), names))
 
     def _restored(self, name: str, kind: str, cells: Any) -> Any:
@@ -262,6 +280,19 @@ class Sandbox:
             zones = self._zones.get(name) or set().union(*self._zones.values())
             return cells.cast(pa.timestamp(cells.type.unit, next(iter(zones)) if len(zones) == 1 else "UTC"))
         return cells
+
+
+def _has_inner_semicolon(query: str) -> bool:
+    import duckdb
+
+    data = query.encode()
+    return b";" in bytes(data[start] for start, _ in duckdb.tokenize(query)).strip(b";")
+
+
+def _is_duckdb_1() -> bool:
+    import duckdb
+
+    return duckdb.__version__.startswith("1.")
 
 
 def _zone_for_sql(zone: str) -> str:

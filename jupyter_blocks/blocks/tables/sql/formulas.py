@@ -129,10 +129,13 @@ def _parse(sandbox: Sandbox, formula: str) -> list[dict[str, Any]]:
     statements = sandbox.syntax_tree(_BEFORE + formula)["statements"]
     not_one = FormulaError(tr("A formula is one expression, such as price * count. For more, use 'Query tables'."))
     try:
-        duckdb.SQLExpression(formula)  # which refuses a list, a clause and a second statement
+        duckdb.SQLExpression(formula)  # which refuses a list and a second statement
     except duckdb.Error:
         raise not_one from None
-    [expression] = statements[0]["node"]["select_list"]
+    select = statements[0]["node"]
+    if select["type"] != "SELECT_NODE" or select["from_table"]["type"] != "EMPTY" or select["modifiers"]:
+        raise not_one
+    [expression] = select["select_list"]
     if expression["alias"]:
         start = formula.rfind(expression["alias"])
         message = tr(
@@ -143,7 +146,7 @@ def _parse(sandbox: Sandbox, formula: str) -> list[dict[str, Any]]:
     parts = list(_parts_of(expression))
     for part in parts:
         if part.get("class") in ("STAR", "PARAMETER", "POSITIONAL_REFERENCE"):
-            span = span_in(formula, part["query_location"] - len(_BEFORE), part["query_location_length"])
+            span = span_in(formula, part["query_location"] - len(_BEFORE), part.get("query_location_length"))
             raise FormulaError(tr("A formula must call each column by its name."), span)
     return parts
 
@@ -163,7 +166,8 @@ def _columns_used(parts: list[dict[str, Any]], names: list[str]) -> list[str]:
     """Only these go to DuckDB, so the others cost nothing, and `a` can mean a where there is also an A."""
     words = {word for part in parts if part.get("class") == "COLUMN_REF" for word in part["column_names"]}
     # In `town.upper()`, the parser takes the column for a schema.
-    words |= {word for part in parts if part.get("class") == "FUNCTION" for word in part["qualified_name"]["path"][:-1]}
+    calls = [part for part in parts if part.get("class") == "FUNCTION"]
+    words |= {word for call in calls for word in (call["catalog"], call["schema"]) if word}
     used: dict[bytes, list[str]] = {}
     for word in sorted(words):
         meant = [word] if word in names else [name for name in names if folded(name) == folded(word)]
@@ -180,6 +184,8 @@ def _explained(fault: SqlFault, formula: str, names: list[str]) -> FormulaError:
         span = fault.span[0] - len(_BEFORE), min(fault.span[1] - len(_BEFORE), len(formula))
     if fault.reason.startswith("unterminated") and span:
         span = span[0], len(formula)
+    if fault.reason == "syntax error at end of input":
+        span = len(formula.rstrip()) - 1, len(formula.rstrip())
     return FormulaError(_reason_for(fault, formula[slice(*span)] if span else "", names), span)
 
 

@@ -19,6 +19,7 @@ from ..._authoring import (
 )
 from ..._shared.memory import require_memory
 from ..._shared.rows import flat
+from ..._shared.text_columns import TEXT, as_usual
 from .._shared.columns import cells_at, is_empty, labels_of
 from .._shared.common_type import concatenated
 from .._shared.fields import ColumnNames, columns_field
@@ -67,7 +68,7 @@ class UnpivotTableBlock(Block):
         cells = np.flatnonzero(~is_empty(values)) if input_data.drop_missing else np.arange(len(values))
         sources, rows = np.divmod(cells, max(len(table), 1))
         columns = {name: cells_at(table[name], rows) for name in kept}
-        columns[input_data.names_to] = cells_at(pd.Series(turned, dtype="str"), sources)
+        columns[input_data.names_to] = cells_at(as_usual(pd.Series(turned, dtype=TEXT)), sources)
         columns[input_data.values_to] = cells_at(values, cells)
         yield "table", pd.DataFrame(columns, copy=False)
 

@@ -18,6 +18,7 @@ from ....core.firing.context import Context
 from ....core.formulas import CSV_LINE_END, escape_formula, escape_formulas
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.plain import to_json
+from ..._shared.text_columns import TEXT
 from .._shared.arrow_cells import NO_ARROW_TYPE, exact_for_arrow
 from .._shared.columns import kind_of
 from ._cells import broken_text, cell_text, is_nested, python_cells
@@ -140,7 +141,7 @@ def _for_csv(column: pd.Series[Any], context: Context) -> pd.Series[Any]:
             cell_text(cell) if is_nested(cell) or isinstance(cell, bytes) else cell for cell in python_cells(column)
         ]
         column = pd.Series(cells, dtype=object, name=column.name)
-    texts = column.astype("str")
+    texts = column.astype(TEXT)
     escaped = escape_formulas(texts)
     if escaped is texts:
         return texts

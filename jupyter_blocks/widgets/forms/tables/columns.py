@@ -22,8 +22,9 @@ _KINDS = {
 def columns_in(table: Any) -> Iterator[tuple[str, str]]:
     """Each column's name, and what it holds if its type tells."""
     if is_table(table):
-        for label, dtype in zip(table.columns, table.dtypes, strict=True):
-            is_text = dtype.name.startswith("str")
+        for label, first in table.head(100).items():
+            dtype = first.dtype  # pandas 2 keeps text as objects
+            is_text = dtype.name.startswith("str") or (dtype == "object" and set(map(type, first.dropna())) == {str})
             yield str(label), tr("text") if is_text else translate(_KINDS.get(dtype.kind, ""))
     elif table is not None:
         yield from ((str(name), "") for name in getattr(table, "column_names", table.columns))

@@ -15,7 +15,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks.blocks import ReadDatabaseBlock, WriteDatabaseBlock
 from jupyter_blocks.blocks.tables.sql.databases.blocks import database_tables
-from tests.blocks.helpers import cells, failure, result
+from tests.blocks.helpers import IS_DUCKDB_1, cells, failure, result
 
 ORDERS = pd.DataFrame({"id": [1, 2, 3], "town": ["Oslo", "x'; DROP TABLE orders; --", None]})
 ROWS = [(1, "Oslo"), (2, "x'; DROP TABLE orders; --"), (3, None)]
@@ -32,15 +32,16 @@ def read(shop, *, by=result, **options):
 def test_a_table_comes_back_as_it_was_written(shop, penguins):
     odd = 'a "b"; 100% (:c) ?企鹅'
     table = penguins.head(4).assign(
-        day=pd.to_datetime(["2026-01-31 14:30:00.000001", None, "1600-01-01", "2026-01-31"], format="ISO8601"),
-        at=pd.to_datetime(["2026-03-01 00:30+09:00"] * 4).tz_convert("UTC"),
+        day=np.array(["2026-01-31 14:30:00.000001", "NaT", "1600-01-01", "2026-01-31"], "M8[us]"),
+        at=pd.to_datetime(["2026-03-01 00:30+09:00"] * 4).tz_convert("UTC").as_unit("us"),
         seen=pd.array([True, False, None, True]),
         big=pd.array([2**63 - 1, None, -(2**63), 0]),
         code=["007", "2026-01-31", "", None],
         **{odd: [1 / 3, np.inf, None, 1e-300]},
     )
     write(shop, table, odd)
-    pd.testing.assert_frame_equal(read(shop, name=odd), table, check_exact=True)
+    back = read(shop, name=odd).assign(at=lambda each: each["at"].dt.as_unit("us"))  # pandas 2 parses to nanoseconds
+    pd.testing.assert_frame_equal(back, table, check_exact=True)
     write(shop, table.head(0), "Empty")
     assert cells(read(shop, name="Empty")) == cells(table.head(0))
     assert database_tables(**shop.pins) == [odd, "Empty"]
@@ -116,7 +117,8 @@ def test_what_is_missing_is_named(shop):
     assert "Choose a table" in read(shop, by=failure) and "orders" in read(shop, by=failure)
     assert "clear one" in read(shop, by=failure, name="orders", query="SELECT 1")
     assert "twon" in read(shop, by=failure, query="SELECT twon FROM orders")
-    assert "'id'" in read(shop, by=failure, query="SELECT id, id FROM orders")
+    if not (IS_DUCKDB_1 and shop.kind == "duckdb"):  # which calls the second id_1
+        assert "'id'" in read(shop, by=failure, query="SELECT id, id FROM orders")
 
 
 def test_stop_reaches_a_query(shop):

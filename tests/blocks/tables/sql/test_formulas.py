@@ -10,7 +10,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks.blocks import AddColumnBlock
 from jupyter_blocks.blocks.tables.sql.formulas import FormulaError, evaluate_formula
-from tests.blocks.helpers import result
+from tests.blocks.helpers import IS_DUCKDB_1, result
 
 SALES = pd.DataFrame({"unit price": [4, 10, 5], "cost": [1, 5, None], "town": ["Zürich", "Bern", "Zürich"]})
 ENDLESS = "cost + (select sum(hash(range)) from range(1000000000000000))"
@@ -93,6 +93,8 @@ def test_a_fault_is_named_and_placed(formula, culprit, cause):
     with pytest.raises(FormulaError) as raised:
         evaluate_formula(SALES, formula)
     assert cause in str(raised.value)
+    if IS_DUCKDB_1 and culprit and culprit.endswith(")"):  # it tells only where a call starts, and not for a file
+        culprit = None if "read_text" in culprit else culprit.partition("(")[0] or culprit
     assert (raised.value.span and formula[slice(*raised.value.span)]) == culprit
 
 

@@ -30,7 +30,7 @@ def files():
 def test_what_is_written_reads_back(suffix, penguins):
     table = penguins.head(20).assign(
         id=["007", "12345678901234567890"] * 10,
-        day=pd.to_datetime(["2026-01-31 14:30", None] * 10),
+        day=pd.to_datetime(["2026-01-31 14:30", None] * 10).as_unit("us"),
         note=['say "企鹅",\nplease', None] * 10,
         seen=[True, False] * 10,
         share=[1 / 3, -0.125] * 10,

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ...._authoring import BlockExecutionError, tr
 from ...._shared.rows import require_distinct
+from ...._shared.text_columns import TEXT
 from ..._shared.arrow_cells import NO_ARROW_TYPE, arrow_cells
 from ..._shared.records import from_arrow
 from .._arrow import as_plain_numbers, require_room
@@ -79,7 +80,7 @@ def _typed(cells: list[Any]) -> pd.Series[Any]:
     except NO_ARROW_TYPE:
         return column
     if isinstance(typed.type, pa.BaseExtensionType):  # UUIDs, which pandas would show as bytes
-        return column.map(str, na_action="ignore").astype("str")
+        return column.map(str, na_action="ignore").astype(TEXT)
     if pa.types.is_decimal(typed.type) and not typed.type.scale:  # such as a sum of integers
         typed = as_plain_numbers(typed)
     if pa.types.is_timestamp(typed.type) and typed.type.tz:

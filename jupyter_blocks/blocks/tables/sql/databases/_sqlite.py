@@ -17,6 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...._authoring import tr
+from ...._shared.text_columns import is_text
+from ..._shared.columns import to_moments
 from .._arrow import Log, as_plain_numbers, as_texts
 from .._sandbox import quoted
 from .._stopping import Interrupter
@@ -164,10 +166,10 @@ def _as_declared(column: pd.Series[Any], declared: set[str]) -> pd.Series[Any]:
     present = column.dropna()
     if declared and declared <= {"BOOLEAN", "BOOL"} and present.isin([0, 1]).all():
         return column.astype("boolean" if column.hasnans else "bool")
-    if not declared or not declared <= {"DATE", "DATETIME", "TIMESTAMP"} or column.dtype != "str":
+    if not declared or not declared <= {"DATE", "DATETIME", "TIMESTAMP"} or not is_text(column):
         return column
     is_zoned = bool(present.str.fullmatch(rf"{_MOMENT}(?:Z|[-+]\d\d:\d\d)").all())
     if is_zoned or present.str.fullmatch(_MOMENT).all():
         with contextlib.suppress(ValueError):
-            return pd.to_datetime(column, format="ISO8601", utc=is_zoned)
+            return to_moments(column, utc=is_zoned)
     return column
