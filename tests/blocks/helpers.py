@@ -1,8 +1,10 @@
 """Short ways to run a block."""
 
 import asyncio
+import itertools
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -18,11 +20,19 @@ def outputs(block, /, **inputs):
     async def gather():
         return [entry async for entry in jb.registry.get(block.__name__).execute(inputs)]
 
-    # Built-in blocks are given no copies, and pandas 2 would let one write through to its input.
     tables = {pin: value.copy() for pin, value in inputs.items() if IS_PANDAS_2 and isinstance(value, pd.DataFrame)}
     entries = asyncio.run(gather())
-    assert [pin for pin, before in tables.items() if repr(before) != repr(inputs[pin])] == []
+    for pin, before in tables.items():  # built-in blocks are given no copies, and pandas 2 does not copy on write
+        assert repr(inputs[pin]) == repr(before)
+        given = arrays_of(inputs[pin])
+        made = [each for _, value in entries if value is not inputs[pin] for each in arrays_of(value)]
+        assert not any(np.shares_memory(one, other) for one in given for other in made), "an edit would reach the input"
     return entries
+
+
+def arrays_of(value):
+    columns = itertools.islice(value.items(), 10) if isinstance(value, pd.DataFrame) else ()
+    return [column.to_numpy() for _, column in columns if isinstance(column.dtype, np.dtype)]
 
 
 def result(block, /, **inputs):

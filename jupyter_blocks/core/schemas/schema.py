@@ -12,7 +12,7 @@ from ..credential_reference import CredentialsMetaInput
 from ..errors import BlockDefinitionError, suggest
 from ..secrets.redaction import redact
 from ..types.annotations import class_of, members
-from ..types.isolation import isolate
+from ..types.isolation import isolate, shared_array
 from .complaints import Complaint, complaints_of, joined
 from .drafts import draft_complaints
 from .fields import UNSET, FieldSpec, SchemaField, read_specs, specs_of, title_of
@@ -117,7 +117,7 @@ def explain(record: type, values: Mapping[str, Any], error: Exception) -> list[C
 
 def copy_to_check(value: Any) -> Any:
     """A validator may edit the dict that it is given. Arrays are shared: a form checks at every key."""
-    return isolate(value, copy_array=lambda array: array)
+    return isolate(value, copy_array=shared_array)
 
 
 def check_values(schema: type[BaseModel], values: Mapping[str, Any], wired: Collection[str] = ()) -> list[Complaint]:

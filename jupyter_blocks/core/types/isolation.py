@@ -25,6 +25,11 @@ def own_array(array: Any) -> Any:
     return array.copy(order="K")
 
 
+def shared_array(array: Any) -> Any:
+    """For `isolate`, where only lists, dicts and sets need to be copies. It shares the cells of tables too."""
+    return array
+
+
 def own_table(table: Any) -> Any:
     """A copy whose cells can be set. It takes no memory until then where pandas copies on write, as pandas 3 does."""
     import pandas
@@ -113,7 +118,7 @@ def _object_columns(table: Any) -> dict[int, Any]:
 def _isolate_table(table: Any, copies: dict[int, Any], copy_array: Callable[[Any], Any]) -> Any:
     from pandas import Series
 
-    own = own_table(table)
+    own = table.copy(deep=False) if copy_array is shared_array and table.ndim == 2 else own_table(table)
     for index, shared in _object_columns(table).items():
         cells = shared.copy()
         _isolate_cells(cells, copies, copy_array)

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ....core.types.isolation import own_table
 from ....core.types.values import brief
 from ..._authoring import (
     Block,
@@ -91,7 +92,7 @@ class CleanColumnsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, log = input_data.table.copy(deep=False), kwargs["context"].log
+        table, log = own_table(input_data.table), kwargs["context"].log
         positions = set(positions_of(table.columns, input_data.columns)) or {
             position for position, (_, column) in enumerate(table.items()) if _holds_text(column)
         }

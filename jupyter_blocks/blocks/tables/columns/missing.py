@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ....core.types.isolation import own_table
 from ....core.types.plain import cells_of
 from ....core.types.values import brief
 from ..._authoring import (
@@ -94,7 +95,7 @@ class FillMissingBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, method = input_data.table.copy(deep=False), input_data.method
+        table, method = own_table(input_data.table), input_data.method
         if method == "value" and input_data.value is None:
             raise BlockExecutionError(tr("Enter a value to fill the cells with, or choose another method."))
         for position in positions_of(table.columns, input_data.columns) or range(table.shape[1]):

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ....core.types.isolation import own_table
 from ..._authoring import (
     Block,
     BlockCategory,
@@ -57,7 +58,7 @@ class RunningValueBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, kind, descending = input_data.table.copy(deep=False), input_data.kind, input_data.descending
+        table, kind, descending = own_table(input_data.table), input_data.kind, input_data.descending
         column = column_of(table, input_data.column)
         name = input_data.name.strip() or f"{column.name} {kind}"  # flows refer to it, so not translated
         require_distinct([name, *{str(label) for label in table.columns}])

@@ -83,8 +83,8 @@ def _clock_times(cells: Cells, written: Cells, name: str, conventions: Conventio
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce").dt.as_unit(unit)
     # The lenient parser would swap an impossible month with the day, so it gets only what has a possible one.
     worded = moments.isna() & texts.notna() & ~texts.str.match(r"\d{4}-(1[3-9]|[2-9]\d)")
-    moments[worded] = pd.to_datetime(texts[worded], format="mixed", errors="coerce").dt.as_unit(unit)
-    return pa.chunked_array([pa.array(moments)])
+    lenient = pd.to_datetime(texts.where(worded), format="mixed", errors="coerce").dt.as_unit(unit)
+    return pa.chunked_array([pa.array(moments.mask(worded, lenient))])
 
 
 def _with_century(cells: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ....core.errors import suggest
+from ....core.types.isolation import own_table
 from ..._authoring import (
     Block,
     BlockCategory,
@@ -73,7 +74,7 @@ class AddColumnBlock(Block):
         label = next((label for label in table.columns if str(label) == name), name)
         if label in table.columns:
             log(tr("The column {name} was replaced.", name=repr(name)))
-        changed = table.copy(deep=False)
+        changed = own_table(table)
         changed[label] = column
         yield "table", changed
 
