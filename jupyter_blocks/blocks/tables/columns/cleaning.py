@@ -101,7 +101,7 @@ class CleanColumnsBlock(Block):
         for position in sorted(positions, reverse=True):  # new columns move those after them
             column = _tidied(table.iloc[:, position], input_data, log)
             if not input_data.split_at:
-                table.isetitem(position, as_usual(_finished(column, input_data, log)))  # type: ignore[arg-type]
+                table.isetitem(position, as_usual(_finished(column, input_data, log)))
                 continue
             parts = [as_usual(_finished(part, input_data, log)) for part in _split(column, input_data, table.shape[1])]
             require_distinct([*(part.name for part in parts), *{str(label) for label in table.columns}])

@@ -103,7 +103,7 @@ class FillMissingBlock(Block):
             is_passed_over = method in ("mean", "median") and not input_data.columns and kind_of(column) != "number"
             if is_empty(column).any() and not is_passed_over:
                 filled = _filled(column, method, input_data.value, kwargs["context"].log)
-                table.isetitem(position, filled.set_axis(table.index))  # type: ignore[arg-type]
+                table.isetitem(position, filled.set_axis(table.index))
         yield "table", table
 
 
