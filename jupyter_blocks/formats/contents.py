@@ -58,8 +58,10 @@ class Contents:
 
     def _visit(self, graph: Graph, only: Collection[str] | None = None) -> None:
         self._seen.add(graph)
-        for node in list(graph.nodes.values()):
-            if is_hidden(node) or (only is not None and node.id not in only):
+        nodes = graph.some_nodes(only)
+        # One node stands for all that have its block, unless they may have tools.
+        for node in {node if node.block.may_call_tools else node.block: node for node in nodes}.values():
+            if is_hidden(node):
                 continue
             for block in blocks_of(node):
                 inner = inner_graph(block)

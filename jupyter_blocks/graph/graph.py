@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -104,6 +104,11 @@ class Graph:
             return self.nodes[node_id]
         except KeyError:
             raise NotFoundError(f"The flow has no node {node_id!r}. {suggest(node_id, self.nodes)}") from None
+
+    def some_nodes(self, only: Collection[str] | None = None) -> list[NodeData]:
+        """All of them, or those with these ids. They are listed in one step, so it needs no lock."""
+        nodes = list(self.nodes.values())
+        return nodes if only is None else [node for node in nodes if node.id in only]
 
     def inbound(self, node_id: str) -> list[Link]:
         links = [*self._inbound[node_id].values()] if node_id in self._inbound else []

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextvars import ContextVar
 
+from ...core.block.base import Block
 from ...core.block.kinds import BlockType
 from ...core.schemas.secret_values import secrets_in
-from ...core.secrets.redaction import redact
+from ...core.secrets.redaction import known_spellings, redact
 from ...graph.data import NodeData
 from ...graph.graph import Graph
 
@@ -20,10 +21,17 @@ SECRET_NAME = re.compile(r"(^|_)(api_?key|access_key|private_key|token|secret|se
 _secrets: ContextVar[frozenset[str]] = ContextVar("secrets of the flow being written", default=frozenset())
 
 
+def _has_secret_switch(block: Block) -> bool:
+    return block.block_type in (BlockType.INPUT, BlockType.OUTPUT) or block.disabled
+
+
+def _takes_secrets(block: Block) -> bool:
+    return _has_secret_switch(block) or any(spec.holds_secret for spec in block.input_pins.values())
+
+
 def is_all_secret(node: NodeData, name: str) -> bool:
     block = node.block
-    has_switch = block.block_type in (BlockType.INPUT, BlockType.OUTPUT) or block.disabled
-    if name == "value" and has_switch and node.values.get("secret"):
+    if name == "value" and _has_secret_switch(block) and node.values.get("secret"):
         return True
     spec = block.input_pins.get(name)
     return spec is not None and (spec.secret or spec.has_secret_items)
@@ -40,16 +48,22 @@ def secret_texts(node: NodeData) -> set[str]:
 
 
 def masking(graphs: Iterable[Graph]) -> contextlib.AbstractContextManager[None]:
-    return masking_nodes(node for graph in graphs for node in list(graph.nodes.values()))
+    return masking_nodes([node for graph in graphs for node in graph.some_nodes()])
 
 
 @contextlib.contextmanager
-def masking_nodes(nodes: Iterable[NodeData]) -> Iterator[None]:
-    token = _secrets.set(frozenset(text for node in nodes for text in secret_texts(node)))
+def masking_nodes(nodes: Collection[NodeData]) -> Iterator[None]:
+    blocks = set(filter(_takes_secrets, {node.block for node in nodes}))
+    token = _secrets.set(frozenset(text for node in nodes if node.block in blocks for text in secret_texts(node)))
     try:
         yield
     finally:
         _secrets.reset(token)
+
+
+def masked_spellings() -> set[str]:
+    """What `masked` looks for."""
+    return known_spellings(_secrets.get())
 
 
 def masked(text: str) -> str:

@@ -49,35 +49,58 @@ def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
+class Lines(list[str]):
+    """A flow's nodes, links or positions, each laid out already by the function of its name."""
+
+
 def laid_out(document: dict[str, Any]) -> str:
     """Each node's value, each link and each position gets a line of its own."""
     return _flow(document, "") + "\n"
 
 
+def _item_indent(is_sub_flow: bool) -> str:
+    return " " * (8 if is_sub_flow else 4)
+
+
+def node_lines(node_id: str, entry: dict[str, Any], is_sub_flow: bool) -> str:
+    indent = _item_indent(is_sub_flow)
+    return f"{indent}{_compact(node_id)}: {_multiline(entry, indent, _node_part)}"
+
+
+def link_line(entry: dict[str, Any], is_sub_flow: bool) -> str:
+    return _item_indent(is_sub_flow) + _compact(entry)
+
+
+def position_line(node_id: str, position: list[float], is_sub_flow: bool) -> str:
+    return f"{_item_indent(is_sub_flow)}{_compact(node_id)}: {_compact(position)}"
+
+
+def _enclosed(lines: list[str], brackets: str, indent: str) -> str:
+    body = ",\n".join(lines)
+    return f"{brackets[0]}\n{body}\n{indent}{brackets[1]}" if lines else brackets
+
+
 def _multiline(value: dict[str, Any] | list[Any], indent: str, write: Any) -> str:
-    if not value:
-        return _compact(value)
     inner = indent + "  "
     if isinstance(value, dict):
         lines = [f"{inner}{_compact(key)}: {write(key, item, inner)}" for key, item in value.items()]
-    else:
-        lines = [inner + write(None, item, inner) for item in value]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    return f"{opening}\n" + ",\n".join(lines) + f"\n{indent}{closing}"
+        return _enclosed(lines, "{}", indent)
+    return _enclosed([inner + write(None, item, inner) for item in value], "[]", indent)
 
 
 def _flow(flow: dict[str, Any], indent: str) -> str:
+    return _multiline(flow, indent, _flow_part)
+
+
+def _flow_part(key: str, value: Any, indent: str) -> str:
+    if isinstance(value, Lines):
+        return _enclosed(value, "[]" if key == "links" else "{}", indent)
     parts = {
-        "nodes": lambda _, node, inner: _multiline(node, inner, _node_part),
         "flows": lambda _, each, inner: _flow(each, inner),
-        "links": lambda _, link, inner: _compact(link),
-        "positions": _value,
         "blocks": _value,
         "code": lambda _, lines, inner: _multiline(lines, inner, _value),
     }
-    return _multiline(
-        flow, indent, lambda key, v, inner: _multiline(v, inner, parts[key]) if key in parts else _compact(v)
-    )
+    return _multiline(value, indent, parts[key]) if key in parts else _compact(value)
 
 
 def _node_part(key: str, value: Any, indent: str) -> str:

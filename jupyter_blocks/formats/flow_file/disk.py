@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
+
+import xxhash
 
 from ...core.errors import FlowFileError
 from ..encoding.document import LARGEST_FILE
@@ -26,7 +27,7 @@ def read(path: Path) -> bytes:
 
 
 def _digest(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
+    return xxhash.xxh3_128_digest(content)
 
 
 class Fingerprint(NamedTuple):

@@ -27,6 +27,7 @@ from ..encoding.text import laid_out, parse
 from . import disk
 from .disk import Fingerprint, resolved
 from .limits import refuse_unless_readable
+from .memory import GraphMemory
 from .reading import Reader
 from .sources import understand
 from .writing import Writer
@@ -87,6 +88,7 @@ class FlowFile:
         self.old_paths: set[Path] = set()
         """What the file was called before it was renamed."""
         self._told: set[Omission] = set()
+        self._memory: dict[Graph, GraphMemory] = {}
         self._is_loading = False
         self._lock = threading.RLock()
         self._watcher: NestedWatcher | None = None
@@ -234,8 +236,8 @@ class FlowFile:
 
     def _write(self, path: Path, *, is_guarded: bool, is_asked: bool) -> tuple[Fingerprint, list[Omission]]:
         with _explained(tr("{path} cannot be saved.", path=path)):
-            writer = Writer(path.parent)
-            document = writer.document(self._graph)
+            writer = Writer(path.parent, None if is_asked else self._memory)
+            document, self._memory = writer.document(self._graph), writer.memory
             if writer.refusals and is_asked:
                 raise FlowFileError(" ".join(writer.refusals))
             omissions = [*writer.omissions, *(Omission(each, CODE) for each in writer.refusals)]
@@ -243,7 +245,7 @@ class FlowFile:
             content = laid_out(document).encode(errors="backslashreplace")
             if not is_asked and self._fingerprint and self._fingerprint.matches(content):
                 return self._fingerprint, omissions  # no news for the file, so no conflict with it either
-            refuse_unless_readable(document, content)
+            refuse_unless_readable(document, content, writer.flows_used)
             if is_asked:
                 path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(path, lambda file: file.write(content), patience=PATIENCE):

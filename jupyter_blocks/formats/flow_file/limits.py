@@ -38,10 +38,9 @@ def check_nesting(flows: Mapping[str | None, list[str]]) -> None:
     measure(None, ())
 
 
-def refuse_unless_readable(document: dict[str, Any], content: bytes) -> None:
+def refuse_unless_readable(document: dict[str, Any], content: bytes, uses: Mapping[str | None, list[str]]) -> None:
     """A file past the limits could not be opened again, and must not replace one that can."""
-    flows = {None: document, **document.get("flows", {})}
+    flows = [document, *document.get("flows", {}).values()]
     refuse_too_large(len(content))
-    refuse_too_many(*(sum(len(flow[part]) for flow in flows.values()) for part in ("nodes", "links")))
-    uses = {key: [(n.get("flow"), n.get("values", {})) for n in flow["nodes"].values()] for key, flow in flows.items()}
-    check_nesting({key: flows_used(nodes) for key, nodes in uses.items()})
+    refuse_too_many(*(sum(len(flow[part]) for flow in flows) for part in ("nodes", "links")))
+    check_nesting(uses)
