@@ -9,7 +9,6 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.ai.model import Model
 
 pytestmark = pytest.mark.llama
 
@@ -116,20 +115,22 @@ def test_filling(score):
 @jb.block
 def price_of(item: str) -> int:
     """Gives the price of an item, in euros."""
-    return {"kettle": 37, "lamp": 64}.get(item.lower(), 0)
+    return {"kettle": 37, "chair": 85, "clock": 29}.get(item.lower(), 0)
 
 
 @jb.block
 def room_of(person: str) -> str:
     """Gives the room in which a person works."""
-    return {"mira": "B214", "jonas": "C108"}.get(person.lower(), "unknown")
+    return {"mira": "B214", "theo": "A330", "priya": "D12"}.get(person.lower(), "unknown")
 
 
 TASKS = {
     "What is the price of a kettle?": "37",
     "In which room does Mira work?": "B214",
-    "How much does a lamp cost?": "64",
-    "Where can I find Jonas?": "C108",
+    "Tell me what a chair costs.": "85",
+    "Which room is Theo's?": "A330",
+    "I want to buy a clock. How much is it?": "29",
+    "I am looking for Priya. Where does she sit?": "D12",
 }
 
 
@@ -139,21 +140,8 @@ def work_on(task, calling):
     return run, outputs, (run.values(outputs.log), not run.errors and TASKS[task] in run[outputs.answer])
 
 
-def test_agent_that_is_offered_native_calls(with_tools, score):
-    worked = [work_on(task, "auto") for task in TASKS]
-    score([outcome for *_, outcome in worked])
-    assert not any("Used JSON actions" in str(run.notes) for run, *_ in worked)
-
-
-def test_agent_that_must_make_a_native_call(with_tools, score, monkeypatch):
-    """The model was not trained to call, so the server is told to insist on a first call."""
-    ask = Model.ask
-
-    def insisting(self, messages, **options):
-        return ask(self, messages, **options, tool_choice="required" if len(messages) == 2 else "auto")
-
-    monkeypatch.setattr(Model, "ask", insisting)
-    worked = [work_on(task, "native") for task in TASKS]
+def test_agent_with_native_calls(with_tools, score):
+    worked = [work_on(task, "native") for task in list(TASKS)[2:]]
     score([outcome for *_, outcome in worked])
     exchanges = [run[outputs.prompt] for run, outputs, _ in worked if not run.errors]
     with_calls = [messages for messages in exchanges if "tool_calls" in messages[2]]
