@@ -12,6 +12,7 @@ from ...ai.stream import Message, Reply
 from ...core.credential_reference import CredentialsMetaInput
 from ...core.errors import BlockInputError, suggest
 from ...core.firing.host import Host
+from ...core.language import later
 from ...core.schemas.fields import CredentialsField
 from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
 from ..text._sandbox import render_with_gaps
@@ -39,6 +40,27 @@ class MaxTokensInput(BlockSchemaInput):
 
 class PromptOutput(BlockSchemaOutput):
     prompt: list[Any] = SchemaField(description="The messages that were exchanged")
+
+
+def retries_field(description: str) -> Any:
+    return SchemaField(default=ATTEMPTS - 1, ge=0, le=MOST_ATTEMPTS - 1, description=description)
+
+
+def older_retries_field() -> Any:
+    description = later("The older way to set the retries, which counts the first attempt too")
+    return SchemaField(default=ATTEMPTS, ge=0, le=MOST_ATTEMPTS, title="Attempts", hidden=True, description=description)
+
+
+def attempts_of(values: Any, older_pin: str, keywords: Mapping[str, Any]) -> int:
+    """One more than `retries`, unless only the older pin was given. The form hides that one, so the log names it."""
+    given = values.model_fields_set
+    if "retries" in given or older_pin not in given:
+        return int(values.retries) + 1
+    attempts = max(int(getattr(values, older_pin)), 1)
+    if attempts != ATTEMPTS:
+        note = tr("The input {pin} allows {count} attempts; 'Retries' replaces it.", pin=older_pin, count=attempts)
+        keywords["context"].log(note)
+    return attempts
 
 
 class _ExampleModel(Model):

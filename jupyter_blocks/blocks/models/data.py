@@ -8,23 +8,25 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...ai.describing import describe
-from ...ai.model import ATTEMPTS, TooLongError
+from ...ai.model import TooLongError
 from ...ai.replies import ReplyError
 from ...core.errors import BlockInputError
 from ...core.types.values import brief
 from .._authoring import BlockExecutionError, BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, tr
 from ._asking import (
-    MOST_ATTEMPTS,
     LegacyHostInput,
     MaxTokensInput,
     ModelBase,
     ModelInput,
     PromptOutput,
     as_sent,
+    attempts_of,
     history_of,
     message,
+    older_retries_field,
     rendered,
     require_messages,
+    retries_field,
 )
 from ._field_types import as_described
 from .text import _PromptInput
@@ -33,16 +35,6 @@ LONGEST_JUDGED = 200_000  # characters
 _VERDICT = re.compile(r"\W*+(?:(?:answer|result|verdict)\W++)?(true|yes|false|no)\b(?!\s+[^\W\d]|/)", re.IGNORECASE)
 _TRUTH = re.compile(r"\b(true|false)\b", re.IGNORECASE)
 _LAST_LINE = re.compile(r"\W*+(?:(?:final )?(?:answer|result|verdict)\W++)?(true|false)\W*+", re.IGNORECASE)
-
-
-def _attempts_field() -> Any:
-    return SchemaField(
-        default=ATTEMPTS,
-        ge=0,
-        le=MOST_ATTEMPTS,
-        title="Attempts",
-        description="How often to ask in all, if a reply does not fit",
-    )
 
 
 class _JsonModeInput(BlockSchemaInput):
@@ -58,7 +50,8 @@ class _StructuredInput(_PromptInput):
     compress_prompt_to_fit: bool = SchemaField(
         default=True, title="Shorten history", description="Drop the oldest messages if the prompt is too long"
     )
-    retry: int = _attempts_field()
+    retry: int = older_retries_field()
+    retries: int = retries_field("How often to ask again if a reply does not fit")
 
 
 class _StructuredOutput(BlockSchemaOutput):
@@ -101,12 +94,11 @@ class AIStructuredResponseGeneratorBlock(ModelBase):
                 return _record(value, fields, "")
             return [_record(item, fields, f"{number}: ") for number, item in enumerate(_items(value, fields))]
 
+        tries = attempts_of(input_data, "retry", kwargs)
         while True:
             messages = [*message("system", system), *history, *message("user", prompt)]
             try:
-                response = await model.json(
-                    messages, accept, tries=input_data.retry, force=input_data.force_json_output
-                )
+                response = await model.json(messages, accept, tries=tries, force=input_data.force_json_output)
                 break
             except TooLongError:
                 if not input_data.compress_prompt_to_fit or len(history) <= (0 if prompt.strip() else 1):
@@ -146,7 +138,8 @@ class _ListInput(BlockSchemaInput):
     source_data: str | None = SchemaField(
         default=None, description="A text to take the items from", format="long-text", advanced=False
     )
-    max_retries: int = _attempts_field()
+    max_retries: int = older_retries_field()
+    retries: int = retries_field("How often to ask again if a reply does not fit")
 
 
 class _ListOutput(BlockSchemaOutput):
@@ -180,7 +173,8 @@ class AIListGeneratorBlock(ModelBase):
         rule = f"Reply with {_list_shape('strings', input_data.force_json_output)}, and nothing else."
         messages = [*message("system", rule), *message("user", wish)]
         model = self.model_for(input_data, kwargs, input_data.max_tokens)
-        items = await model.json(messages, _texts, tries=input_data.max_retries, force=input_data.force_json_output)
+        tries = attempts_of(input_data, "max_retries", kwargs)
+        items = await model.json(messages, _texts, tries=tries, force=input_data.force_json_output)
         yield "generated_list", items
         yield "prompt", as_sent(messages)
         for item in items:

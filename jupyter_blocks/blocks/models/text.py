@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Literal
 
-from ...ai.model import ATTEMPTS, LONGEST_PROMPT
+from ...ai.model import LONGEST_PROMPT
 from ...core.errors import BlockInputError
 from .._authoring import (
     BlockExecutionError,
@@ -17,17 +17,19 @@ from .._authoring import (
     tr,
 )
 from ._asking import (
-    MOST_ATTEMPTS,
     LegacyHostInput,
     MaxTokensInput,
     ModelBase,
     ModelInput,
     PromptOutput,
     as_sent,
+    attempts_of,
     history_of,
     message,
+    older_retries_field,
     rendered,
     require_messages,
+    retries_field,
 )
 
 MOST_PIECES = 500
@@ -53,13 +55,8 @@ class AITextGeneratorBlock(ModelBase):
     """Asks a language model, and gives its reply as text."""
 
     class Input(LegacyHostInput, MaxTokensInput, ModelInput, _PromptInput):
-        retry: int = SchemaField(
-            default=ATTEMPTS,
-            ge=0,
-            le=MOST_ATTEMPTS,
-            title="Attempts",
-            description="How often to ask in all, if the server is busy or the connection breaks",
-        )
+        retry: int = older_retries_field()
+        retries: int = retries_field("How often to try again if the server is busy or cannot be reached")
 
     class Output(PromptOutput, _ResponseOutput):
         pass
@@ -73,7 +70,7 @@ class AITextGeneratorBlock(ModelBase):
         )
 
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
-        model = self.model_for(input_data, kwargs, input_data.max_tokens, input_data.retry)
+        model = self.model_for(input_data, kwargs, input_data.max_tokens, attempts_of(input_data, "retry", kwargs))
         system, prompt = [
             await rendered(t, input_data.prompt_values, model) for t in (input_data.sys_prompt, input_data.prompt)
         ]

@@ -6,7 +6,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
-from jupyter_blocks.testing import Reply
+from jupyter_blocks.testing import Reply, ScriptedServer
 from tests.paths import AUTOGPT
 
 EXPORTS = AUTOGPT / "exports"
@@ -164,3 +164,17 @@ def test_model_nodes_of_real_exports_are_ready_to_run():
         assert [str(each) for each in flow.problems() if each.node_id in ids] == []
         found += len(ids)
     assert found == 5
+
+
+@pytest.mark.parametrize(
+    ("block", "values", "older"),
+    [
+        (blocks.AIStructuredResponseGeneratorBlock, {"prompt": "Ada is 36", "expected_format": PERSON}, "retry"),
+        (blocks.AIListGeneratorBlock, {"focus": "towns"}, "max_retries"),
+    ],
+)
+def test_retries_count_as_on_a_node_and_the_older_pin_counts_attempts(block, values, older):
+    for given, attempts in [({}, 3), ({"retries": 0}, 1), ({older: 2}, 2), ({older: 5, "retries": 1}, 2)]:
+        with ScriptedServer(*["..."] * 5) as server, pytest.raises(jb.BlockExecutionError, match="No usable reply"):
+            block()(**values, **given)
+        assert len(server.requests) == attempts

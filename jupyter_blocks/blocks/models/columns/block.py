@@ -10,13 +10,12 @@ from typing import Any
 import pandas as pd
 
 from ....ai.batch import Batch
-from ....ai.model import ATTEMPTS
 from ....ai.pacing import Budget, Pace
 from ....ai.stream import Message, Reply
 from ....core.errors import BlockInputError
 from ....core.firing.host import Host
 from ..._authoring import BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
-from .._asking import MOST_ATTEMPTS, MaxTokensInput, ModelBase, ModelInput, host_of
+from .._asking import MaxTokensInput, ModelBase, ModelInput, host_of, retries_field
 from ._answers import Form, NewColumn, column_of
 from ._prompts import prompts_for
 from ._survey import Question, Survey
@@ -51,13 +50,7 @@ class _LimitsInput(BlockSchemaInput):
     concurrency: int = SchemaField(
         default=AT_ONCE, ge=1, le=MOST_AT_ONCE, title="Requests at once", description="How many may be under way"
     )
-    retry: int = SchemaField(
-        default=ATTEMPTS,
-        ge=1,
-        le=MOST_ATTEMPTS,
-        title="Attempts",
-        description="How often to ask in all, if a reply does not fit",
-    )
+    retries: int = retries_field("How often to ask again if a reply does not fit")
 
 
 class _ExampleBatch(Batch):
@@ -105,7 +98,7 @@ class AIColumnsBlock(ModelBase):
         prompts = await in_thread(prompts_for, table, input_data.prompt)
         form = Form(input_data.columns)
         system = f"{input_data.sys_prompt}\n{form.rules}".strip()
-        question = Question(system, form, input_data.retry, (system, input_data.model.strip()))
+        question = Question(system, form, input_data.retries + 1, (system, input_data.model.strip()))
         pace, budget = Pace(input_data.concurrency), Budget(input_data.max_requests, input_data.max_total_tokens)
         model = self.batch_for(input_data, host, pace, budget)
         survey = Survey(prompts.texts, question, host, pace, budget)
