@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -122,6 +123,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page that lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
     options = _arguments(parser, list(sys.argv[1:] if argv is None else argv))
     if "action" not in options:

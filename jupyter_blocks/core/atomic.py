@@ -8,6 +8,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import BinaryIO
 from .language import tr
 
 PATIENCE = 300.0  # seconds to wait for another writer of the same file
+_PAUSES_FOR_READERS = (0.01, 0.04, 0.15, 0.3, 0.5)  # seconds
 _LONGEST_STEM = 50  # a name's length is limited
 
 
@@ -113,12 +115,22 @@ def _drafting(path: Path, write: Callable[[BinaryIO], object], overwrite: bool) 
             os.fsync(file.fileno())
         yield
         if overwrite:
-            draft.replace(path)
+            replace_file(draft, path)
         else:
             _create(path, draft)
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Windows refuses while the file is open: for a moment in a virus scanner or another kernel, for long in Excel."""
+    for pause in _PAUSES_FOR_READERS:
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    raise PermissionError(errno.EACCES, tr("It is protected, or open in another program"))
 
 
 def _create(path: Path, draft: Path) -> None:

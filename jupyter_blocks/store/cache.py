@@ -295,7 +295,8 @@ class DiskCache:
 def _remove_claimed(folder: Path, claims: Sequence[Path]) -> None:
     for each in claims:
         for key in _keys_in(each):
-            (folder / "results" / key).unlink(missing_ok=True)
+            with contextlib.suppress(PermissionError):  # on Windows, while it is being read
+                (folder / "results" / key).unlink(missing_ok=True)
         each.unlink(missing_ok=True)
 
 

@@ -104,6 +104,8 @@ def require_file(path: Path) -> None:
     if not path.is_file():
         others = [each.name for each in path.parent.glob("[!.]*.*") if not path.suffix or each.suffix == path.suffix]
         hint = suggest(path.name, sorted(others)) if others else ""
+        if "\\" in path.name:  # which on Windows it never is
+            hint = tr("Write / between folders: a backslash works only on Windows.")
         raise BlockExecutionError(f"{tr('There is no file {path}.', path=shown)} {hint}".strip())
 
 

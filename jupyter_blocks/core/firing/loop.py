@@ -22,7 +22,10 @@ TIME_SLICE = 0.005  # seconds that blocks which never await may keep the loop fr
 class _LoopThread(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="jupyter_blocks loop", daemon=True)
-        self.loop = asyncio.new_event_loop()
+        if sys.platform == "win32":  # the kind that a kernel chooses there starts no process, and has 512 sockets
+            self.loop = asyncio.ProactorEventLoop()
+        else:
+            self.loop = asyncio.new_event_loop()
 
     def run(self) -> None:
         while True:

@@ -56,7 +56,7 @@ class PathControl(TextWithPicker):
 
     def _chosen(self, path: Path) -> None:
         self._close_browser()
-        self.fill(str(shortened(path, self._home)))
+        self.fill(shortened(path, self._home).as_posix())  # backslashes would not travel from Windows
         focus(self.box)
 
     def _upload_began(self, name: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def open_duckdb(path: Path, is_writing: bool, interrupter: Interrupter, log: Log
                 interrupter.check()
                 sandbox.execute("COMMIT")
     except SqlFault as fault:
-        if "file handle conflict" in fault.reason or "set lock on file" in fault.reason:
+        if re.search("file handle conflict|set lock on file|used by another process|already open in", fault.reason):
             message = tr("{path} is open elsewhere: close that connection, and run again.", path=repr(path.name))
             raise BlockExecutionError(message) from None
         raise failed(fault.reason) from None

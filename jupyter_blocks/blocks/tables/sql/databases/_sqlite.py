@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import datetime
 import itertools
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
@@ -30,7 +31,7 @@ _MOMENT = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*)?"
 
 def is_sqlite(path: Path) -> bool:
     try:
-        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as connection:
+        with contextlib.closing(sqlite3.connect(f"{_uri_of(path)}?mode=ro", uri=True, timeout=0)) as connection:
             connection.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
@@ -39,7 +40,7 @@ def is_sqlite(path: Path) -> bool:
 
 @contextlib.contextmanager
 def open_sqlite(path: Path, is_writing: bool, interrupter: Interrupter, log: Log) -> Iterator[SqliteFile]:
-    uri = f"{path.as_uri()}?mode={'rwc' if is_writing else 'ro'}"
+    uri = f"{_uri_of(path)}?mode={'rwc' if is_writing else 'ro'}"
     try:
         connection = sqlite3.connect(uri, uri=True, isolation_level=None)
         with contextlib.closing(connection), interrupter.cancelling_by(connection.interrupt):
@@ -159,6 +160,11 @@ def _as_stored(value: Any) -> Any:
     if isinstance(value, Decimal):
         return float(value) if Decimal(repr(float(value))) == value else str(value)
     return value
+
+
+def _uri_of(path: PurePath) -> str:
+    """SQLite takes no server in a URI, so that of a Windows share goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def _as_declared(column: pd.Series[Any], declared: set[str]) -> pd.Series[Any]:
