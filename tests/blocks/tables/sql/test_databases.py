@@ -242,3 +242,9 @@ def test_a_password_stays_out_of_sight(postgres, monkeypatch):
     flow.save("a.flow.json")
     assert "password authentication failed" in error.message
     assert not any(part in error.message + Path("a.flow.json").read_text() for part in ("not-the", "w/rd"))
+
+
+def test_only_a_server_needs_sqlalchemy(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sqlalchemy", None)
+    result(WriteDatabaseBlock, table=ORDERS, database="sqlite:///shop.db", name="orders")
+    assert "pip install sqlalchemy" in failure(ReadDatabaseBlock, database="postgresql:///shop", name="orders")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -36,6 +37,8 @@ def open_database(
 ) -> Iterator[Database]:
     """What was written is committed if the body ends well. `credential` is a name and its secret."""
     if isinstance(database, str):
+        if not importlib.util.find_spec("sqlalchemy"):  # installed with the driver, as only servers need it
+            raise BlockExecutionError(tr("A database server needs SQLAlchemy and a driver: pip install sqlalchemy"))
         from ._server import open_server
 
         with open_server(database, credential, is_writing, interrupter, log) as server:
