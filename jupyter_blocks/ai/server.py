@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import os
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 from ..core.credential_reference import CredentialsMetaInput
 from ..core.errors import BlockInputError, BlocksError
 from ..core.language import tr
+from ..core.proxies import is_local
 from ..core.secrets.credentials import credentials
 from ..core.secrets.redaction import SecretText, remember
 from ..core.settings import settings
@@ -33,11 +33,7 @@ class Server(NamedTuple):
 
     @property
     def is_local(self) -> bool:
-        name = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return name == "localhost"
+        return is_local(self.url)
 
 
 def configured_url() -> str:

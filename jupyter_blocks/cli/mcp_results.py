@@ -79,7 +79,7 @@ def _schema_of(step: Step) -> dict[str, Any]:
 
 
 def _for_a_model(value: Any, pictures: list[str], depth: int) -> Any:
-    if is_picture(value):
+    if is_picture(value) and getattr(value, "ndim", None) != 2:  # a matrix may be wanted for its numbers
         if len(pictures) >= MOST_PICTURES:
             return "(image left out)"
         pictures.append(base64.b64encode(png_of(value, LARGEST_SHOWN)).decode())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ipaddress
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
@@ -24,6 +25,15 @@ def reading_proxies() -> Iterator[None]:
                 "Write it as http://host:port or socks5://host:port."
             )
         ) from None
+
+
+def is_local(url: str) -> bool:
+    """Whether the address is this machine's own, which no proxy could reach."""
+    name = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"
 
 
 def proxy_note(url: str) -> str:

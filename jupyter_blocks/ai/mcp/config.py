@@ -46,6 +46,13 @@ class ServerEntry(BaseModel):
             raise ValueError(tr("Only stdio and streamable HTTP are supported."))
         return kind
 
+    @field_validator("url")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        if url and not url.lower().startswith(("http://", "https://", "${")):
+            raise ValueError(tr("It must start with http:// or https://."))
+        return url
+
     @model_validator(mode="after")
     def _has_one_way_in(self) -> Self:
         if bool(self.command) == bool(self.url):

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 PATIENCE = 5.0
-"""Seconds for an idle server to list its tools. One that is stuck in a call that was stopped is started again."""
+"""Seconds for a server to list its tools after a call was stopped. One that is stuck in that call is started again."""
 EXIT_SECONDS = 6.0
 
 
@@ -103,7 +103,8 @@ class Servers:
                 raise BlocksError(str(server.failure))
             written = entry_of(name)
             session = server.session
-            if session is not None and not session.is_over and run_id in server.listed_for:
+            is_current = session is not None and not session.is_over and not session.may_be_stuck
+            if session is not None and is_current and run_id in server.listed_for:
                 return session, server.listing
             try:
                 server.listing = await self._listed(server, name, await asyncio.to_thread(with_keys, name, written))
@@ -127,7 +128,7 @@ class Servers:
             if not session.has_listed:  # whoever started it was stopped
                 return await session.list_tools(entry.startup_timeout)
             with contextlib.suppress(BlocksError):
-                return await session.list_tools(entry.startup_timeout if entry.url else PATIENCE)
+                return await session.list_tools(PATIENCE if session.may_be_stuck else entry.startup_timeout)
         if session is not None:
             session.close()
         fresh = server.session = Session(name, entry)

@@ -23,8 +23,9 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 
 from ...core.errors import BlockExecutionError, BlocksError
 from ...core.language import tr
+from ...core.proxies import is_local, proxy_note, reading_proxies
 from ...core.secrets.redaction import clip
-from ...core.tls import tls_context
+from ...core.tls import advice_on, tls_context
 from ..describing import redacted
 from .config import ServerEntry, config_path
 from .definitions import Listing, ToolDefinition
@@ -72,6 +73,8 @@ class Session:
         self.calls = 0
         """How many are waiting for their answers."""
         self.has_listed = False
+        self.may_be_stuck = False
+        """A call was given up, and the server has not listed its tools since."""
         self._client: Client | None = None
         self._output: _ErrorOutput | None = None
         self._http_status = ""
@@ -137,13 +140,17 @@ class Session:
                 status = f"HTTP {response.status_code} {response.reason_phrase}"
                 self._http_status = status if response.is_error else ""
 
-        async with (
-            httpx2.AsyncClient(
+        certificates = tls_context()
+        with reading_proxies():
+            http = httpx2.AsyncClient(
                 headers=self.entry.headers,
                 timeout=httpx2.Timeout(self.entry.startup_timeout, read=None, pool=None),  # a node has its own timeout
-                verify=tls_context(),
+                verify=certificates,
+                trust_env=not is_local(self.entry.url),
                 event_hooks={"response": [note_status]},
-            ) as http,
+            )
+        async with (
+            http,
             streamable_http_client(
                 self.entry.url, http_client=http, max_sse_event_size=LARGEST_EVENT, keep_open_on_network_error=True
             ) as streams,
@@ -178,7 +185,7 @@ class Session:
             if page.next_cursor in cursors or max(len(cursors), len(listing)) > MOST_TOOLS:
                 raise BlocksError(tr("Its list of tools does not end, or has more than {limit:,}.", limit=MOST_TOOLS))
             cursors.append(page.next_cursor)
-        self.has_listed = True
+        self.has_listed, self.may_be_stuck = True, False
         return listing
 
     async def call(self, tool: str, arguments: dict[str, Any], progress: Progress) -> Any:
@@ -190,6 +197,9 @@ class Session:
         self.calls += 1
         try:
             result = await self._client.call_tool(tool, arguments, progress_callback=on_progress)  # type: ignore[arg-type]
+        except asyncio.CancelledError:
+            self.may_be_stuck = True
+            raise
         except SessionNotFoundError as error:
             self.close()
             raise NotSentError(self._reason(error)) from None
@@ -217,7 +227,10 @@ class Session:
                 return tr("The connection was closed.")
             error = error.__cause__
         status = f" ({self._http_status})" if self._http_status and isinstance(error, MCPError) else ""
-        return clip(str(error) or type(error).__name__, LONGEST_ERROR) + status
+        reason = clip(str(error) or type(error).__name__, LONGEST_ERROR) + status
+        if isinstance(error, httpx2.TransportError) and not is_local(self.entry.url):
+            return f"{reason} {advice_on(reason) or proxy_note(self.entry.url)}".rstrip()
+        return reason
 
     async def _with_last_words(self, text: str) -> str:
         words = await self._output.last_words() if self._output else ""

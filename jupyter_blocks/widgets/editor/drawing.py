@@ -6,6 +6,7 @@ import enum
 from pathlib import PurePath
 from typing import Any
 
+from ...ai.mcp.block import ToolBlock
 from ...core.block.base import Block
 from ...core.block.kinds import BlockType
 from ...core.language import tr
@@ -16,7 +17,7 @@ from ...engine.results.dropouts import dropouts_of
 from ...engine.results.records import NodeRecord, NodeStatus
 from ...graph.data import End, Link, NodeData
 from ...graph.graph import Graph
-from ...graph.titles import is_readable, own_title, short_name
+from ...graph.titles import id_stem, is_readable, own_title, short_name
 from ...workspace import Workspace
 from ..messages import (
     BlockView,
@@ -118,7 +119,8 @@ class Drawing:
         view = NodeView(
             id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values
         )
-        if not is_readable(node.id):
+        # A tool's title says all that its made-up id does, and needs the room.
+        if not is_readable(node.id) or (isinstance(node.block, ToolBlock) and node.id == id_stem(node.block)):
             view["hides_id"] = True
         return view
 

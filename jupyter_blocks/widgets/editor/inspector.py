@@ -100,8 +100,10 @@ class NodeInspector(Stack):
             description = tr("It takes code from the file, which you have not trusted yet.")
         elif isinstance(node.block, MissingBlock):
             description += " " + tr("Or right-click its card, and replace it by another block.")
+        is_off = node.block.disabled and not isinstance(node.block, MissingBlock)
         self._title.value = join(
             tag("div", node.title or name, code, class_="jb-name"),
             description and tag("div", description, class_="jb-help"),
+            is_off and tag("div", node.block.why_disabled, class_="jb-error", role="alert"),
             recipe and (listing(recipe.script) if recipe.script else origin_of(recipe)),
         )

@@ -23,11 +23,15 @@ def flow_with(schema, values=None, **more):
     ("text", "message"),
     [
         ('{"mcpServers": {\n  "plain": {"command": "x",}}}', "mcp.json, line 2, column 2"),
+        ('{"mcpServers": {"plain": {"url": "localhost:1"}}}', "mcpServers.plain.url: It must start with http"),
         ('{"servers": {}}', "mcp.json must have this shape"),
         ("[]", "mcp.json must have this shape"),
         ('{"mcpServers": {"plain": {"command": "x", "args": "-v"}}}', "mcp.json: mcpServers.plain.args: "),
         ('{"mcpServers": {"plain": {}}}', 'mcpServers.plain: A server has either a "command" or a "url"'),
-        ('{"mcpServers": {"plain": {"url": "x", "type": "sse"}}}', "plain.type: Only stdio and streamable HTTP"),
+        (
+            '{"mcpServers": {"plain": {"url": "http://localhost", "type": "sse"}}}',
+            "plain.type: Only stdio and streamable HTTP",
+        ),
         ('\ufeff{"mcpServers": {"plain": {"command": "x", "disabled": true}}}', 'is "disabled" in'),
         ('{"mcpServers": {"plane": {"command": "x"}}}', "Did you mean 'plane'?"),
         ('{"mcpServers": {"plain": {"command": "x", "env": {"A": "${NO_SUCH_KEY}"}}}}', "needs 'NO_SUCH_KEY'"),
