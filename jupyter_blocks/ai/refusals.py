@@ -85,5 +85,5 @@ def fewest_tokens(messages: Sequence[Message]) -> int:
 def was_cut(messages: Sequence[Message], counted: int) -> bool:
     """Ollama cuts a prompt to its window, a power of two, and only the count of tokens shows it."""
     fewest = fewest_tokens(messages) if counted else 0
-    fills_a_window = counted > 2 * SMALLEST_WINDOW and counted.bit_count() == 1
-    return counted < fewest or fills_a_window
+    fills_a_window = counted.bit_count() == 1  # among a table's many rows, one may do so by chance
+    return fewest > counted * (0.8 if fills_a_window else 1)

@@ -140,7 +140,7 @@ def _fields(values: dict[str, Any]) -> dict[str, list[str]]:
 
 
 async def _body_of(request: _Request, context: Context) -> tuple[dict[str, str], dict[str, Any]]:
-    """The headers that describe the body, and the body as httpx takes it."""
+    """The headers that describe the body, and the body as httpx2 takes it."""
     if request.json_format and not request.files:
         if request.body is None:
             return {}, {}
