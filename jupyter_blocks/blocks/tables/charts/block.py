@@ -17,7 +17,8 @@ from ..._authoring import (
     tr,
 )
 from .._shared.columns import column_of, kind_of, require_numbers
-from .chart import Aggregate, Chart, ChartKind
+from .channels import Aggregate, ChartKind
+from .chart import Chart
 from .selection import Selection, rows_in
 
 
@@ -61,11 +62,11 @@ class ChartBlock(Block):
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table, kind, selection = input_data.table, input_data.kind, input_data.selection
         y = None if kind == "histogram" else input_data.y
-        names = {"x": input_data.x, "y": y, "color": input_data.color, "facet": input_data.facet}
-        columns = {role: column_of(table, name) for role, name in names.items() if name}
-        _check(kind, columns)
+        optional = {"y": y, "color": input_data.color, "facet": input_data.facet}
+        names = {"x": input_data.x} | {role: name for role, name in optional.items() if name}
+        _check(kind, {role: column_of(table, name) for role, name in names.items()})
         selected = table[rows_in(table, selection)] if selection else table
-        yield "chart", Chart(kind, columns, input_data.aggregate, input_data.title, selection, len(selected))
+        yield "chart", Chart(table, kind, names, input_data.aggregate, input_data.title, selection, len(selected))
         yield "selected", selected
 
 

@@ -2,30 +2,90 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
+from ..._authoring import tr
+from .._shared.columns import column_of, kind_of
+from .channels import Aggregate, Channels, ChartKind
+from .drawing import Drawing, selection_text
 from .selection import Selection
+from .spec import Spec, spec_of
 
-ChartKind: TypeAlias = Literal["scatter", "line", "bar", "histogram", "box", "heat map"]
-Aggregate: TypeAlias = Literal["sum", "mean", "median", "min", "max"]
+FILE_SIZE = (720, 400)
 
 
 class Chart:
-    """Columns, and how to draw them."""
+    """Columns of a table, and how to draw them. Nothing is worked out until it is shown or saved.
+
+    Path("rain.png").write_bytes(run[node.outputs.chart].to_png())
+    """
 
     def __init__(
         self,
+        table: pd.DataFrame,
         kind: ChartKind,
-        columns: dict[str, pd.Series[Any]],
+        names: Mapping[str, str],
         aggregate: Aggregate,
         title: str,
         selection: Selection,
         selected_count: int,
     ) -> None:
-        self.kind, self.columns, self.aggregate, self.title = kind, columns, aggregate, title
+        """`names` has a column's name for `x`, and perhaps for `y`, `color` and `facet`."""
+        self.kind, self.aggregate, self.title = kind, aggregate, title
+        self.columns = {role: column_of(table, name) for role, name in names.items()}
         self.selection, self.selected_count = selection, selected_count
+        self._head = table.head(1).copy()  # for the names and types of the other columns, without keeping those alive
+
+    def draws_like(self, other: Chart) -> bool:
+        """Whether the two differ in nothing but their selections."""
+        if any(getattr(self, name) != getattr(other, name) for name in ("kind", "aggregate", "title")):
+            return False
+        return self.names == other.names and all(each.equals(other.columns[role]) for role, each in self.columns.items())
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {role: str(column.name) for role, column in self.columns.items()}
+
+    def channels(self) -> Channels:
+        return Channels(self.kind, self.columns, self.aggregate)
+
+    def with_exact_names(self, selection: Selection) -> Selection:
+        return {str(column_of(self._head, name).name): chosen for name, chosen in selection.items()}
+
+    def describe(self, selection: Selection) -> str:
+        """A selection in words, with the number of its rows if it is the one that this chart was made with."""
+        drawn = {str(column.name): column for column in self.columns.values()}
+        kinds = {name: kind_of(drawn.get(name, column_of(self._head, name))) for name in selection}
+        words = selection_text(selection, kinds)
+        if selection != self.with_exact_names(self.selection):
+            return words
+        counts = {"selected": f"{self.selected_count:,}", "count": f"{len(self.columns['x']):,}"}
+        return f"{words} · {tr('{selected} of {count} rows', **counts)}"
+
+    def to_spec(self, drawing: Drawing | None = None) -> Spec:
+        """As Vega-Lite, with its data. It says what is selected, and what is left out."""
+        drawing = drawing or Drawing(self.channels(), {})
+        selection = self.with_exact_names(self.selection)
+        notes = [self.describe(selection)] * bool(selection) + drawing.notes
+        return spec_of(drawing.channels, drawing.marks, drawing.lit(selection), FILE_SIZE, self.title, notes)
+
+    def to_png(self, drawing: Drawing | None = None) -> bytes:
+        import vl_convert
+
+        return vl_convert.vegalite_to_png(self.to_spec(drawing), scale=2, allowed_base_urls=[])
+
+    def to_svg(self, drawing: Drawing | None = None) -> str:
+        import vl_convert
+
+        return vl_convert.vegalite_to_svg(self.to_spec(drawing), allowed_base_urls=[])
+
+    @property
+    def description(self) -> str:
+        """For those who cannot see it."""
+        return ", ".join(filter(None, (self.title, *self.names.values())))
 
     def __repr__(self) -> str:
-        return f"<Chart: {self.kind} of {', '.join(str(each.name) for each in self.columns.values())}>"
+        return f"<Chart: {self.kind} of {', '.join(self.names.values())}>"

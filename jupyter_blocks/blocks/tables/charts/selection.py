@@ -103,7 +103,7 @@ def _within(column: pd.Series[Any], low: Any, high: Any) -> Truths:
         low, high = (None if end is None else pd.Timestamp(end) for end in (low, high))
         has_zone = {end.tz is not None for end in (low, high) if end is not None}
         if has_zone == {False} and cells.dt.tz is not None:
-            cells = local_times(column)
+            cells, low, high = _by_one_clock(column, low, high)
         elif has_zone - {cells.dt.tz is not None}:
             raise _misfit(column, [str(low), str(high)])
     if low is not None and high is not None and low > high:
@@ -115,6 +115,15 @@ def _within(column: pd.Series[Any], low: Any, high: Any) -> Truths:
     if high is not None:
         holds &= is_below(cells, high)
     return np.asarray(holds.to_numpy(dtype=bool, na_value=False))
+
+
+def _by_one_clock(column: pd.Series[Any], *ends: pd.Timestamp | None) -> tuple[pd.Series[Any], Any, Any]:
+    """Ends without a zone mean the column's own clock. Only an hour that it skips or repeats needs the cells moved."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        low, high = (end and end.tz_localize(column.dtype.tz, ambiguous="NaT", nonexistent="NaT") for end in ends)
+        if not any(end is not None and pd.isna(end) for end in (low, high)):
+            return column, low, high
+    return local_times(column), ends[0], ends[1]
 
 
 def _fitted(cells: pd.Series[Any], end: Any, inwards: Any) -> Any:

@@ -1,0 +1,196 @@
+"""Marks as a Vega-Lite spec. Its fields have fixed names, and users' text is only ever a title or a parameter's value."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ....core.language import later, translate
+from ..._authoring import tr
+from .axes import Axis, Categories, Continuous, label_of
+from .bins import Array, Span
+from .channels import Channels
+from .marks import Marks
+
+Spec: TypeAlias = dict[str, Any]
+
+# Tableau's ten colours, then their light twins. They read on white and on black.
+COLORS = [
+    *("#4c78a8", "#f58518", "#54a24b", "#e45756", "#72b7b2", "#eeca3b", "#b279a2", "#ff9da6", "#9d755d", "#79706e"),
+    *("#9ecae9", "#ffbf79", "#88d27a", "#d67195", "#439894", "#b79a20", "#d6a5c9", "#fcbfd2", "#d8b5a5", "#bab0ac"),
+]
+_AGGREGATES = {
+    "sum": later("Sum of {name}"),
+    "mean": later("Mean of {name}"),
+    "median": later("Median of {name}"),
+    "min": later("Least of {name}"),
+    "max": later("Greatest of {name}"),
+}
+_DATE_FORMATS = {
+    **dict.fromkeys(("quarter", "month"), "%Y-%m"),
+    **dict.fromkeys(("week", "date"), "%Y-%m-%d"),
+    **dict.fromkeys(("hours", "minutes"), "%m-%d %H:%M"),
+    "seconds": "%H:%M:%S",
+    "milliseconds": "%M:%S.%L",
+}
+_LETTER_WIDTH, _LINE_HEIGHT = 6.5, 15
+_NARROWEST_FACET, _LOWEST_FACET = 170, 110
+
+
+def measure_title(channels: Channels, marks: Marks) -> str:
+    """What the height of a bar, or the shade of a cell, stands for."""
+    axis = channels.shade if channels.kind == "heat map" else channels.y
+    if axis is None:
+        return tr("Rows")
+    return translate(_AGGREGATES[channels.aggregate]).format(name=axis.title) if (marks.table["n"] > 1).any() else axis.title
+
+
+def spec_of(channels: Channels, marks: Marks, lit: str, size: tuple[float, float], title: str, notes: list[str]) -> Spec:
+    """`lit` has a 0 for each mark that is dimmed. The browser sets it, and the spans, without drawing anew."""
+    facets = channels.facet.count if channels.facet else 0
+    columns, width, height = _panel_size(facets, *size)
+    params: Spec = {"lit": lit, "xSpan": list(marks.x), "ySpan": list(marks.y)}
+    encoding = {
+        "x": _position("x", channels.x, marks.x, width, params),
+        "y": _position("y", channels.y, marks.y, height, params),
+    }
+    if channels.kind in ("bar", "histogram"):
+        encoding["y"]["axis"]["title"] = measure_title(channels, marks)
+    panel = {"width": width, "height": height, "encoding": encoding, "layer": _layers(channels, marks, params)}
+    spec: Spec = {**panel, "autosize": {"type": "fit", "contains": "padding"}}
+    if channels.facet and facets:
+        params["facetLabels"] = [channels.facet.label(each) for each in range(facets)]
+        header = {"title": None, "labelExpr": "facetLabels[datum.value]", "labelLimit": width, "labelPadding": 3}
+        facet = {"field": "f", "type": "ordinal", "header": header}
+        spec = {"facet": facet, "columns": columns, "spacing": 14, "spec": panel}
+    data = _data(channels, marks, facets)
+    if title or notes:
+        spec["title"] = {"text": label_of(title), "subtitle": notes, "anchor": "start", "limit": size[0]}
+    return spec | {
+        "data": {"values": [data]},
+        "transform": [{"flatten": list(data)}],  # as columns, the names are not sent with every mark
+        "params": [{"name": name, "value": value} for name, value in params.items()],
+        "config": {
+            "aria": False,
+            "view": {"stroke": None},
+            "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 500, "gridColor": "#8882"},
+            "legend": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 500},
+            "header": {"labelFontSize": 12},
+        },
+    }
+
+
+def _panel_size(facets: int, width: float, height: float) -> tuple[int, float, float]:
+    """Vega-Lite cannot fit facets into a size, so room for the axes is guessed."""
+    if not facets:
+        return 1, width, height
+    rows = math.ceil(facets / max(int((width - 70) // _NARROWEST_FACET), 1))
+    columns = math.ceil(facets / rows)
+    return columns, max((width - 70) // columns - 14, 60), max((height - 45) // rows - 30, _LOWEST_FACET)
+
+
+def _listed(values: Array, span: Span | None = None) -> list[Any]:
+    if span is not None:  # digits far finer than a pixel would be most of the message
+        values = np.round(values, min(5 - math.floor(math.log10(span[1] - span[0])), 300))
+    return [each if math.isfinite(each) else None for each in values.tolist()]
+
+
+def _data(channels: Channels, marks: Marks, facets: int) -> dict[str, list[Any]]:
+    table = marks.table
+    spans = {**dict.fromkeys(("x", "x2"), marks.x), **dict.fromkeys(("y", "y2", "q1", "median", "q3"), marks.y)}
+    data = {name: _listed(table[name].to_numpy(dtype=float), span) for name, span in spans.items() if name in table}
+    data |= {name: _listed(table[name].to_numpy()) for name in ("shade", "dot", "joined") if name in table}
+    data["i"] = list(range(len(table)))
+    facet, color = np.divmod(table["group"].to_numpy(dtype=int), channels.color_count)
+    if channels.color:
+        data["c"] = color.tolist()
+    if channels.kind == "scatter" and marks.note:
+        weights = np.log1p(table["n"].to_numpy())
+        data["o"] = np.round(0.3 + 0.7 * weights / weights.max(), 2).tolist()
+    if facets:
+        data["f"] = [*facet.tolist(), *range(facets)]  # a facet stays when nothing of it is in view
+    return data
+
+
+def _position(role: str, axis: Axis | None, span: Span, room: float, params: Spec) -> Spec:
+    scale = {"domain": {"expr": f"{role}Span"}, "nice": False, "zero": False}
+    guide: Spec = {"title": axis and axis.title, "titleLimit": room, "tickCount": max(room // (90 if role == "x" else 45), 2)}
+    encoding = {"field": role, "type": "quantitative", "scale": scale, "axis": guide}
+    if axis is None and role == "x":
+        return encoding | {"axis": None}
+    if isinstance(axis, Categories):
+        first, last = max(math.ceil(span[0]), 0), min(math.floor(span[1]), axis.count - 1)
+        step = max(math.ceil((last - first + 1) * _LINE_HEIGHT * (1.3 if role == "x" else 1) / (room * 0.85)), 1)
+        labels = params[f"{role}Labels"] = {str(each): axis.label(each) for each in range(first, last + 1, step)}
+        guide |= {"values": list(map(int, labels)), "labelExpr": f"{role}Labels[datum.value]", "grid": False}
+        guide |= {"labelLimit": 120, "labelOverlap": False, "labelFlush": False, "tickCount": 1000}
+        is_crowded = len(labels) * (max(map(len, labels.values()), default=0) + 1) * _LETTER_WIDTH > room * 0.85
+        guide |= {"labelAngle": -40, "labelLimit": 90} if role == "x" and is_crowded else {}
+        scale["reverse"] = role == "y"
+    elif axis is not None and axis.kind == "date":
+        encoding["type"] = "temporal"
+        guide |= {"format": _DATE_FORMATS, "labelSeparation": 8}
+        scale = encoding["scale"] = {"domain": scale["domain"], "type": "utc"}
+    elif not 1e-5 < max(map(abs, span)) < 1e13:
+        guide["format"] = "~e"
+    elif axis is None or (axis.grain and span[1] - span[0] > 1):  # no year 2,007.5
+        guide |= {"tickMinStep": 1, "format": "d" if max(map(abs, span)) < 10_000 else ",d"}
+    return encoding
+
+
+def _color(channels: Channels, marks: Marks, params: Spec) -> Spec:
+    if "shade" in marks.table:
+        return _shade(channels.shade, measure_title(channels, marks) if channels.kind == "heat map" else None, marks.table)
+    if not channels.color or not channels.color.count:
+        return {"value": COLORS[0]}
+    count = channels.color.count
+    params["colorLabels"] = [channels.color.label(each) for each in range(count)]
+    legend = {"title": channels.color.title, "labelExpr": "colorLabels[datum.value]", "symbolOpacity": 1}
+    scale = {"domain": list(range(count)), "range": COLORS[:count]}
+    return {"field": "c", "type": "nominal", "scale": scale, "legend": legend | {"symbolType": "circle"}}
+
+
+def _shade(axis: Continuous | None, title: str | None, table: pd.DataFrame) -> Spec:
+    is_date = axis is not None and axis.kind == "date"
+    scale: Spec = {"scheme": "viridis", **({"type": "utc"} if is_date else {"zero": False})}
+    legend = {"title": title or (axis and axis.title), "gradientLength": 110, "titleLimit": 110}
+    return {
+        "condition": {"test": "!isValid(datum.shade)", "value": "#999"},
+        "field": "shade",
+        "type": "temporal" if is_date else "quantitative",
+        "scale": scale,
+        "legend": legend | ({"format": "%Y-%m-%d"} if is_date else {}) if table["shade"].notna().any() else None,
+    }
+
+
+def _layers(channels: Channels, marks: Marks, params: Spec) -> list[Spec]:
+    color, count = _color(channels, marks, params), len(marks.table)
+
+    def layer(mark: Spec, only: str = "isValid(datum.y)", opacity: object = 1, **fields: str) -> Spec:
+        dimming = {"value": {"expr": f"lit[datum.i] == '0' ? {0.08 if count > 500 else 0.2} : {opacity}"}}
+        places = {name: {"field": field} for name, field in fields.items()}
+        encoding = {"color": color, "opacity": dimming, **places}
+        return {"transform": [{"filter": only}], "mark": {"clip": True, **mark}, "encoding": encoding}
+
+    if channels.kind == "scatter":
+        point = {"type": "circle", "size": 40 if count <= 500 else 22 if count <= 3000 else 14, "invalid": None}
+        return [layer(point, opacity="datum.o" if marks.note else 0.75)]
+    if channels.kind == "line":
+        line = {"type": "line", "strokeWidth": 1.8 if count <= 500 else 1.1, "strokeJoin": "round"}
+        return [layer(line, "datum.joined"), layer({"type": "circle", "size": 26}, "datum.dot && isValid(datum.y)")]
+    if channels.kind == "box":
+        is_box, middle = "isValid(datum.median)", {"calculate": "(datum.x + datum.x2) / 2", "as": "middle"}
+        whisker = layer({"type": "rule"}, is_box, x="middle", y2="y2")
+        whisker["transform"].append(middle)
+        return [
+            whisker,
+            layer({"type": "rect", "xOffset": 1, "x2Offset": -1}, is_box, 0.55, x2="x2", y="q1", y2="q3"),
+            layer({"type": "rule", "strokeWidth": 3, "xOffset": 1, "x2Offset": -1}, is_box, x2="x2", y="median"),
+            layer({"type": "circle", "size": 18}, f"isValid(datum.y) && !{is_box}", 0.75),
+        ]
+    # Bins get a hairline between them; one of very many bars is widened, or it would fade away.
+    gap = (-0.4 if marks.x[1] - marks.x[0] > 200 else 0) if channels.kind == "bar" else 0.3
+    return [layer({"type": "rect", "xOffset": gap, "x2Offset": -gap}, x2="x2", y2="y2")]
