@@ -31,6 +31,8 @@ await Promise.all([
       loader: "src/loader.ts",
       canvas: "src/canvas/index.tsx",
       code: "src/code/index.ts",
+      chart_loader: "src/charts/loader.ts",
+      charts: "src/charts/index.ts",
     },
   }),
   // JupyterLab lends the packages. Its builder wraps this for loading, in the next step of `npm run build`.

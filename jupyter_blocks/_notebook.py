@@ -8,6 +8,7 @@ from .core.block.base import Block, BlockMeta
 from .core.block.instances import is_concrete, needs_arguments
 from .core.kernel import after_cell, before_cell, on_interrupt, running_cell, shell
 from .core.registry.registry import registry
+from .core.types.values import CHART_CLASS, is_chart
 from .engine.run import Run
 from .engine.runner import stop_all_runs
 from .flow import Flow, workspace_of
@@ -30,6 +31,8 @@ def _show(thing: Any) -> None:
         from .widgets.editor.editor import FlowEditor as View
     elif isinstance(thing, Run):
         from .widgets.outputs.run_view import RunView as View  # type: ignore[assignment]
+    elif is_chart(thing):
+        from .widgets.charts.viewer import LoneChart as View  # type: ignore[assignment]
     else:
         from .widgets.forms.block_form import BlockForm as View  # type: ignore[assignment]
     view = View(thing)
@@ -80,6 +83,7 @@ def install() -> None:
         return
     for shown in (Block, BlockMeta, Flow, Node, Run):
         shell().display_formatter.ipython_display_formatter.for_type(shown, _show)
+    shell().display_formatter.ipython_display_formatter.for_type_by_name(*CHART_CLASS, _show)
     shell().events.register("pre_run_cell", _cell_started)
     shell().events.register("post_run_cell", _cell_ended)
     on_interrupt(stop_all_runs)

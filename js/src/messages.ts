@@ -289,6 +289,51 @@ export interface Toolbar {
   news: Notice | null;
 }
 
+export interface ChartArea {
+  x: [number, number];
+  y: [number, number];
+}
+
+export interface ChartRequest {
+  type: "code" | "draw" | "zoom" | "tooltip" | "drag" | "click" | "color" | "clear";
+  id: string;
+  version?: number;
+  size?: [number, number];
+  area?: ChartArea;
+  facet?: number;
+  index?: number;
+  adds?: boolean;
+  gesture?: string;
+}
+
+export interface ChartMarking {
+  version: number;
+  lit: string;
+  spans: Record<string, Array<[number, number]>>;
+  can_select: boolean;
+}
+
+export interface ChartDrawing {
+  version: number;
+  spec: string;
+  area: ChartArea;
+  directions: Array<string>;
+  is_zoomed: boolean;
+  is_upside_down: boolean;
+}
+
+export interface ChartReply {
+  answers?: string;
+  drawing?: ChartDrawing;
+  marking?: ChartMarking;
+  tooltip?: Array<[string, string]>;
+}
+
+export interface ChartLegend {
+  title: string;
+  entries: Array<[string, string]>;
+}
+
 export type Command =
   | AddNode
   | AddFiles

@@ -18,7 +18,7 @@ from ..core.schemas.masking import masked_fields
 from ..core.secrets.redaction import MASK, SecretText, redact
 from ..core.types.annotations import is_instance, is_record
 from ..core.types.plain import simplify
-from ..core.types.values import brief
+from ..core.types.values import brief, is_chart
 
 DEEPEST = 200
 
@@ -86,6 +86,8 @@ def _encoded(value: Any) -> Any:
         picture = io.BytesIO()
         value.savefig(picture, format="png")
         return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
+    if is_chart(value):
+        return f"data:image/png;base64,{base64.b64encode(value.to_bytes()).decode()}"
     if isinstance(value, bytes | bytearray):
         return f"data:application/octet-stream;base64,{base64.b64encode(value).decode()}"
     return to_jsonable_python(value, fallback=brief)

@@ -388,3 +388,60 @@ class Toolbar(TypedDict):
     banner: Notice | None
     warning: Notice | None
     news: Notice | None
+
+
+# Charts. Places in them are positions: see blocks/tables/charts/axes.py.
+
+
+class ChartArea(TypedDict):
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+class ChartRequest(TypedDict, total=False):
+    type: Required[Literal["code", "draw", "zoom", "tooltip", "drag", "click", "color", "clear"]]
+    id: Required[str]
+    """Its answer carries it."""
+    version: int
+    """Of the drawing that the person pointed at."""
+    size: tuple[float, float]
+    area: ChartArea
+    facet: int
+    index: int
+    """Of a mark, or of a colour."""
+    adds: bool
+    gesture: str
+    """The same all through one drag."""
+
+
+class ChartMarking(TypedDict):
+    version: int
+    lit: str
+    spans: dict[str, list[tuple[float, float]]]
+    """Where the selection lies, for `x`, `y`, `color` and `facet`."""
+    can_select: bool
+
+
+class ChartDrawing(TypedDict):
+    version: int
+    spec: str
+    """Vega-Lite, as JSON."""
+    area: ChartArea
+    directions: list[str]
+    is_zoomed: bool
+    is_upside_down: bool
+
+
+class ChartReply(TypedDict, total=False):
+    """The chart library comes as a buffer, compressed."""
+
+    answers: str
+    drawing: ChartDrawing
+    marking: ChartMarking
+    tooltip: list[tuple[str, str]]
+
+
+class ChartLegend(TypedDict):
+    title: str
+    entries: list[tuple[str, str]]
+    """A label and a colour each."""

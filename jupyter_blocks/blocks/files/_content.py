@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from ...core.types.annotations import is_instance
 from ...core.types.plain import is_array
-from ...core.types.values import is_table
+from ...core.types.values import is_chart, is_table
 from .._authoring import BlockExecutionError, tr
 from .._shared.plain import to_json
 from .._shared.sources import is_data_uri, read_data_uri
@@ -39,6 +39,9 @@ def write_content(file: BinaryIO, content: Any, path: Path) -> None:
     elif is_instance(content, "matplotlib.figure", "Figure"):
         _require_ending(suffix, _CHARTS)
         content.savefig(file, format=suffix[1:], dpi=200)
+    elif is_chart(content):
+        _require_ending(suffix, _CHARTS)
+        file.write(content.to_bytes(suffix[1:]))
     elif is_picture(content) or (is_numpy and suffix in _PICTURES):
         _require_ending(suffix, tuple(_PICTURES))
         file.write(encoded(_picture_of(content) if is_numpy else content, _PICTURES[suffix]))

@@ -17,6 +17,7 @@ from .._shared.plain import to_json
 from .._shared.saving import with_row_labels
 from .._shared.text_columns import TEXT
 from ..tables._shared.columns import kind_of
+from ..tables.charts.chart import Chart
 from ._content import encoded, is_picture
 
 MOST_ROWS = 1000
@@ -51,6 +52,9 @@ def _html_of(value: Any) -> str:
         )
         source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
         return f'<p><img alt="{escape(about)}" width="{value.get_figwidth() * 100:.0f}" src="{source}"></p>'
+    if isinstance(value, Chart):
+        source = f"data:image/png;base64,{base64.b64encode(value.to_bytes()).decode()}"
+        return f'<p><img alt="{escape(value.description)}" src="{source}"></p>'
     if is_picture(value):
         return f'<p><img alt="" src="data:image/png;base64,{base64.b64encode(encoded(value, "PNG")).decode()}"></p>'
     return f"<pre>{escape(to_json(value, indent=2))}</pre>"

@@ -18,6 +18,7 @@ from ..secrets.redaction import SECRET_TYPES, redact
 from .annotations import is_instance
 
 DEEPEST = 200  # walking a value takes up to three of Python's 1,000 frames for each level
+CHART_CLASS = "jupyter_blocks.blocks.tables.charts.chart", "Chart"
 _CONTAINERS = (list, tuple, dict)
 SCALARS = frozenset({int, float, str, bool, bytes, complex, type(None)})
 COMPARED_BY_VALUE: tuple[Any, ...] = (
@@ -30,6 +31,10 @@ COMPARED_BY_VALUE: tuple[Any, ...] = (
 
 def is_table(value: object) -> bool:
     return is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series")
+
+
+def is_chart(value: object) -> bool:
+    return is_instance(value, *CHART_CLASS)
 
 
 def nesting_fault(value: Any) -> str | None:

@@ -37,6 +37,7 @@ _BY_PACKAGE_AND_NAME = {
     ("polars", "Series"): later("column"),
     ("numpy", "ndarray"): later("array"),
     ("matplotlib", "Figure"): later("figure"),
+    ("jupyter_blocks", "Chart"): later("chart"),
     ("PIL", "Image"): later("image"),
     ("jupyter_blocks", "CredentialsMetaInput"): later("credentials"),
 }

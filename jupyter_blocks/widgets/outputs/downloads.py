@@ -13,6 +13,7 @@ from ...core.language import tr
 from ...core.secrets.redaction import redact
 from ...core.types.annotations import is_instance
 from ...core.types.plain import index_as_columns
+from ...core.types.values import is_chart
 from .viewers.frames import Frame, is_tabular
 from .viewers.media.audio import audio_file, is_audio
 from .viewers.media.gallery import is_gallery, zip_of
@@ -29,7 +30,11 @@ def file_of(value: Any, stem: str) -> tuple[str, bytes]:
     data = redact(content).encode(errors="replace") if isinstance(content, str) else content
     if len(data) > LARGEST_DOWNLOAD:
         raise _too_large()
-    return re.sub(r"[^\w.-]+", "_", stem) + suffix, data
+    return file_name(stem, suffix), data
+
+
+def file_name(stem: str, suffix: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", stem) + suffix
 
 
 def _too_large() -> BlocksError:
@@ -37,6 +42,8 @@ def _too_large() -> BlocksError:
 
 
 def _encode(value: Any) -> tuple[str, str | bytes]:
+    if is_chart(value):
+        return ".png", value.to_bytes()
     if is_tabular(value):
         return ".csv", _csv(value)
     if is_picture(value):

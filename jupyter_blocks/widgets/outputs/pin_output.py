@@ -10,6 +10,7 @@ from ...core.errors import BlocksError
 from ...core.language import tr
 from ...core.schemas.fields import UNSET
 from ...core.secrets.redaction import MASK
+from ...core.types.values import is_chart
 from ...engine.results.records import Kept
 from ..markup import join, tag
 from ..page import Panel
@@ -168,4 +169,5 @@ class PinOutput(Stack):
 
 
 def _needs_own_file(value: Any) -> bool:
-    return is_tabular(value) or is_picture(value) or is_audio(value) or isinstance(value, bytes | bytearray)
+    is_file = is_chart(value) or is_tabular(value) or is_picture(value) or is_audio(value)
+    return is_file or isinstance(value, bytes | bytearray)

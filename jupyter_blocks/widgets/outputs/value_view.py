@@ -14,6 +14,7 @@ from ...core.language import tr
 from ...core.secrets.redaction import clip
 from ..markup import tag
 from ..page import Panel
+from ..charts.viewer import ChartViewer
 from ..parts import Stack
 from .viewer import Source, Viewer
 from .viewers.media.arrays import ArrayViewer
@@ -28,6 +29,7 @@ from .viewers.trees import TreeViewer
 
 LONGEST_REASON = 500
 VIEWERS: list[type[Viewer]] = [
+    ChartViewer,
     WidgetViewer,
     ArrayViewer,
     TableViewer,

@@ -76,7 +76,8 @@ def collections(plan: Plan, swept: Collection[End]) -> list[tuple[str, tuple[End
 
     def rank(end: End) -> tuple[bool, ...]:
         kind = class_of(plan.steps[end.node_id].block.output_pins[end.pin or ""].annotation)
-        return end.node_id in writing, end not in outputs, kind.__name__ == "Figure", not issubclass(kind, numbers.Real)
+        is_drawn = kind.__name__ in ("Figure", "Chart")
+        return end.node_id in writing, end not in outputs, is_drawn, not issubclass(kind, numbers.Real)
 
     offered: list[tuple[str, tuple[End, ...]]]
     offered = [(field_name(plan, end, is_output=True), (end,)) for end in sorted(ends, key=rank)]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -11,16 +11,18 @@ from ..._authoring import tr
 from .._shared.columns import column_of, kind_of
 from .channels import Aggregate, Channels, ChartKind
 from .drawing import Drawing, selection_text
+from .marks import Window
 from .selection import Selection
 from .spec import Spec, spec_of
 
 FILE_SIZE = (720, 400)
+FILE_KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
 
 
 class Chart:
     """Columns of a table, and how to draw them. Nothing is worked out until it is shown or saved.
 
-    Path("rain.png").write_bytes(run[node.outputs.chart].to_png())
+    Path("rain.png").write_bytes(run[node.outputs.chart].to_bytes("png"))
     """
 
     def __init__(
@@ -31,19 +33,22 @@ class Chart:
         aggregate: Aggregate,
         title: str,
         selection: Selection,
-        selected_count: int,
+        selected_count: int | None,
     ) -> None:
         """`names` has a column's name for `x`, and perhaps for `y`, `color` and `facet`."""
         self.kind, self.aggregate, self.title = kind, aggregate, title
         self.columns = {role: column_of(table, name) for role, name in names.items()}
         self.selection, self.selected_count = selection, selected_count
+        self._window: Window = {}
         self._head = table.head(1).copy()  # for the names and types of the other columns, without keeping those alive
 
     def draws_like(self, other: Chart) -> bool:
         """Whether the two differ in nothing but their selections."""
         if any(getattr(self, name) != getattr(other, name) for name in ("kind", "aggregate", "title")):
             return False
-        return self.names == other.names and all(each.equals(other.columns[role]) for role, each in self.columns.items())
+        return self.names == other.names and all(
+            each.equals(other.columns[role]) for role, each in self.columns.items()
+        )
 
     @property
     def names(self) -> dict[str, str]:
@@ -60,27 +65,37 @@ class Chart:
         drawn = {str(column.name): column for column in self.columns.values()}
         kinds = {name: kind_of(drawn.get(name, column_of(self._head, name))) for name in selection}
         words = selection_text(selection, kinds)
-        if selection != self.with_exact_names(self.selection):
+        if self.selected_count is None or selection != self.with_exact_names(self.selection):
             return words
         counts = {"selected": f"{self.selected_count:,}", "count": f"{len(self.columns['x']):,}"}
         return f"{words} · {tr('{selected} of {count} rows', **counts)}"
 
-    def to_spec(self, drawing: Drawing | None = None) -> Spec:
+    def seen_as(self, window: Window, selection: Selection) -> Chart:
+        """A copy that is zoomed, and may have a selection whose rows are not counted yet."""
+        seen = copy.copy(self)
+        seen._window = window
+        if selection != self.with_exact_names(self.selection):
+            seen.selection, seen.selected_count = selection, None
+        return seen
+
+    def to_spec(self) -> Spec:
         """As Vega-Lite, with its data. It says what is selected, and what is left out."""
-        drawing = drawing or Drawing(self.channels(), {})
-        selection = self.with_exact_names(self.selection)
+        drawing, selection = Drawing(self.channels(), self._window), self.with_exact_names(self.selection)
         notes = [self.describe(selection)] * bool(selection) + drawing.notes
         return spec_of(drawing.channels, drawing.marks, drawing.lit(selection), FILE_SIZE, self.title, notes)
 
-    def to_png(self, drawing: Drawing | None = None) -> bytes:
+    def to_bytes(self, kind: str = "png") -> bytes:
+        """As a file of one of the `FILE_KINDS`."""
         import vl_convert
 
-        return vl_convert.vegalite_to_png(self.to_spec(drawing), scale=2, allowed_base_urls=[])
-
-    def to_svg(self, drawing: Drawing | None = None) -> str:
-        import vl_convert
-
-        return vl_convert.vegalite_to_svg(self.to_spec(drawing), allowed_base_urls=[])
+        if kind not in FILE_KINDS:
+            raise ValueError(f"A chart is saved as one of {', '.join(FILE_KINDS)}, not as {kind!r}.")
+        if kind == "svg":
+            return vl_convert.vegalite_to_svg(self.to_spec(), allowed_base_urls=[]).encode()
+        if kind == "pdf":
+            return vl_convert.vegalite_to_pdf(self.to_spec(), allowed_base_urls=[])
+        convert = vl_convert.vegalite_to_png if kind == "png" else vl_convert.vegalite_to_jpeg
+        return convert(self.to_spec(), scale=2, allowed_base_urls=[])
 
     @property
     def description(self) -> str:

@@ -61,7 +61,9 @@ class Drawing:
     def dragged(self, selection: Selection, window: Window, facet: int) -> Selection:
         """The selection after a drag over this window. Of the one before, the colours picked in the legend stay."""
         color = self.channels.color
-        made = {name: chosen for name, chosen in selection.items() if color and name == _key(color)} | self._facet(facet)
+        made = {name: chosen for name, chosen in selection.items() if color and name == _key(color)} | self._facet(
+            facet
+        )
         for role, axis in self.channels.directions.items():
             low, high = window[role]
             shown = self.marks.x if role == "x" else self.marks.y
@@ -114,13 +116,23 @@ class Drawing:
             return list(dict.fromkeys(lines + [(tr("Rows around here"), f"{count:,}")] * (count > 1)))
         if self._is_binned:
             directions = channels.directions.items()
-            lines = [(label_of(axis.column.name), axis.bin_text((mark[role], mark[f"{role}2"]))) for role, axis in directions]
+            lines = [
+                (label_of(axis.column.name), axis.bin_text((mark[role], mark[f"{role}2"]))) for role, axis in directions
+            ]
         else:
-            lines = [(channels.x.title, channels.x.label(int(mark["at"])))] if isinstance(channels.x, Categories) else []
+            lines = (
+                [(channels.x.title, channels.x.label(int(mark["at"])))] if isinstance(channels.x, Categories) else []
+            )
         groups = zip((channels.facet, channels.color), divmod(int(mark["group"]), channels.color_count), strict=True)
         lines += [(axis.title, axis.label(position)) for axis, position in groups if axis]
         if channels.kind == "box":
-            names = {"y2": tr("Upper whisker"), "q3": "75%", "median": tr("Median"), "q1": "25%", "y": tr("Lower whisker")}
+            names = {
+                "y2": tr("Upper whisker"),
+                "q3": "75%",
+                "median": tr("Median"),
+                "q1": "25%",
+                "y": tr("Lower whisker"),
+            }
             lines += [(name, number_text(mark[field])) for field, name in names.items()]
         elif channels.shade or (channels.kind == "bar" and channels.y):
             lines.append((measure_title(channels, self.marks), number_text(mark["shade" if channels.shade else "y2"])))

@@ -93,7 +93,9 @@ def _points(channels: Channels, window: Window) -> Marks:
         while len(table) > MOST_MARKS - 4:
             side = side * 4 // 5
             coarser = [(positions[rows], np.linspace(edges[0], edges[-1], side + 1)) for positions, edges in grid]
-            merged = pd.DataFrame({"row": rows, "n": weights}).groupby(cells_of(channels.groups[rows], shape[0], coarser)[0])
+            merged = pd.DataFrame({"row": rows, "n": weights}).groupby(
+                cells_of(channels.groups[rows], shape[0], coarser)[0]
+            )
             table = _at_rows(channels, merged["row"].max().to_numpy(), merged["n"].sum().to_numpy())
         inside = slice(None) if counts.sum() == channels.rows else np.flatnonzero(cells < size)
         ends = np.array([pick(axis.positions[inside]) for axis in axes for pick in (np.argmin, np.argmax)])
@@ -129,7 +131,9 @@ def _lines(channels: Channels, window: Window) -> Marks:
     by_line = table.groupby("group")["y"]
     is_lone = by_line.shift(1).isna() & by_line.shift(-1).isna()
     # The values that share the last colour are no one line.
-    is_rest = table["group"] % channels.color_count == (channels.color_count - 1 if channels.color and channels.color.rest else -1)
+    is_rest = table["group"] % channels.color_count == (
+        channels.color_count - 1 if channels.color and channels.color.rest else -1
+    )
     table["dot"] = (is_lone | is_rest | (by_line.transform("size") <= MOST_DOTTED)).astype(int)
     table["joined"] = (~is_rest).astype(int)
     return Marks(table, span, _heights(heights if np.isfinite(heights).any() else y[rows]), note)
@@ -183,7 +187,9 @@ def _boxes(channels: Channels, window: Window) -> Marks:
     counts, notes = np.bincount(codes), []
     shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_BOXES])
     if len(shown) < len(keys):
-        notes.append(tr("The {shown} fullest of {count} boxes. Zoom in for more.", shown=MOST_BOXES, count=f"{len(keys):,}"))
+        notes.append(
+            tr("The {shown} fullest of {count} boxes. Zoom in for more.", shown=MOST_BOXES, count=f"{len(keys):,}")
+        )
     in_order = rows[np.argsort(codes.astype(np.min_scalar_type(len(keys))), kind="stable")]  # small types sort fast
     starts, marks, strays = np.cumsum(counts) - counts, [], 0
     for code, place in zip(shown, _side_by_side(channels, keys[shown]).to_dict("records"), strict=True):
@@ -203,7 +209,9 @@ def _boxes(channels: Channels, window: Window) -> Marks:
     if len(marks) - len(shown) < strays:
         notes.append(_thinned(len(marks) - len(shown), strays))
     columns = ["x", "x2", "y", "y2", "q1", "median", "q3", "at", "group", "n", "row"]
-    table = pd.DataFrame(marks, columns=columns).astype({name: int if name in columns[-4:] else float for name in columns})
+    table = pd.DataFrame(marks, columns=columns).astype(
+        {name: int if name in columns[-4:] else float for name in columns}
+    )
     return Marks(table, *spans, " ".join(notes))
 
 
@@ -230,7 +238,9 @@ def _bins(channels: Channels, window: Window) -> Marks:
     table, spans = _binned(channels, window, _bin_count(channels, min(60, MOST_MARKS // 2 // channels.group_count)))
     table["y2"] = table.groupby([table["group"] // channels.color_count, "x"])["n"].cumsum()
     table["y"] = table["y2"] - table["n"]
-    return Marks(table.drop(columns="shade"), spans["x"], _heights(table["y2"], from_zero=True), _joined(channels, table))
+    return Marks(
+        table.drop(columns="shade"), spans["x"], _heights(table["y2"], from_zero=True), _joined(channels, table)
+    )
 
 
 def _cells(channels: Channels, window: Window) -> Marks:

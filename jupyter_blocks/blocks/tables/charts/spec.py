@@ -37,6 +37,7 @@ _DATE_FORMATS = {
     "milliseconds": "%M:%S.%L",
 }
 _LETTER_WIDTH, _LINE_HEIGHT = 6.5, 15
+_LONGEST_TICK = 20
 _NARROWEST_FACET, _LOWEST_FACET = 170, 110
 
 
@@ -45,10 +46,16 @@ def measure_title(channels: Channels, marks: Marks) -> str:
     axis = channels.shade if channels.kind == "heat map" else channels.y
     if axis is None:
         return tr("Rows")
-    return translate(_AGGREGATES[channels.aggregate]).format(name=axis.title) if (marks.table["n"] > 1).any() else axis.title
+    return (
+        translate(_AGGREGATES[channels.aggregate]).format(name=axis.title)
+        if (marks.table["n"] > 1).any()
+        else axis.title
+    )
 
 
-def spec_of(channels: Channels, marks: Marks, lit: str, size: tuple[float, float], title: str, notes: list[str]) -> Spec:
+def spec_of(
+    channels: Channels, marks: Marks, lit: str, size: tuple[float, float], title: str, notes: list[str]
+) -> Spec:
     """`lit` has a 0 for each mark that is dimmed. The browser sets it, and the spans, without drawing anew."""
     facets = channels.facet.count if channels.facet else 0
     columns, width, height = _panel_size(facets, *size)
@@ -67,8 +74,10 @@ def spec_of(channels: Channels, marks: Marks, lit: str, size: tuple[float, float
         facet = {"field": "f", "type": "ordinal", "header": header}
         spec = {"facet": facet, "columns": columns, "spacing": 14, "spec": panel}
     data = _data(channels, marks, facets)
-    if title or notes:
+    if title:
         spec["title"] = {"text": label_of(title), "subtitle": notes, "anchor": "start", "limit": size[0]}
+    elif notes:
+        spec["title"] = {"text": notes, "fontSize": 12, "fontWeight": "normal", "anchor": "start", "limit": size[0]}
     return spec | {
         "data": {"values": [data]},
         "transform": [{"flatten": list(data)}],  # as columns, the names are not sent with every mark
@@ -117,18 +126,24 @@ def _data(channels: Channels, marks: Marks, facets: int) -> dict[str, list[Any]]
 
 def _position(role: str, axis: Axis | None, span: Span, room: float, params: Spec) -> Spec:
     scale = {"domain": {"expr": f"{role}Span"}, "nice": False, "zero": False}
-    guide: Spec = {"title": axis and axis.title, "titleLimit": room, "tickCount": max(room // (90 if role == "x" else 45), 2)}
+    guide: Spec = {
+        "title": axis and axis.title,
+        "titleLimit": room,
+        "tickCount": max(room // (90 if role == "x" else 45), 2),
+    }
     encoding = {"field": role, "type": "quantitative", "scale": scale, "axis": guide}
     if axis is None and role == "x":
         return encoding | {"axis": None}
     if isinstance(axis, Categories):
         first, last = max(math.ceil(span[0]), 0), min(math.floor(span[1]), axis.count - 1)
         step = max(math.ceil((last - first + 1) * _LINE_HEIGHT * (1.3 if role == "x" else 1) / (room * 0.85)), 1)
-        labels = params[f"{role}Labels"] = {str(each): axis.label(each) for each in range(first, last + 1, step)}
+        labels = params[f"{role}Labels"] = {
+            str(each): _shortened(axis.label(each)) for each in range(first, last + 1, step)
+        }
         guide |= {"values": list(map(int, labels)), "labelExpr": f"{role}Labels[datum.value]", "grid": False}
-        guide |= {"labelLimit": 120, "labelOverlap": False, "labelFlush": False, "tickCount": 1000}
+        guide |= {"labelLimit": 150, "labelOverlap": False, "labelFlush": False, "tickCount": 1000}
         is_crowded = len(labels) * (max(map(len, labels.values()), default=0) + 1) * _LETTER_WIDTH > room * 0.85
-        guide |= {"labelAngle": -40, "labelLimit": 90} if role == "x" and is_crowded else {}
+        guide |= {"labelAngle": -40} if role == "x" and is_crowded else {}
         scale["reverse"] = role == "y"
     elif axis is not None and axis.kind == "date":
         encoding["type"] = "temporal"
@@ -141,9 +156,16 @@ def _position(role: str, axis: Axis | None, span: Span, room: float, params: Spe
     return encoding
 
 
+def _shortened(label: str) -> str:
+    half = _LONGEST_TICK // 2  # long labels often differ only at the end
+    return label if len(label) <= _LONGEST_TICK else f"{label[:half]}…{label[1 - half :]}"
+
+
 def _color(channels: Channels, marks: Marks, params: Spec) -> Spec:
     if "shade" in marks.table:
-        return _shade(channels.shade, measure_title(channels, marks) if channels.kind == "heat map" else None, marks.table)
+        return _shade(
+            channels.shade, measure_title(channels, marks) if channels.kind == "heat map" else None, marks.table
+        )
     if not channels.color or not channels.color.count:
         return {"value": COLORS[0]}
     count = channels.color.count
@@ -155,14 +177,15 @@ def _color(channels: Channels, marks: Marks, params: Spec) -> Spec:
 
 def _shade(axis: Continuous | None, title: str | None, table: pd.DataFrame) -> Spec:
     is_date = axis is not None and axis.kind == "date"
-    scale: Spec = {"scheme": "viridis", **({"type": "utc"} if is_date else {"zero": False})}
+    scale = {"scheme": "viridis", "zero": False, "nice": False}
+    dates = {"labelExpr": "utcFormat(datum.value, '%Y-%m-%d')"} if is_date else {}
     legend = {"title": title or (axis and axis.title), "gradientLength": 110, "titleLimit": 110}
     return {
         "condition": {"test": "!isValid(datum.shade)", "value": "#999"},
         "field": "shade",
-        "type": "temporal" if is_date else "quantitative",
+        "type": "quantitative",
         "scale": scale,
-        "legend": legend | ({"format": "%Y-%m-%d"} if is_date else {}) if table["shade"].notna().any() else None,
+        "legend": legend | dates if table["shade"].notna().any() else None,
     }
 
 

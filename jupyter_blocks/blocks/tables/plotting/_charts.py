@@ -127,7 +127,10 @@ class _Chart:
         for position, color in enumerate(_COLORS[: len(self.colors.labels)]):
             rows = np.flatnonzero(placed & (self.colors.positions == position))  # a missing height leaves a gap
             rows = rows[np.argsort(across[rows], kind="stable")]
-            self.axes.plot(across[rows], heights[rows], color=color, marker="o" if len(rows) <= 60 else "", ms=3.5)
+            has_height = np.pad(np.isfinite(heights[rows]), 1)
+            is_dotted = (len(rows) <= 60) | (has_height[1:-1] & ~has_height[:-2] & ~has_height[2:])  # a lone point
+            marker = "o" if is_dotted.any() else ""
+            self.axes.plot(across[rows], heights[rows], color=color, marker=marker, markevery=is_dotted, ms=3.5)
 
     def scatter(self) -> None:
         assert self.y is not None
