@@ -19,6 +19,7 @@ from ...core.secrets.redaction import clip
 from ...core.types.annotations import class_of
 from ...engine.planning.plan import Step
 from ...engine.run import Run
+from ...graph.edits.nodes import store_values
 from ...workspace import Workspace
 from ..forms.choosing import control_for
 from ..forms.control import Request, Scope
@@ -77,6 +78,7 @@ class AppPage(Stack):
         self._workspace = Workspace(graph, source.services._replace(fence=fence, cache=None))
         self._block = self._workspace.as_block()
         self._kinds = {step.input_name: _upload_kind(step) for step in self._workspace.runner.plan().input_steps}
+        self._authored = {node.id: node.values for node in graph.nodes.values()}
         self._run: Run | None = None
         self._concluded: Run | None = None
         self._is_revealed = self._is_outdated = False
@@ -85,7 +87,7 @@ class AppPage(Stack):
         self._run_button = button(tr("Run"), self._start, "jb-primary", "jb-icon-run")
         self._stop_button = button(tr("Stop"), self._workspace.runner.stop, "jb-icon-stop", disabled=True)
         self._status, self._failures, self._approval = Panel("jb-app-status"), Panel("jb-app-failures"), Stack()
-        self._results = Results(visit, self._home)
+        self._results = Results(visit, self._home, self._workspace)
         about = graph.description and markdown_html(graph.description)
         title = Panel("jb-app-title", value=join(tag("h1", graph.name), about))
         actions = Stack([self._run_button, self._stop_button, self._status], "jb-actions")
@@ -121,13 +123,14 @@ class AppPage(Stack):
             self._results.draw({}, has_ended=False)
             try:
                 self._run = self._workspace.runner.start(inputs, everything=True)
+                self._workspace.runner.auto_run = True  # from now on the results follow a selection in a chart
             except BlocksError as error:
                 self._log(str(error))
                 self._status.value, self._failures.value = "", broken_html()
         self._follower.draw_now()
 
     def _draw(self) -> None:
-        run = self._run
+        run = self._run and self._workspace.runner.last_run
         if run is None:
             return
         status = run.status
@@ -148,8 +151,10 @@ class AppPage(Stack):
             "span", translate(STATUS_NAMES[run.status]), class_="jb-status", data_state=run.status, role="status"
         )
         if has_ended:
-            outdated = self._is_outdated and tag("span", tr("The form has changed since. Run again to update."))
-            return tag("div", name, outdated, class_="jb-status-line")
+            outdated = self._is_outdated and tr("The form has changed since. Run again to update.")
+            if not outdated and run is not self._run and self._workspace.runner.results.held_back:
+                outdated = tr("The selection has changed since. Run again to update the rest.")
+            return tag("div", name, outdated and tag("span", outdated), class_="jb-status-line")
         records = [each for each in run._state.records.values() if not each.step.is_note]
         running = [each for each in records if each.status == "running" and each.ended is None]
         fractions = [(each.progress and each.progress[0]) or 0 for each in running]
@@ -175,6 +180,16 @@ class AppPage(Stack):
         )
         for failure in run.errors[:MOST_FAILURES_SHOWN]:
             self._log(f"{failure}\n{failure.traceback}".strip())
+        self._drop_selections_that_fail(run)
+
+    def _drop_selections_that_fail(self, run: Run) -> None:
+        """One may not fit the visitor's next file, and then there is no chart in which to clear it."""
+        graph = self._workspace.graph
+        for node_id, values in self._authored.items():
+            record = run._state.records.get(node_id)
+            if record is not None and record.failures and "selection" in record.step.block.input_pins:
+                with graph.edit(by_user=False, starts_runs=False):
+                    store_values(graph, node_id, {"selection": values.get("selection", UNSET)})
 
     def close(self) -> None:
         if self.comm is not None and hasattr(self, "_follower"):

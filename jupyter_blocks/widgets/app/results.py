@@ -10,12 +10,15 @@ from markupsafe import Markup
 
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
+from ...core.types.values import is_chart
 from ...engine.results.records import Kept, NodeRecord
 from ...graph.widget_nodes import is_hidden
+from ...workspace import Workspace
 from ..markup import join, tag
 from ..outputs.downloads import LARGEST_DOWNLOAD
 from ..outputs.pin_output import PinOutput
 from ..outputs.status import is_secret_output, source_of
+from ..outputs.viewer import Origin
 from ..page import Panel
 from ..parts import Stack
 from .visit import Visit
@@ -29,26 +32,29 @@ def _shown_pins(records: Mapping[str, NodeRecord]) -> Iterator[tuple[NodeRecord,
     ends = [each for each in records.values() if not each.step.outbound and not is_hidden(each.step.data)]
     for record in [each for each in records.values() if each.step.block.to_user] or ends:
         pins = ["output"] if record.step.output_name is not None else record.step.block.output_pins
-        yield from ((record, pin) for pin in pins if pin != ERROR_PIN and pin in record.kept)
+        yield from ((record, pin) for pin in pins if pin != ERROR_PIN)
 
 
 class Results(Stack):
-    def __init__(self, visit: Visit, home: Path) -> None:
-        self._visit, self._home = visit, home
+    def __init__(self, visit: Visit, home: Path, workspace: Workspace) -> None:
+        self._visit, self._home, self._workspace = visit, home, workspace
         self._files, self._outputs = Panel("jb-files", download=self._download), Stack([], "jb-pins")
         self._listed: list[Path] = []
-        self._shown: dict[Kept, _Output] = {}
+        self._shown: dict[tuple[str, str], _Output] = {}
         super().__init__([self._files, self._outputs], "jb-app-results")
 
     def draw(self, records: Mapping[str, NodeRecord], *, has_ended: bool) -> None:
         earlier, self._shown = self._shown, {}
         for record, pin in _shown_pins(records):
-            kept = record.kept[pin]
-            if not all(map(self._is_written_file, kept.values())):
-                self._shown[kept] = earlier.get(kept) or _Output(record, pin)
-                self._shown[kept].show(kept, lambda value: plain_value(value, self._visit, self._home))
+            key, kept = (record.step.id, pin), record.kept.get(pin)
+            if kept is None and key in earlier and not has_ended:  # a selection's run leaves all in its place
+                self._shown[key] = earlier[key]
+            elif kept is not None and not all(map(self._is_written_file, kept.values())):
+                self._shown[key] = earlier.get(key) or _Output(record, pin, self._workspace)
+                self._shown[key].show(kept, lambda value: plain_value(value, self._visit, self._home))
         self._outputs.replace(self._shown.values())
-        self._draw_files(self._visit.files() if has_ended else {})  # until then they may be half written
+        if has_ended or not records:  # in between they may be half written
+            self._draw_files(self._visit.files() if has_ended else {})
 
     def _is_written_file(self, value: Any) -> bool:
         """Its path would say nothing to the visitor, and the file is listed anyway."""
@@ -80,19 +86,24 @@ class Results(Stack):
 
 
 class _Output(Stack):
-    def __init__(self, record: NodeRecord, pin: str) -> None:
+    def __init__(self, record: NodeRecord, pin: str, workspace: Workspace) -> None:
         step, spec = record.step, record.step.block.output_pins[pin]
         is_named = step.output_name is not None
         is_alone = is_named or len(step.block.output_pins) == 2  # besides `error`
         title = title_for(step) if is_alone else f"{title_for(step)}: {step.block.in_language(spec.title)}"
         self._view = PinOutput(title, title, is_secret=is_secret_output(record, pin))
         self._source = source_of(record, pin)
+        if is_chart(record.kept[pin].entries[-1][0]):  # its selection is the one thing that a visitor may edit
+            self._source = self._source._replace(origin=Origin(workspace, step.id, pin, takes_steps=False))
+        self._kept: Kept | None = None
         self._plain: Kept | None = None
         about = is_named and step.stored.get("description")
         super().__init__([self._view, *([Panel(value=tag("div", about, class_="jb-help"))] if about else [])])
 
     def show(self, kept: Kept, made_plain: Callable[[Any], Any]) -> None:
         count, entries = kept.count, kept.entries.copy()
+        if kept is not self._kept:
+            self._kept, self._plain = kept, None
         plain = self._plain or Kept(entries[0])
         if self._plain is None or plain.count != count:
             plain.count, plain.entries = count, [(made_plain(value), tags) for value, tags in entries]
