@@ -70,6 +70,7 @@ def test_rows_follow_a_drag_which_is_one_step_to_undo(notebook, page):
     expect(chart.footer).to_contain_text(f"{book.execute('print(len(boxed()))')} of 1,000 rows")
     book.wait_until("flow.last_run[below.outputs.selected].equals(boxed())")
     assert canvas.evaluate("canvas => canvas.isConnected")
+    expect(Chart(editor.root, 1).footer).to_contain_text("Drag or click")
     screenshot(page, "chart_dragged")
 
     chart.button(HOSTILE).click()
@@ -137,7 +138,8 @@ def test_clicks_facets_and_zoom_in_a_cell_and_after_a_reload(own_page, server):
     expect(bars.root.locator(".jb-chart-panel")).to_have_count(3)
     bars.drag((0.1, 0.5, 2), (0.6, 0.5, 2))
     local = "table.time.dt.tz_localize(None).between(*selection()['time'])"
-    book.wait_until(f"selection().get('time', 'aa')[1][:10] == '2026-04-14' and gives(table[{local} & (table[NAME] == 'sun')])")
+    book.wait_until("selection().get('time', 'aa')[1][:10]", "2026-04-14")
+    book.wait_until(f"gives(table[{local} & (table[NAME] == 'sun')])")
 
     book.saved_text()
     page.reload()
@@ -158,8 +160,8 @@ def write_flow(folder):
 
 def birds_between(footer):
     """The rows that the footer's range names, once it has counted them."""
-    expect(footer).to_contain_text(re.compile(r"3\d+ to 4[6-9]\d+ · \d+ of 344 rows"))
-    low, high, count = map(int, re.search(r"(\d+) to (\d+) · (\d+)", footer.inner_text()).groups())
+    expect(footer).to_contain_text(re.compile(r"of 344 rows · body_mass_g: 3\d+ to 4[6-9]\d+"))
+    count, low, high = map(int, re.search(r"(\d+) of 344 .*: (\d+) to (\d+)", footer.inner_text()).groups())
     birds = pd.read_csv(EXAMPLES / "penguins.csv").query(f"{low} <= body_mass_g <= {high}")
     assert len(birds) == count
     return birds

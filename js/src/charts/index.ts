@@ -81,7 +81,7 @@ class Chart implements Target {
 
   /** The old picture stays until the new one is whole. */
   private async paint(drawing: ChartDrawing) {
-    const scene = new Scene(drawing, this.el, this.model.get("legend") !== null);
+    const scene = new Scene(drawing, this.el);
     await scene.light(this.marking?.version === drawing.version ? this.marking.lit : "");
     if (this.scene && this.zoomTimer !== undefined) await scene.show(this.scene.area);
     this.scene?.close();

@@ -13,8 +13,8 @@ type Mark = { name?: string; items: Group[] };
 
 const PADDING = 5;
 
-/** The page's colours and font. The legend of colours is ours, made of buttons. */
-function themeOf(element: Element, hasOwnLegend: boolean): Config {
+/** The page's colours and font. */
+function themeOf(element: Element): Config {
   const { color, fontFamily } = getComputedStyle(element);
   const text = { labelColor: color, titleColor: color };
   return {
@@ -23,7 +23,7 @@ function themeOf(element: Element, hasOwnLegend: boolean): Config {
     padding: PADDING,
     axis: { ...text, domainColor: "#888", tickColor: "#888" },
     header: text,
-    legend: { ...text, disable: hasOwnLegend },
+    legend: text,
     title: { color },
   };
 }
@@ -39,13 +39,15 @@ export class Scene {
   constructor(
     readonly drawing: ChartDrawing,
     themed: Element,
-    hasOwnLegend: boolean,
   ) {
     const spec = JSON.parse(drawing.spec);
     this.marks = spec.data.values[0];
     this.area = drawing.area;
+    // On the page, the legend of categories is made of buttons.
+    for (const { encoding } of (spec.spec ?? spec).layer)
+      if (encoding.color.field === "c") encoding.color.legend = null;
     // Interpreted, no expression is ever compiled to JavaScript.
-    const runtime = parse(compile(spec, { config: themeOf(themed, hasOwnLegend) }).spec, undefined, { ast: true });
+    const runtime = parse(compile(spec, { config: themeOf(themed) }).spec, undefined, { ast: true });
     this.view = new View(runtime, { expr: expressionInterpreter, renderer: "canvas", container: this.element });
   }
 

@@ -21,6 +21,7 @@ from ...engine.planning.plan import Step
 from ...engine.run import Run
 from ...graph.edits.nodes import store_values
 from ...workspace import Workspace
+from ..charts.viewer import gives_chart
 from ..forms.choosing import control_for
 from ..forms.control import Request, Scope
 from ..forms.field_rows import FieldRows
@@ -187,7 +188,7 @@ class AppPage(Stack):
         graph = self._workspace.graph
         for node_id, values in self._authored.items():
             record = run._state.records.get(node_id)
-            if record is not None and record.failures and "selection" in record.step.block.input_pins:
+            if record is not None and record.failures and gives_chart(record.step):
                 with graph.edit(by_user=False, starts_runs=False):
                     store_values(graph, node_id, {"selection": values.get("selection", UNSET)})
 

@@ -14,6 +14,7 @@ from ...core.types.values import is_chart
 from ...engine.results.records import Kept, NodeRecord
 from ...graph.widget_nodes import is_hidden
 from ...workspace import Workspace
+from ..charts.viewer import gives_chart
 from ..markup import join, tag
 from ..outputs.downloads import LARGEST_DOWNLOAD
 from ..outputs.pin_output import PinOutput
@@ -32,6 +33,7 @@ def _shown_pins(records: Mapping[str, NodeRecord]) -> Iterator[tuple[NodeRecord,
     ends = [each for each in records.values() if not each.step.outbound and not is_hidden(each.step.data)]
     for record in [each for each in records.values() if each.step.block.to_user] or ends:
         pins = ["output"] if record.step.output_name is not None else record.step.block.output_pins
+        pins = ["chart"] if gives_chart(record.step) else pins  # its rows have columns that were not meant to be shown
         yield from ((record, pin) for pin in pins if pin != ERROR_PIN)
 
 
@@ -89,7 +91,7 @@ class _Output(Stack):
     def __init__(self, record: NodeRecord, pin: str, workspace: Workspace) -> None:
         step, spec = record.step, record.step.block.output_pins[pin]
         is_named = step.output_name is not None
-        is_alone = is_named or len(step.block.output_pins) == 2  # besides `error`
+        is_alone = is_named or gives_chart(step) or len(step.block.output_pins) == 2  # besides `error`
         title = title_for(step) if is_alone else f"{title_for(step)}: {step.block.in_language(spec.title)}"
         self._view = PinOutput(title, title, is_secret=is_secret_output(record, pin))
         self._source = source_of(record, pin)

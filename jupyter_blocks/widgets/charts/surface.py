@@ -29,7 +29,7 @@ class Surface(Scripted):
     """Of the library, which a page loads once."""
     texts = traitlets.Dict().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
-    legend = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    legend = traitlets.Any().tag(sync=True)
     version = traitlets.Int().tag(sync=True)
     """Counts the drawings. Each view asks for a new one in its own size."""
 

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...core.types.annotations import is_instance
 from ...core.types.values import is_chart
+from ...engine.planning.plan import Step
 from ..outputs.viewer import Viewer
 from ..page import PageSupport
 from ..parts import Stack, shared
+
+
+def gives_chart(step: Step) -> bool:
+    return is_instance(step.block, "jupyter_blocks.blocks.tables.charts.block", "ChartBlock")
 
 
 class ChartViewer(Viewer):

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.language import tr
+from ...engine.planning.plan import Step
 from ...graph.titles import short_name
 from ...graph.widget_nodes import is_hidden
 from ...workspace import Workspace
+from ..charts.viewer import gives_chart
 from ..forms.node_fields import NodeFields, Offer
 from ..markup import join, tag
 from ..outputs.node_outputs import NodeOutputs
@@ -50,7 +52,7 @@ class Overview(Stack):
             return self._parts[make, key]
 
         self._inputs.replace([part(_input, node_id, self._offer) for node_id in inputs])
-        self._results.replace([part(_result, step.id, step.output_name is not None) for step in shown[:MOST_SHOWN]])
+        self._results.replace([part(_result, step.id, _only_pin(step)) for step in shown[:MOST_SHOWN]])
         hint = tr("Select a node to see its form and its outputs.") if steps else ""
         name = workspace.title if isinstance(workspace, OpenedSubFlow) else workspace.graph.name
         self._title.value = join(tag("div", name, class_="jb-name"), tag("div", hint, class_="jb-help"))
@@ -62,9 +64,17 @@ def _input(workspace: Workspace, node_id: str, offer: Offer | None) -> NodeField
     return NodeFields(workspace, node_id, as_flow_input=True, offer=offer)
 
 
-def _result(workspace: Workspace, node_id: str, is_output_node: bool) -> Stack:
-    if is_output_node:
+def _only_pin(step: Step) -> str:
+    """Selected rows that go on to another node leave their room to what that one shows."""
+    if step.output_name is not None:
+        return "output"
+    is_passed_on = any(route.link.source.pin == "selected" for route in step.outbound)
+    return "chart" if is_passed_on and gives_chart(step) else ""
+
+
+def _result(workspace: Workspace, node_id: str, only: str) -> Stack:
+    if only == "output":
         return NodeOutputs(workspace, node_id, shows_status=False, only=["output"])
     node = workspace.graph.nodes.get(node_id)
     title = Panel("jb-section", value=tag("span", short_name(node) if node else node_id))
-    return Stack([title, NodeOutputs(workspace, node_id, shows_status=False)])
+    return Stack([title, NodeOutputs(workspace, node_id, shows_status=False, only=only.split())])

@@ -12,9 +12,9 @@ from ...core.firing.displays.routing import Capture
 from ...core.kernel import cell_name
 from ...core.language import tr
 from ...core.secrets.redaction import clip
+from ..charts.viewer import ChartViewer
 from ..markup import tag
 from ..page import Panel
-from ..charts.viewer import ChartViewer
 from ..parts import Stack
 from .viewer import Source, Viewer
 from .viewers.media.arrays import ArrayViewer

@@ -66,7 +66,7 @@ class Continuous:
             longest = cells.abs().max() / self._unit
             unit = next((name for name, seconds in _UNITS.items() if longest >= 3 * seconds), "s")
             self._unit, self.title = self._unit * _UNITS[unit], f"{self.title} ({unit})"
-            positions = (cells / self._unit).to_numpy(dtype=float)
+            positions = cells.to_numpy() / self._unit.to_timedelta64()
         else:
             positions = self._numbers(cells)
         self.positions: Array = positions

@@ -46,7 +46,7 @@ def date_edges(span: Span, count: int, grain: float) -> Array:
     low, high = span[0] + grain / 2, span[1] + grain / 4
     step = next((each for each in _CLOCK_STEPS if each >= least), None)
     if step is not None:
-        return _multiples((low - _FIRST_MONDAY, high - _FIRST_MONDAY), step) + _FIRST_MONDAY - grain / 2
+        return np.asarray(_multiples((low - _FIRST_MONDAY, high - _FIRST_MONDAY), step) + _FIRST_MONDAY - grain / 2)
     months = least / (30.4 * DAY)
     first, last = np.array([low, high]).astype("int64").astype("M8[ms]").astype("M8[M]").astype(float)
     starts = _multiples((first, last), next((n for n in (1, 3, 6, 12) if n >= months), 12 * _round_step(months / 12)))

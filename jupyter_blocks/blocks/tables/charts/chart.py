@@ -68,7 +68,7 @@ class Chart:
         if self.selected_count is None or selection != self.with_exact_names(self.selection):
             return words
         counts = {"selected": f"{self.selected_count:,}", "count": f"{len(self.columns['x']):,}"}
-        return f"{words} · {tr('{selected} of {count} rows', **counts)}"
+        return f"{tr('{selected} of {count} rows', **counts)} · {words}"
 
     def seen_as(self, window: Window, selection: Selection) -> Chart:
         """A copy that is zoomed, and may have a selection whose rows are not counted yet."""

@@ -50,7 +50,8 @@ class Drawing:
         for role, spans in self.spans(selection).items():
             axis = channels.selectable[role]
             if role in ("color", "facet"):
-                lit &= _overlap(*[color if role == "color" else facet] * 2, spans)
+                positions = color if role == "color" else facet
+                lit &= _overlap(positions, positions, spans)
             elif channels.kind == "scatter":
                 lit &= cells_in(axis.column.iloc[table["row"].to_numpy()], selection[_key(axis)])
             elif channels.kind != "line":  # which is lit or dimmed as a whole

@@ -191,7 +191,8 @@ def _boxes(channels: Channels, window: Window) -> Marks:
             tr("The {shown} fullest of {count} boxes. Zoom in for more.", shown=MOST_BOXES, count=f"{len(keys):,}")
         )
     in_order = rows[np.argsort(codes.astype(np.min_scalar_type(len(keys))), kind="stable")]  # small types sort fast
-    starts, marks, strays = np.cumsum(counts) - counts, [], 0
+    starts, strays = np.cumsum(counts) - counts, 0
+    marks: list[dict[Any, Any]] = []
     for code, place in zip(shown, _side_by_side(channels, keys[shown]).to_dict("records"), strict=True):
         own = in_order[starts[code] : starts[code] + counts[code]]
         values = y[own]

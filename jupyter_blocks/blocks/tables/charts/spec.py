@@ -1,4 +1,4 @@
-"""Marks as a Vega-Lite spec. Its fields have fixed names, and users' text is only ever a title or a parameter's value."""
+"""Marks as a Vega-Lite spec. Its fields have fixed names; users' text is only a title or a parameter's value."""
 
 from __future__ import annotations
 
@@ -170,9 +170,9 @@ def _color(channels: Channels, marks: Marks, params: Spec) -> Spec:
         return {"value": COLORS[0]}
     count = channels.color.count
     params["colorLabels"] = [channels.color.label(each) for each in range(count)]
-    legend = {"title": channels.color.title, "labelExpr": "colorLabels[datum.value]", "symbolOpacity": 1}
     scale = {"domain": list(range(count)), "range": COLORS[:count]}
-    return {"field": "c", "type": "nominal", "scale": scale, "legend": legend | {"symbolType": "circle"}}
+    legend = {"labelExpr": "colorLabels[datum.value]", "symbolOpacity": 1, "symbolType": "circle"}
+    return {"field": "c", "type": "nominal", "title": channels.color.title, "scale": scale, "legend": legend}
 
 
 def _shade(axis: Continuous | None, title: str | None, table: pd.DataFrame) -> Spec:
