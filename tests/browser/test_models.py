@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.lab import Editor, screenshot
+from tests.browser.lab import Editor, centre_of, drag, screenshot
 
 SERVER = """
     import datetime, threading
@@ -86,3 +86,56 @@ def test_a_filled_node_is_marked(notebook):
     expect(editor.node("price")).to_contain_text("tokens · filled")
     expect(editor.inspector.locator(".jb-filled")).to_contain_text("item = rye")
     screenshot(cell, "models-filled")
+
+
+def test_columns_are_made_on_the_canvas_tried_and_run(notebook, page):
+    page.set_viewport_size({"width": 1500, "height": 1250})
+    flow = """
+        import json, pandas as pd
+        go_on = threading.Event()
+        def respond(request):
+            number = int(request["messages"][1]["content"].split()[-2])
+            answer = json.dumps({"mood": "fine" if number == 3 else ["good", "bad"][number % 2]})
+            return Reply(answer, hold=go_on if number >= 30 else None)
+        server.respond = respond
+        @jb.block
+        def reviews() -> pd.DataFrame:
+            return pd.DataFrame({"id": range(40), "guest's words": [f"We <b>stayed</b> {n} nights" for n in range(40)]})
+        flow = jb.Flow()
+        flow.add(reviews, "reviews")
+        flow
+    """
+    editor = Editor((book := notebook(SERVER, flow)).cell(2))
+    editor.root.get_by_title("Full window").click()
+    form, options = editor.inspector.locator(".jb-side"), editor.root.locator(".jb-suggestions").get_by_role("option")
+    drag(page, centre_of(editor.pin("reviews", "result", "source")), editor.point(0.7, 0.3))
+    editor.choose("AI columns")
+    prompt = form.get_by_label("Prompt", exact=True)
+    prompt.press_sequentially("Mood of: {{")
+    options.filter(has_text="Run up to Reviews").click()
+    expect(options).to_have_count(2)
+    screenshot(editor.root, "columns-prompt")
+    options.filter(has_text="guest's words").click()
+    expect(prompt).to_have_value("Mood of: {{ guest's words }}")
+    expect(form).to_contain_text("Row 1: Mood of: We <b>stayed</b> 0 nights")
+
+    form.get_by_role("group", name="New columns").get_by_role("button", name="Add", exact=True).click()
+    form.get_by_label("Name", exact=True).fill("mood")
+    choices = form.get_by_role("group", name="Choices")
+    for number, choice in enumerate(("good", "bad")):
+        choices.get_by_role("button", name="Add", exact=True).click()
+        choices.get_by_role("textbox").nth(number).fill(choice)
+    editor.button("Try on 5 rows").dblclick()
+    expect(form.locator(".jb-trial li")).to_have_count(5)
+    expect(form.locator(".jb-trial")).to_be_in_viewport()
+    editor.expect_status("idle", "ai_columns")
+    book.wait_until("len(server.requests)", 7)
+    screenshot(editor.root, "columns-trial")
+
+    editor.button("Run up to here").click()
+    expect(editor.inspector).to_contain_text(re.compile(r"30 of 40 rows · [\d,]+ tokens · \d+ s left"))
+    screenshot(editor.root, "columns-running")
+    book.execute("go_on.set()")
+    editor.expect_status("completed", "ai_columns")
+    expect(editor.node("ai_columns")).to_contain_text("1 of 40 rows have no answer")
+    screenshot(editor.root, "columns-done")

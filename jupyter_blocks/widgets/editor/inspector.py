@@ -17,6 +17,7 @@ from ..code.review import listing, origin_of
 from ..forms.description import DescriptionFiller
 from ..forms.focus import focus
 from ..forms.node_fields import NodeFields
+from ..forms.row_trial import row_trial
 from ..markup import join, tag
 from ..messages import Command, OnNodes
 from ..outputs.node_outputs import NodeOutputs
@@ -56,14 +57,15 @@ class NodeInspector(Stack):
                 lambda: perform(OnNodes(type="run_upto", nodes=[node_id])),
                 "jb-icon-run",
             )
-            actions = [run]
+            trials = row_trial(workspace, node_id, self.fields)
+            actions = [*(each.button for each in trials), run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
                 actions.append(button(tr("Ungroup"), lambda: perform(OnNodes(type="ungroup", nodes=[node_id]))))
             if sweeps is not None and sweeps.can_vary(node_id):
                 actions.append(button(tr("Try several values"), lambda: sweeps.open_for(node_id), "jb-icon-sweep"))
             filler = DescriptionFiller(workspace, node_id, self.fields)
-            parts += [self._options, Stack([*actions, filler.button], "jb-actions"), filler]
+            parts += [self._options, Stack([*actions, filler.button], "jb-actions"), *trials, filler]
             not_yet = Panel(
                 "jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help")
             )

@@ -31,6 +31,7 @@ from .description import DescriptionFiller
 from .focus import focus
 from .node_fields import NodeFields
 from .reruns import predecessor_of
+from .row_trial import row_trial
 
 
 class _Controls(Mapping[str, Any]):
@@ -93,9 +94,11 @@ class BlockForm(Stack):
         self._example_button: Any = None
         reset = button(tr("Reset"), self._reset, "jb-quiet")
         filler = DescriptionFiller(self._workspace, node.id, self._inputs)
-        self._actions = Stack([self._run_button, self._stop_button, filler.button, reset], "jb-actions")
+        extras: list[Any] = [*row_trial(self._workspace, node.id, self._inputs), filler]
+        buttons = [self._run_button, self._stop_button, *(each.button for each in extras), reset]
+        self._actions = Stack(buttons, "jb-actions")
         outputs = NodeOutputs(self._workspace, node.id, form=self if self._is_standalone else None, warns=True)
-        self.replace([shared(PageSupport), self._title, self._inputs, self._actions, filler, self._refusal, outputs])
+        self.replace([shared(PageSupport), self._title, self._inputs, self._actions, *extras, self._refusal, outputs])
         self._follower = Follower(self._workspace, self._draw)
         self._follower.draw_now()
         self._publish()

@@ -35,6 +35,7 @@ from .controls.unions import UnionControl
 from .controls.variables import VariablePicker
 from .tables.columns import ColumnName, ListOrOne
 from .tables.formula import FormulaBox
+from .tables.prompt import PromptBox
 from .tables.sources import DatabaseTableName, SheetName
 from .tables.values import value_control
 
@@ -63,6 +64,7 @@ _TEXT_FORMATS: dict[str, Builder] = {
     "colour": text_boxes.Colour,
     "column": ColumnName,
     "formula": FormulaBox,
+    "row-prompt": PromptBox,
     "sheet": SheetName,
     "database-table": DatabaseTableName,
 }

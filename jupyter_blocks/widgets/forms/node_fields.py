@@ -60,7 +60,7 @@ class NodeFields(Stack):
         self._implied: dict[str, Any] = {}
         """Stored only because a control always shows something, as a checkbox does."""
         self._complaints: list[Complaint] = []
-        self._arrivals = Arrivals(workspace, node_id)
+        self.arrivals = Arrivals(workspace, node_id)
         self._unplaced = Panel("jb-note")
         super().__init__([self._unplaced])
         self._follower = Follower(workspace, self._draw_arrivals)
@@ -110,7 +110,7 @@ class NodeFields(Stack):
         }
         if texts:
             specs = {name: _as_flow_input(spec, node) for name, spec in specs.items() if name == "value"}
-        self._scope = Scope(block.in_language, lambda: self._graph.folder, self._arrivals)
+        self._scope = Scope(block.in_language, lambda: self._graph.folder, self.arrivals)
         self._defaults = {name: spec.default() for name, spec in specs.items()}
         self._wires = {}
         self.fields = Fields(specs, self._scope, self._edited, node.values)
@@ -151,7 +151,7 @@ class NodeFields(Stack):
                 wire = self._wires.get(link[:2])
                 if wire:
                     wire.draw(is_secret=link.target.pin in self._built_for[1])
-        self._arrivals.on_change.notify()
+        self.arrivals.on_change.notify()
 
     def _validate(self, node: NodeData) -> None:
         self._complaints = value_complaints(node, self.fields.wired, self._graph.folder)

@@ -32,11 +32,9 @@ def _chart(add: Add, table: Any) -> None:
 
 
 def _ask(add: Add, table: Any) -> None:
-    row = add("TableToRowsBlock", "rows", table=table).row
-    prompt = tr("Is this review good, mixed or bad? Answer in one word.") + "\n\n{{ review }}"
-    reply = add("AITextGeneratorBlock", "ask", prompt=prompt, prompt_values=row)
-    answered = add("AddToDictionaryBlock", "answer", dictionary=row, key="mood", value=reply.response)
-    add("RowsToTableBlock", "answers", rows=answered.updated_dictionary)
+    prompt = tr("What is the mood of this review?") + "\n\n{{ review }}"
+    columns = [{"name": "mood", "choices": ["good", "mixed", "bad"]}]
+    add("AIColumnsBlock", "ask", table=table, prompt=prompt, columns=columns)
 
 
 class Starter(NamedTuple):

@@ -34,12 +34,12 @@ def test_the_chart_has_a_bar_for_each_product(flow):
 
 def test_the_model_is_asked_about_each_row(flow):
     flow = started(flow, "ask")
-    flow["ask"].configure(concurrency=1)
-    with ScriptedServer() as server:
-        server.add(*(f"answer {number}" for number in range(10)))
-        table = flow.run()[flow["answers"].outputs.table]
-    assert table["mood"].tolist() == [f"answer {number}" for number in (0, 1, 2, 2, 3, 4, 5, 6, 7, 8)]
-    assert flow.last_run.cached == {"ask": 1}  # the sample has one order twice
+    flow["ask"].set(concurrency=1)
+    with ScriptedServer("good", "mixed", "bad", *["good"] * 6) as server:
+        table = flow.run()[flow["ask"].outputs.table]
+        flow.run()
+    assert table["mood"].tolist() == ["good", "mixed", "bad", "bad", *["good"] * 6]  # the sample has one order twice
+    assert flow.last_run.cached == {"ask": 1}
     assert server.requests[0]["messages"][-1]["content"].endswith("Fresh and well packed.")
 
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ....core.errors import BlockInputError
 from ....core.placeholders import ROW, placeholder_for, with_names_quoted
 from ....core.types.plain import named_index_as_columns
 from ..._authoring import BlockExecutionError, tr
@@ -25,19 +24,15 @@ _SINGLE_BRACES = re.compile(r"(?<!\{)\{([^{}]+)\}")
 
 class Prompts(NamedTuple):
     texts: list[str]
+    cells: pd.DataFrame
+    """The columns that the prompt names."""
     blank_rows: int
     """How many have nothing in any cell that the prompt names."""
 
 
 def prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
     """All of them before any is sent, so that a mistake costs nothing."""
-    try:
-        return _prompts_for(named_index_as_columns(table), prompt)
-    except BlockExecutionError as error:
-        raise BlockInputError(f"prompt: {error}") from None
-
-
-def _prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
+    table = named_index_as_columns(table)
     labels = [" ".join(map(str, each)).strip() if isinstance(each, tuple) else str(each) for each in table.columns]
     template = with_names_quoted(prompt, labels)
     found = names_in(template, ROW)
@@ -46,7 +41,8 @@ def _prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
     if not names:
         raise _names_no_column(prompt, labels)
     used = table.iloc[:, [position_of(labels, name) for name in names]].set_axis(names, axis="columns")
-    rows = [{name: _shown(cell) for name, cell in row.items()} for row in rows_of(used.reset_index(drop=True))]
+    used = used.reset_index(drop=True)
+    rows = [{name: _shown(cell) for name, cell in row.items()} for row in rows_of(used)]
     texts: list[str] = []
     size = 0
     for start in range(0, len(rows), ROWS_AT_ONCE):
@@ -60,7 +56,8 @@ def _prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
         size += sum(map(len, texts[start:]))
         if size > MOST_CHARACTERS:
             raise BlockExecutionError(tr("The prompts have over {limit:,} characters in all.", limit=MOST_CHARACTERS))
-    return Prompts(texts, sum(all(isinstance(cell, str) and not cell.strip() for cell in row.values()) for row in rows))
+    blank_rows = sum(all(isinstance(cell, str) and not cell.strip() for cell in row.values()) for row in rows)
+    return Prompts(texts, used, blank_rows)
 
 
 def _shown(cell: Any) -> Any:

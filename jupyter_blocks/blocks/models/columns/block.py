@@ -12,7 +12,7 @@ import pandas as pd
 from ....ai.batch import Batch
 from ....ai.pacing import Budget, Pace
 from ....ai.stream import Message, Reply
-from ....core.errors import BlockInputError
+from ....core.errors import BlockExecutionError, BlockInputError
 from ....core.firing.host import Host
 from ..._authoring import BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
 from .._asking import MaxTokensInput, ModelBase, ModelInput, host_of, retries_field
@@ -95,7 +95,10 @@ class AIColumnsBlock(ModelBase):
     async def run(self, input_data: Input, **kwargs: Any) -> BlockOutput:
         table, host = input_data.table, host_of(kwargs)
         error_column = _error_column_beside(table, [each.name.strip() for each in input_data.columns])
-        prompts = await in_thread(prompts_for, table, input_data.prompt)
+        try:
+            prompts = await in_thread(prompts_for, table, input_data.prompt)
+        except BlockExecutionError as error:
+            raise BlockInputError(f"prompt: {error}") from None
         form = Form(input_data.columns)
         system = f"{input_data.sys_prompt}\n{form.rules}".strip()
         question = Question(system, form, input_data.retries + 1, (system, input_data.model.strip()))

@@ -19,7 +19,7 @@ from ...parts import Exact, labelled, looks, make
 from ..control import Control, Request
 from .text_codecs import ANY, LITERAL, MOSTLY_TEXT, TextCodec, codec_for, text_codec
 
-LONG_FORMATS = frozenset({"long-text", "textarea", "multiline", "markdown", "code", "row-prompt"})
+LONG_FORMATS = frozenset({"long-text", "textarea", "multiline", "markdown", "code"})
 LONGEST_LINE = 200
 LARGEST_SLIDER_BOUND = 2**53  # beyond it, the browser's numbers skip integers
 

@@ -36,8 +36,10 @@ TIMEOUT = 3.0
 
 
 class FormulaBox(SuggestingBox):
+    rows = 2
+
     def __init__(self, request: Request) -> None:
-        box = MultilineBox(request, text_codec(blank_text(request)), rows=2)
+        box = MultilineBox(request, text_codec(blank_text(request)), rows=self.rows)
         self._preview = Panel("jb-preview", run=self._run_upstream)
         self._previewing = LatestJob()
         self._shown_for: object = None
@@ -52,6 +54,10 @@ class FormulaBox(SuggestingBox):
 
     def suggest(self, question: Question) -> Suggestions:
         return completions(question, self.arrival())
+
+    def results(self, table: Any, text: str) -> Markup:
+        """What to show under the box. Called on a thread of its own."""
+        return _results(table, text)
 
     def follow(self, value: Any) -> None:
         self._typed_at = time.monotonic()
@@ -79,7 +85,7 @@ class FormulaBox(SuggestingBox):
         if subject == self._shown_for and (table is None or (self._table and self._table() is table)):
             return
         self._shown_for, self._table = subject, None if table is None else weakref.ref(table)
-        results = table is not None and bool(formula.strip()) and _results(table, formula)
+        results = table is not None and bool(formula.strip()) and self.results(table, formula)
         if self.comm is not None:
             self._preview.value = join(results, self._advice(arrival))
 
