@@ -1,0 +1,117 @@
+"""AI columns beside a bare asyncio client, on a server that waits 50 ms: `python -m tests.benchmarks.ai_columns`."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+
+import pandas as pd
+
+import jupyter_blocks as jb
+from tests.benchmarks.timing import machine, medians, ready
+
+ROWS, WAIT, ROUNDS = 1_000, 0.05, 3
+COLUMNS = [{"name": "mood", "choices": ["good", "bad"]}, {"name": "stars", "type": "integer"}]
+COMPLETION = {
+    "choices": [{"message": {"role": "assistant", "content": '{"mood": "good", "stars": 4}'}, "finish_reason": "stop"}],
+    "usage": {"prompt_tokens": 40, "completion_tokens": 12},
+}
+
+
+def http_message(first_line, content):
+    body = json.dumps(content).encode()
+    return b"%s\r\nHost: here\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s" % (
+        first_line,
+        len(body),
+        body,
+    )
+
+
+async def body_from(reader):
+    head = await reader.readuntil(b"\r\n\r\n")
+    return json.loads(await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1])))
+
+
+async def serve():
+    """In a process of its own, so that it takes no time from either client."""
+
+    async def answer(reader, writer):
+        try:
+            while await body_from(reader):
+                await asyncio.sleep(WAIT)
+                writer.write(http_message(b"HTTP/1.1 200 OK", COMPLETION))
+        except (asyncio.IncompleteReadError, ConnectionError):
+            writer.close()
+
+    server = await asyncio.start_server(answer, "127.0.0.1", 0)
+    print(server.sockets[0].getsockname()[1], flush=True)
+    await asyncio.to_thread(sys.stdin.read)
+
+
+async def bare_client(port, texts, at_once):
+    """No HTTP library, no template and no checks: a socket for each worker."""
+    queue, answers = enumerate(texts), {}
+
+    async def work():
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        for number, text in queue:
+            request = {"model": "any", "messages": [{"role": "user", "content": f"Review: {text}"}]}
+            writer.write(http_message(b"POST /v1/chat/completions HTTP/1.1", request))
+            answers[number] = json.loads((await body_from(reader))["choices"][0]["message"]["content"])
+        writer.close()
+
+    await asyncio.gather(*(work() for _ in range(at_once)))
+    assert len(answers) == len(texts)
+
+
+def compare(port, table, at_once):
+    flow = jb.Flow()
+    node = flow.add(jb.blocks.AIColumnsBlock, table=table, prompt="Review: {{ text }}", columns=COLUMNS)
+    node.set(concurrency=at_once)
+    processor = []
+
+    def run():
+        started = time.process_time()
+        assert flow.run()[node.outputs.table]["stars"].sum() == 4 * ROWS
+        processor.append(time.process_time() - started)
+
+    def ours(cache):
+        node.configure(cache=cache).invalidate()
+        return run
+
+    cases = {
+        "bare": ready(lambda: asyncio.run(bare_client(port, table["text"].tolist(), at_once))),
+        "ours": lambda: ours(False),
+        "cached": lambda: ours(True),
+    }
+    took = medians(cases, ROUNDS)
+    print(
+        f"{at_once} at once: bare {took['bare']:.2f} s; AI columns {took['ours']:.2f} s, "
+        f"ratio {took['ours'] / took['bare']:.2f}; keeping each row {took['cached']:.2f} s, "
+        f"ratio {took['cached'] / took['bare']:.2f}; {min(processor) / ROWS * 1e3:.2f} ms of processor a row"
+    )
+
+
+def main(widths):
+    print(f"{machine()}; {ROWS:,} rows, medians of {ROUNDS}")
+    table = pd.DataFrame({"text": [f"Order {number} came on time, and all of it was fresh." for number in range(ROWS)]})
+    command = [sys.executable, "-m", "tests.benchmarks.ai_columns", "serve"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        port = int(server.stdout.readline())
+        os.environ["OPENAI_API_KEY"] = "none"
+        jb.settings.ai_base_url, jb.settings.ai_model = f"http://127.0.0.1:{port}/v1", "any"
+        for at_once in widths:
+            compare(port, table, at_once)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["serve"]:
+        asyncio.run(serve())
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["JUPYTER_BLOCKS_HOME"] = folder
+            main([int(each) for each in sys.argv[1:]] or [8, 16, 32])
