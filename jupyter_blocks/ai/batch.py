@@ -1,26 +1,28 @@
-"""A model that is asked many things side by side, over one client, at a pace and within a budget."""
+"""A model that is asked many things side by side, at a pace and within a budget."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import json
+import re
 from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..core.credential_reference import CredentialsMetaInput
-from ..core.errors import BlockExecutionError, BlockInputError
+from ..core.errors import BlockExecutionError
 from ..core.firing.host import Host
 from ..core.firing.model_use import Tokens
 from ..core.language import tr
 from .describing import redacted
-from .model import Model, TooLongError, _error_for_status, _no_chat_server, _unreachable
+from .model import Model, StatusError, TooLongError, _error_for_status, _http_for, _no_chat_server, _unreachable
 from .pacing import Budget, Pace, backoff, retry_after
 from .refusals import reason_of
 from .server import Server
 from .stream import Message, Reply, ended, text_of
 
 if TYPE_CHECKING:
+    from httpx2 import AsyncClient, Response
     from openai import APIStatusError, AsyncOpenAI
 
 TRIES = 3  # for a request that fails on the way or inside the server
@@ -30,6 +32,7 @@ CHARACTERS_PER_TOKEN = 4
 _BUSY = (429, 503, 529)
 _PASSING = (408, 409, 500, 502, 504)
 _OF_ONE_REQUEST = (400, 413, 422, *_PASSING)
+_BLAMES_THE_SCHEMA = re.compile(r"schema|grammar|structured.output|json.mode|response.format", re.IGNORECASE)
 
 
 class RequestError(Exception):
@@ -56,27 +59,33 @@ class Batch(Model):
 
     @contextlib.asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        server, self._client = await self._host.call(self._connect)
+        server, client = await self._host.call(self._connect)
         # As if it were the configured one, so that no other model stands in for it over a whole table.
-        self._server = server._replace(model=self._name or server.model)
-        async with self._client:
+        self._server, self._client = server._replace(model=self._name or server.model), client
+        self._url = client.base_url.join("chat/completions")
+        self._idle: list[AsyncClient] = []
+        async with client, contextlib.AsyncExitStack() as self._opened:
             yield
 
     async def ask(self, messages: Sequence[Message], **options: Any) -> Reply:
-        try:
-            return await self._negotiate(self._server, self._client, {"messages": redacted(list(messages)), **options})
-        except BlockExecutionError as error:
-            is_of_one = isinstance(error, TooLongError) or (
-                not isinstance(error, BlockInputError) and self._status in _OF_ONE_REQUEST
-            )
-            if is_of_one:
+        request = {"messages": redacted(list(messages)), **options}
+        while True:
+            has_schema = "response_format" in options.keys() - self._use.refused
+            try:
+                return await self._negotiate(self._server, self._client, request)
+            except TooLongError as error:
                 raise RequestError(str(error)) from None
-            raise
+            except StatusError as error:
+                if error.status not in _OF_ONE_REQUEST:
+                    raise
+                if not (has_schema and _BLAMES_THE_SCHEMA.search(str(error))):
+                    raise RequestError(str(error)) from None
+                self._use.refused.add("response_format")
 
     async def _receive(self, server: Server, client: AsyncOpenAI, request: dict[str, Any]) -> Reply:
-        import openai
+        import httpx2
 
-        request = {key: value for key, value in request.items() if key != "stream_options"}
+        content = json.dumps({key: value for key, value in request.items() if key != "stream_options"}).encode()
         failures = 0
         while True:
             self._budget.require_room()
@@ -84,24 +93,38 @@ class Batch(Model):
                 self._budget.require_room()
                 self._budget.requests += 1
                 try:
-                    # Not through `chat.completions`, whose checks of a request cost more than sending it.
-                    body = await client.post("/chat/completions", body=request, cast_to=bytes)
-                except openai.APIStatusError as error:
-                    self._status = error.status_code  # for `ask`, which hears of it before any other request runs
-                    if error.status_code in _BUSY:
-                        self._give_way(error, sent_at)
-                        continue
+                    response = await self._post(content)
+                except httpx2.RequestError as error:
                     failures += 1
-                    if error.status_code not in _PASSING or failures == TRIES:
-                        raise
-                except openai.APIConnectionError as error:
-                    failures += 1
-                    if failures == TRIES or isinstance(error, openai.APITimeoutError):
+                    if failures == TRIES or isinstance(error, httpx2.ReadTimeout):
                         raise self._lost(error) from None
                 else:
-                    self._pace.speed_up()
-                    return self._reply_in(body, request)
+                    if response.is_success:
+                        self._pace.speed_up()
+                        return self._reply_in(response.content, request)
+                    if response.status_code in _BUSY:
+                        self._give_way(_refusal_in(response), sent_at)
+                        continue
+                    failures += 1
+                    if response.status_code not in _PASSING or failures == TRIES:
+                        raise _refusal_in(response)
             await asyncio.sleep(backoff(failures))
+
+    async def _post(self, content: bytes) -> Response:
+        """Not through the openai client, which doubles the processor's work for a request.
+
+        Each request has an HTTP client to itself, since a pool goes through all its connections at every turn.
+        """
+        if self._idle:
+            http = self._idle.pop()
+        else:
+            http = await self._opened.enter_async_context(_http_for(self._server))
+            headers = {**self._client.default_headers, **self._client.auth_headers}
+            http.headers.update({name: value for name, value in headers.items() if isinstance(value, str)})
+        try:
+            return await http.post(self._url, content=content)
+        finally:
+            self._idle.append(http)
 
     def _give_way(self, error: APIStatusError, sent_at: float) -> None:
         seconds = retry_after(error.response.headers)
@@ -112,12 +135,11 @@ class Batch(Model):
 
     def _lost(self, error: Exception) -> Exception:
         import httpx2
-        import openai
 
-        host, self._status = self._server.host, 0
-        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            return _unreachable(self._server, str(error.__cause__))
-        if isinstance(error, openai.APITimeoutError):
+        host = self._server.host
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            return _unreachable(self._server, str(error))
+        if isinstance(error, httpx2.TimeoutException):
             return RequestError(tr("The server at {host} did not answer in time.", host=host))
         return RequestError(tr("The connection to {host} broke before the reply ended.", host=host))
 
@@ -146,3 +168,16 @@ class Batch(Model):
             characters = len(text) + sum(len(message["content"]) for message in request["messages"])
             budget.tokens += characters // CHARACTERS_PER_TOKEN
             budget.is_estimate = True
+
+
+def _refusal_in(response: Response) -> APIStatusError:
+    """As the openai client would raise it."""
+    import openai
+
+    try:
+        body = response.json()
+    except ValueError:
+        body = response.text.strip()
+    return openai.APIStatusError(
+        "", response=response, body=body.get("error", body) if isinstance(body, dict) else body
+    )

@@ -31,6 +31,7 @@ from .server import Server, configured_server
 from .stream import Message, Reply, ReplyBuilder
 
 if TYPE_CHECKING:
+    from httpx2 import AsyncClient
     from openai import APIStatusError, AsyncOpenAI
 
 T = TypeVar("T")
@@ -44,6 +45,12 @@ _DISPENSABLE = ("stream_options", "response_format")
 
 class NoToolsError(BlockExecutionError):
     """The server takes no tool definitions for this model."""
+
+
+class StatusError(BlockExecutionError):
+    """The server refused a request for a reason that only its own words tell."""
+
+    status = 0
 
 
 class TooLongError(BlockInputError):
@@ -121,14 +128,8 @@ class Model:
             raise BlockInputError(
                 tr('Language models need the extra "ai". In the project\'s folder, run: pip install ".[ai]"')
             ) from None
-        # No redirect and, for this machine, no proxy: prompts go to the server that was named.
-        certificates = tls_context()
-        with reading_proxies():
-            http = openai.DefaultAsyncHttpxClient(
-                verify=certificates, follow_redirects=False, trust_env=not server.is_local
-            )
         client = openai.AsyncOpenAI(
-            base_url=server.url, api_key=str(server.key), max_retries=self._attempts - 1, http_client=http
+            base_url=server.url, api_key=str(server.key), max_retries=self._attempts - 1, http_client=_http_for(server)
         )
         _ = client.chat.completions  # which imports much more
         return server, client
@@ -235,6 +236,17 @@ class Model:
         raise BlockExecutionError(tr("The connection to {host} broke before the reply ended.", host=server.host))
 
 
+def _http_for(server: Server) -> AsyncClient:
+    """No redirect and, for this machine, no proxy: prompts go to the server that was named."""
+    import openai
+
+    certificates = tls_context()
+    with reading_proxies():
+        return openai.DefaultAsyncHttpxClient(
+            verify=certificates, follow_redirects=False, trust_env=not server.is_local
+        )
+
+
 async def _error_for_model(error: APIStatusError, server: Server, client: AsyncOpenAI, name: str) -> BlockInputError:
     reason = reason_of(error)
     if not lacks_model(error, name, reason):
@@ -284,4 +296,6 @@ def _error_for_status(error: APIStatusError, server: Server, reason: str) -> Blo
         )
     if is_too_long(error, reason):
         return TooLongError(tr("The prompt is too long for the model: {reason}", reason=reason))
-    return BlockExecutionError(answer)
+    refusal = StatusError(answer)
+    refusal.status = status
+    return refusal

@@ -39,7 +39,7 @@ class Pace:
     """When the server pushes back, every request waits, and half as many go at once. Answers win the width back."""
 
     def __init__(self, most_at_once: int) -> None:
-        self._most, self._width = most_at_once, float(most_at_once)
+        self.most_at_once, self._width = most_at_once, float(most_at_once)
         self._under_way = 0
         self._room = asyncio.Event()
         self._resume_at = self._slowed_at = -math.inf
@@ -68,7 +68,7 @@ class Pace:
 
     def speed_up(self) -> None:
         self.setbacks = 0
-        self._width = min(self._width + 1 / self._width, self._most)
+        self._width = min(self._width + 1 / self._width, self.most_at_once)
 
     def slow_down(self, sent_at: float, seconds: float | None) -> None:
         now = time.monotonic()

@@ -65,6 +65,11 @@ class Host:
         """How many tool calls the firing is inside of."""
         return 0
 
+    @property
+    def concurrency(self) -> int | None:
+        """The node's option, if it is set."""
+        return None
+
     def send(self, pin: str, value: Any) -> None:
         """Take a checked output."""
 

@@ -25,6 +25,8 @@ class ModelUse:
         """The inputs that a model supplied to the latest firing."""
         self.refused: set[str] = set()
         """What the server turned down, such as a model's name, so that later firings do not ask again."""
+        self.allowances: dict[object, Any] = {}
+        """The pace and the budget that a node's firings share."""
         self.arriving: dict[object, list[str]] = {}
         """The pieces so far of each reply that is on its way."""
 

@@ -72,6 +72,7 @@ class Recording:
         self._key, self._reporter = key, reporter
         self._block = reporter.firing.step.block
         self.began = time.time_ns()
+        self.is_whole = True
         self.held: list[tuple[str, Any]] = []
         """Outputs that wait until they are on disk, since the nodes below may edit them."""
         self.displays = Displays()
@@ -106,9 +107,6 @@ class Recording:
     @property
     def gives_nothing(self) -> bool:
         return not self._packed and all(value is None for _, value in self.held)
-
-    def refuse(self, reason: str) -> None:
-        self._refusal = NotKeptError(reason)
 
     def add_path(self, path: PurePath) -> None:
         self._told.add(str(path))

@@ -92,7 +92,8 @@ class CachingExecutor:
         recording = host.recording = Recording(key, host)
         try:
             await self._inner.execute(block, values, data, secrets, host)
-            await _aside(host, lambda: self._keep(key, recording, host))
+            if recording.is_whole:
+                await _aside(host, lambda: self._keep(key, recording, host))
         except Exception:
             _release(recording, host)  # what it gave before it failed
             raise

@@ -46,14 +46,14 @@ class FiringNode(Protocol):
 class Recording(Protocol):
     """What the cache needs to hear of a firing that it is going to keep."""
 
+    is_whole: bool
+
     displays: Displays
 
     def takes(self, pin: str, value: Any) -> bool:
         """Whether it holds the output back, to send it later."""
 
     def add_path(self, path: PurePath) -> None: ...
-
-    def refuse(self, reason: str) -> None: ...
 
 
 class Reporter(Host):
@@ -96,6 +96,10 @@ class Reporter(Host):
     def tool_depth(self) -> int:
         return self.run.parent.tool_depth if self.run.parent else 0
 
+    @property
+    def concurrency(self) -> int | None:
+        return self.firing.step.data.options.concurrency
+
     # Outputs
 
     def send(self, pin: str, value: Any) -> None:
@@ -128,7 +132,7 @@ class Reporter(Host):
     def fall_short(self, text: str) -> None:
         self.node.record.add_shortfall(text)
         if self.recording is not None:
-            self.recording.refuse(tr("it is not whole"))
+            self.recording.is_whole = False
 
     def is_lost(self, pin: str) -> bool:
         return pin not in self.firing.step.routes_by_pin

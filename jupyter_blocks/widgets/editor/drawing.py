@@ -174,7 +174,7 @@ def _state(record: NodeRecord | None, status: NodeStatus, problem: ProblemKind |
         state["counts"] = counts
     if status == "running" and record.progress and record.progress[0] is not None:
         state["progress"] = round(record.progress[0], 2)
-    note = f"{note_text(record, graph)} {record.cache_note}".strip()
+    note = " ".join(filter(None, [*record.shortfalls[:1], note_text(record, graph), record.cache_note]))
     if status != "running" and record.model_use:  # its remarks would hide a reply as it arrives
         note = " ".join([note, *record.model_use.remarks]).strip()
     message = failure_text(record, record.failures[0]) if status == "failed" and record.failures else note

@@ -58,18 +58,19 @@ class NodeInspector(Stack):
                 "jb-icon-run",
             )
             trials = row_trial(workspace, node_id, self.fields)
-            actions = [*(each.button for each in trials), run]
+            actions = [run]
             if hasattr(block, "graph"):
                 actions.append(button(tr("Open sub-flow"), lambda: perform(OnNodes(type="enter", nodes=[node_id]))))
                 actions.append(button(tr("Ungroup"), lambda: perform(OnNodes(type="ungroup", nodes=[node_id]))))
             if sweeps is not None and sweeps.can_vary(node_id):
                 actions.append(button(tr("Try several values"), lambda: sweeps.open_for(node_id), "jb-icon-sweep"))
             filler = DescriptionFiller(workspace, node_id, self.fields)
-            parts += [self._options, Stack([*actions, filler.button], "jb-actions"), *trials, filler]
+            parts += [Stack([each.button], "jb-actions") for each in trials]
+            parts += [self._options, Stack([*actions, filler.button], "jb-actions"), filler]
             not_yet = Panel(
                 "jb-vacant", value=tag("div", tr("Its outputs show here once it has run."), class_="jb-help")
             )
-            outputs = [NodeOutputs(workspace, node_id), not_yet]
+            outputs = [*trials, NodeOutputs(workspace, node_id), not_yet]
         super().__init__([Stack(parts, "jb-form", "jb-side"), Stack(outputs, "jb-bottom")], "jb-panes")
 
     def focus_first_to_fill(self) -> None:

@@ -58,9 +58,11 @@ class RowTrial(Stack):
         self._awaits_table, self._later = False, LatestJob()
         self._tried: tuple[dict[str, Any], Markup] | None = None
         """The inputs, and what came of them."""
+        self._record: object = None
+        """The node's, as the trial ended."""
         self._panel = Panel("jb-trial", run=self._run_upstream, stop=lambda _: self._stop())
         self.button = button(tr("Try on {count} rows", count=ROWS), self._try)
-        super().__init__([self._panel], "jb-invisible")
+        super().__init__([self._panel], "jb-trying", "jb-invisible")
         self._arrivals.on_change.add(self._follow)
         workspace.outermost.runner.on_stop.add(self._stop)
 
@@ -113,6 +115,10 @@ class RowTrial(Stack):
         if self._awaits_table and not self._workspace.outermost.runner.active:
             self._awaits_table = False
             self._later.submit(self._try)  # the caller may hold the graph's lock
+        if self._tried is not None and self._workspace.records.get(self._node_id) is not self._record:
+            with self._lock:  # the node has run since, and its own result takes the place
+                self._tried = None
+                self._show()
         self._draw_tried()
 
     def _start(self, inputs: dict[str, Any]) -> None:
@@ -127,6 +133,7 @@ class RowTrial(Stack):
             with self._lock:
                 if self._asking is not asking:
                     return
+                self._record = self._workspace.records.get(self._node_id)
                 self._asking, self._tried, self.button.disabled = None, (inputs, outcome), False
             self._draw_tried()
 

@@ -18,6 +18,7 @@ from .._asking import message
 from ._answers import Answer, Form
 
 MOST_REFUSALS = 10  # in a row, before the server has answered anything
+MOST_REFUSALS_LATER = 100
 LONGEST_QUOTE = 200
 REPORT_SECONDS = 0.25
 
@@ -44,6 +45,7 @@ class Survey:
         self._total, self._done = len(prompts), 0
         self._asked = self._to_ask = self._refusals = 0
         self._has_replied = False
+        self._began = 0.0
         self._options = {"response_format": question.form.response_format}
 
     def recall(self) -> None:
@@ -58,7 +60,7 @@ class Survey:
                 self.kept_rows = self._done = self._done + rows
                 self._host.progress(self._done / self._total, "")  # which raises after Stop
 
-    async def ask(self, model: Batch, at_once: int) -> None:
+    async def ask(self, model: Batch) -> None:
         missing = [prompt for prompt in self._rows if prompt not in self.answers]
         if not missing:
             return
@@ -66,18 +68,20 @@ class Survey:
         async with model.connected():
             self._began = time.monotonic()
             self._report()
-            self._workers = [asyncio.create_task(self._work(model, queue)) for _ in range(min(at_once, len(missing)))]
+            workers = [
+                asyncio.create_task(self._work(model, queue)) for _ in range(min(self._pace.most_at_once, len(missing)))
+            ]
             try:
-                working = set(self._workers)
+                working = set(workers)
                 while working:
                     ended, working = await asyncio.wait(working, timeout=REPORT_SECONDS, return_when="FIRST_EXCEPTION")
                     for worker in ended:
                         worker.result()
                     self._report()
             finally:
-                for worker in self._workers:
+                for worker in workers:
                     worker.cancel()
-                await asyncio.gather(*self._workers, return_exceptions=True)
+                await asyncio.gather(*workers, return_exceptions=True)
 
     async def _work(self, model: Batch, queue: Iterator[str]) -> None:
         for prompt in queue:
@@ -90,15 +94,22 @@ class Survey:
                 self.failures[prompt] = str(error)
             except RequestError as error:
                 self.failures[prompt] = str(error)
-                self._refusals += 1
-                if not self._has_replied and self._refusals >= MOST_REFUSALS:
-                    text = tr("The first {count} rows all failed. {reason}", count=self._refusals, reason=error)
-                    raise BlockExecutionError(text) from None
+                self._count_refusal(error)
             else:
                 if self._host.pieces:
                     self._host.pieces.write((self._question.identity, prompt), answer)
             self._asked += 1
             self._done += self._rows[prompt]
+
+    def _count_refusal(self, error: RequestError) -> None:
+        """A server that turns down every row has a fault that no row has."""
+        self._refusals += 1
+        is_hopeless = self._refusals >= min(MOST_REFUSALS, self._to_ask) and not (self._has_replied or self.answers)
+        if is_hopeless:
+            raise BlockExecutionError(tr("No row got a reply. {reason}", reason=error)) from None
+        if self._refusals >= MOST_REFUSALS_LATER:
+            text = tr("The last {count} rows got no reply. {reason}", count=self._refusals, reason=error)
+            raise BlockExecutionError(text) from None
 
     async def _answer(self, model: Batch, prompt: str) -> Answer:
         question = self._question
@@ -107,7 +118,7 @@ class Survey:
         messages = [*message("system", question.system), *message("user", prompt)]
         for _ in range(question.attempts):
             reply = await model.ask(messages, **self._options)
-            self._has_replied = True
+            self._has_replied, self._refusals = True, 0
             try:
                 return question.form.answer_in(reply)
             except ReplyError as error:

@@ -47,8 +47,12 @@ class _LimitsInput(BlockSchemaInput):
     max_total_tokens: int | None = SchemaField(
         default=None, ge=1, title="Token limit", description="Send no more requests once this many tokens are used"
     )
-    concurrency: int = SchemaField(
-        default=AT_ONCE, ge=1, le=MOST_AT_ONCE, title="Requests at once", description="How many may be under way"
+    concurrency: int | None = SchemaField(
+        default=None,
+        ge=1,
+        le=MOST_AT_ONCE,
+        title="Requests at once",
+        description="If empty, the node's Concurrency, or else 8",
     )
     retries: int = retries_field("How often to ask again if a reply does not fit")
 
@@ -79,7 +83,7 @@ class AIColumnsBlock(ModelBase):
         super().__init__(
             "6f0d3b52-8a47-4c1e-b9d6-2e75a4c8f319",
             example_reply=_EXAMPLE_REPLY,
-            concurrency=1,  # a stream of tables must not multiply the requests at once
+            concurrency=1,
             test_input={
                 "table": table,
                 "prompt": "Review: {{ text }}",
@@ -102,11 +106,11 @@ class AIColumnsBlock(ModelBase):
         form = Form(input_data.columns)
         system = f"{input_data.sys_prompt}\n{form.rules}".strip()
         question = Question(system, form, input_data.retries + 1, (system, input_data.model.strip()))
-        pace, budget = Pace(input_data.concurrency), Budget(input_data.max_requests, input_data.max_total_tokens)
+        pace, budget = _allowance(input_data, host)
         model = self.batch_for(input_data, host, pace, budget)
         survey = Survey(prompts.texts, question, host, pace, budget)
         await in_thread(survey.recall)
-        await survey.ask(model, input_data.concurrency)
+        await survey.ask(model)
 
         if prompts.blank_rows:
             model.remark(tr("Rows whose cells in the prompt are all empty: {count:,}.", count=prompts.blank_rows))
@@ -128,6 +132,15 @@ class AIColumnsBlock(ModelBase):
         for name, cells in {**form.columns_of(answers), error_column: column_of(errors, "text")}.items():
             result[name] = cells.array
         yield "table", result
+
+
+def _allowance(limits: _LimitsInput, host: Host) -> tuple[Pace, Budget]:
+    """One for the node's whole run, so that neither a stream of tables nor a retry multiplies a limit."""
+    at_once = limits.concurrency or min(host.concurrency or AT_ONCE, MOST_AT_ONCE)
+    most = limits.max_requests, limits.max_total_tokens
+    fresh = Pace(at_once), Budget(*most)
+    shared: tuple[Pace, Budget] = host.model_use.allowances.setdefault((host.node_id, at_once, most), fresh)
+    return shared
 
 
 def _error_column_beside(table: pd.DataFrame, new: Sequence[str]) -> str:
