@@ -86,7 +86,7 @@ class Batch(Model):
         import httpx2
 
         content = json.dumps({key: value for key, value in request.items() if key != "stream_options"}).encode()
-        failures = 0
+        failures, answers_before = 0, None
         while True:
             self._budget.require_room()
             async with self._pace.turn() as sent_at:
@@ -103,7 +103,9 @@ class Batch(Model):
                         self._pace.speed_up()
                         return self._reply_in(response.content, request)
                     if response.status_code in _BUSY:
-                        self._give_way(_refusal_in(response), sent_at)
+                        answers = self._pace.answers
+                        answers_before = answers if answers_before is None else answers_before
+                        self._give_way(_refusal_in(response), sent_at, is_singled_out=answers > answers_before)
                         continue
                     failures += 1
                     if response.status_code not in _PASSING or failures == TRIES:
@@ -111,7 +113,7 @@ class Batch(Model):
             await asyncio.sleep(backoff(failures))
 
     async def _post(self, content: bytes) -> Response:
-        """Not through the openai client, which doubles the processor's work for a request.
+        """Not through the openai client, whose own work on each request counts when there are thousands.
 
         Each request has an HTTP client to itself, since a pool goes through all its connections at every turn.
         """
@@ -126,12 +128,18 @@ class Batch(Model):
         finally:
             self._idle.append(http)
 
-    def _give_way(self, error: APIStatusError, sent_at: float) -> None:
-        seconds = retry_after(error.response.headers)
-        self._pace.slow_down(sent_at, seconds)
-        if error.code == "insufficient_quota" or self._pace.setbacks > MOST_SETBACKS or (seconds or 0) > LONGEST_WAIT:
+    def _give_way(self, error: APIStatusError, sent_at: float, *, is_singled_out: bool) -> None:
+        """`is_singled_out` says that other requests were answered since this one was first turned away."""
+        seconds, reason = retry_after(error.response.headers), reason_of(error)
+        refusal = str(_error_for_status(error, self._server, reason))
+        if error.code == "insufficient_quota" or (seconds or 0) > LONGEST_WAIT:
             wait = tr("It asks for a wait of {seconds:,.0f} s.", seconds=seconds) if seconds else ""
-            raise BlockExecutionError(f"{_error_for_status(error, self._server, reason_of(error))} {wait}".strip())
+            raise BlockExecutionError(f"{refusal} {wait}".strip())
+        if "too large" in reason:  # for the account's tokens a minute, however long it waits
+            raise RequestError(refusal)
+        self._pace.slow_down(sent_at, seconds)
+        if self._pace.setbacks > MOST_SETBACKS:
+            raise RequestError(refusal) if is_singled_out else BlockExecutionError(refusal)
 
     def _lost(self, error: Exception) -> Exception:
         import httpx2

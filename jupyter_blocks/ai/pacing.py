@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from ..core.language import tr
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # seconds, where the server names none
+LEAST_SHARE = 0.05  # of that pause, for a server that keeps asking for no wait at all
 
 
 class LimitError(Exception):
@@ -43,8 +44,8 @@ class Pace:
         self._under_way = 0
         self._room = asyncio.Event()
         self._resume_at = self._slowed_at = -math.inf
-        self.setbacks = 0
-        """How often it was slowed since the last answer."""
+        self.answers = self.setbacks = 0
+        """The setbacks are those since the last answer."""
 
     @property
     def pause_left(self) -> float:
@@ -67,7 +68,7 @@ class Pace:
             self._room.set()
 
     def speed_up(self) -> None:
-        self.setbacks = 0
+        self.answers, self.setbacks = self.answers + 1, 0
         self._width = min(self._width + 1 / self._width, self.most_at_once)
 
     def slow_down(self, sent_at: float, seconds: float | None) -> None:
@@ -75,7 +76,8 @@ class Pace:
         if sent_at >= self._slowed_at:  # requests that were under way together are one setback
             self._slowed_at, self._width = now, max(self._width / 2, 1)
             self.setbacks += 1
-        self._resume_at = max(self._resume_at, now + (backoff(self.setbacks) if seconds is None else seconds))
+        pause = backoff(self.setbacks) if seconds is None else max(seconds, backoff(self.setbacks) * LEAST_SHARE)
+        self._resume_at = max(self._resume_at, now + pause)
 
 
 def backoff(failures: int) -> float:

@@ -118,7 +118,7 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        """A sentence for each place where items of a stream dropped out, also in the nodes that were reused."""
+        """A sentence for each place where items or answers are missing, also in the nodes that were reused."""
         return warnings_of(self._state.records.values(), lambda record: record.step.id)
 
     @property

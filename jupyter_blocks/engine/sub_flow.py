@@ -140,7 +140,7 @@ class SubFlowBlock(BuiltInBlock):
         for record in records.values():
             if record.waiting and outer:
                 pass_on_leftovers(record, outer.node.record)
-            if (record.failed or record.lost) and outer:
+            if (record.failed or record.lost or record.shortfalls) and outer:
                 pass_on_losses(record, outer.node.record)
         for record in records.values():
             if record.failures and not record.step.handles_errors:

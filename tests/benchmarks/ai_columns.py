@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 
+import httpx
 import pandas as pd
 
 import jupyter_blocks as jb
@@ -68,6 +69,21 @@ async def bare_client(port, texts, at_once):
     assert len(answers) == len(texts)
 
 
+async def httpx_client(port, texts, at_once):
+    queue, answers = enumerate(texts), {}
+
+    async def work():
+        for number, text in queue:
+            request = {"model": "any", "messages": [{"role": "user", "content": f"Review: {text}"}]}
+            response = await client.post(f"http://127.0.0.1:{port}/v1/chat/completions", json=request)
+            answers[number] = json.loads(response.json()["choices"][0]["message"]["content"])
+
+    limits = httpx.Limits(max_keepalive_connections=at_once)
+    async with httpx.AsyncClient(trust_env=False, limits=limits, timeout=60) as client:
+        await asyncio.gather(*(work() for _ in range(at_once)))
+    assert len(answers) == len(texts)
+
+
 def compare(port, table, at_once):
     flow = jb.Flow()
     node = flow.add(jb.blocks.AIColumnsBlock, table=table, prompt="Review: {{ text }}", columns=COLUMNS)
@@ -83,17 +99,19 @@ def compare(port, table, at_once):
         node.configure(cache=cache).invalidate()
         return run
 
+    texts = table["text"].tolist()
     cases = {
-        "bare": ready(lambda: asyncio.run(bare_client(port, table["text"].tolist(), at_once))),
-        "ours": lambda: ours(False),
-        "cached": lambda: ours(True),
+        "sockets": ready(lambda: asyncio.run(bare_client(port, texts, at_once))),
+        "httpx": ready(lambda: asyncio.run(httpx_client(port, texts, at_once))),
+        "AI columns": lambda: ours(False),
+        "keeping each row": lambda: ours(True),
     }
     took = medians(cases, ROUNDS)
-    print(
-        f"{at_once} at once: bare {took['bare']:.2f} s; AI columns {took['ours']:.2f} s, "
-        f"ratio {took['ours'] / took['bare']:.2f}; keeping each row {took['cached']:.2f} s, "
-        f"ratio {took['cached'] / took['bare']:.2f}; {min(processor) / ROWS * 1e3:.2f} ms of processor a row"
-    )
+    print(f"{at_once} at once; AI columns takes {min(processor) / ROWS * 1e3:.2f} ms of processor a row")
+    for name, seconds in took.items():
+        print(
+            f"  {name}: {seconds:.2f} s, {seconds / took['sockets']:.2f} of sockets, {seconds / took['httpx']:.2f} of httpx"
+        )
 
 
 def main(widths):
@@ -114,4 +132,4 @@ if __name__ == "__main__":
     else:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["JUPYTER_BLOCKS_HOME"] = folder
-            main([int(each) for each in sys.argv[1:]] or [8, 16, 32])
+            main([int(each) for each in sys.argv[1:]] or [8, 32])

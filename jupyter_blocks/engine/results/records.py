@@ -223,7 +223,8 @@ class NodeRecord(_Logged):
     @property
     def all_notes(self) -> str:
         remarks = self.model_use.remarks if self.model_use else ()
-        return " ".join(filter(None, [self.note, self.calls.note if self.calls else "", *remarks, self.cache_note]))
+        notes = [self.note, self.calls.note if self.calls else "", *self.shortfalls[:1], *remarks, self.cache_note]
+        return " ".join(filter(None, notes))
 
     def keep_inner_run(self, inner_run: InnerRun, *, has_failed: bool = False) -> None:
         kept = self.inner_run if self.inner_run_failed else None

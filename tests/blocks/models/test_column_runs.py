@@ -12,6 +12,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.ai import pacing
 from jupyter_blocks.cli import main
 from jupyter_blocks.testing import Reply
 from tests.widgets.helpers import wait_until
@@ -83,11 +84,31 @@ def test_a_busy_server_holds_back_every_request_and_costs_no_attempt(server):
         (Reply("Odd option", status=400), {}, "No row got a reply.*Odd option", 11),
     ],
 )
-def test_a_fault_that_every_row_would_meet_stops_the_run(server, reply, inputs, message, most):
+def test_a_fault_that_every_row_would_meet_stops_the_run(server, monkeypatch, reply, inputs, message, most):
+    monkeypatch.setattr(pacing, "LEAST_SHARE", 0)
     server.respond = lambda _: reply
     with pytest.raises(jb.FlowError, match=message):
         flow_of(500, concurrency=2, **inputs)[0].run()
     assert len(server.requests) <= most
+
+
+def test_one_row_that_the_server_never_takes_costs_no_other(server):
+    refusals = {1: Reply("Request too large", status=429), 2: Reply("The context length is exceeded", status=400)}
+    server.respond = lambda request: refusals.get(number_in(request)) or doubling(request)
+    assert answers(flow_of(4, concurrency=1)[0]) == [0, 6] and len(server.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"retry-after-ms": "250", "retry-after": "1"}, 0.25),
+        ({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
+        ({"retry-after": "soon"}, None),
+        ({"retry-after": "nan"}, None),
+    ],
+)
+def test_the_ways_to_name_a_wait(headers, seconds):
+    assert pacing.retry_after(headers) == seconds
 
 
 def test_a_server_may_refuse_the_schema_or_drop_a_connection(server):

@@ -18,6 +18,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.cli import main
+from jupyter_blocks.testing import ScriptedServer
 from tests.engine.cluster.parts import note, wait_for
 from tests.engine.parts import DEADLINE, add, count, messages, until
 from tests.engine.scheduling.test_random_flows import RandomFlow
@@ -372,3 +373,20 @@ def test_a_sweep_spreads_its_combinations_over_the_workers(flow, pids, tmp_path)
 
     node = flow.add(meet, folder=str(tmp_path))
     assert set(flow.sweep({node.inputs.me: [0, 1]})["result"]) == pids
+
+
+def test_ai_columns_asks_from_the_kernel_between_nodes_on_workers(flow):
+    def texts(count: int) -> pd.DataFrame:
+        return pd.DataFrame({"text": [f"text {number}" for number in range(count)]})
+
+    def total(table: pd.DataFrame) -> int:
+        return int(table["n"].sum())
+
+    flow.cache = True
+    source, columns = flow.add(texts, count=2), [{"name": "n", "type": "integer"}]
+    ask = flow.add(blocks.AIColumnsBlock, table=source.outputs.result, prompt="{{ text }}", columns=columns)
+    summed = flow.add(total, table=ask.outputs.table).outputs.result
+    with ScriptedServer(respond=lambda _: "5") as server:
+        assert flow.run()[summed] == 10
+        source.set(count=3)
+        assert flow.run()[summed] == 15 and len(server.requests) == 3

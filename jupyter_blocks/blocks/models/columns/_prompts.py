@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -17,7 +17,7 @@ from ..._shared.rows import rows_of
 from ...tables._shared.columns import position_of
 from ...text._sandbox import RowError, names_in, render_each
 
-ROWS_AT_ONCE = 500
+ROWS_AT_ONCE = 2_000
 MOST_CHARACTERS = 500_000_000  # of all prompts together
 _SINGLE_BRACES = re.compile(r"(?<!\{)\{([^{}]+)\}")
 
@@ -30,8 +30,8 @@ class Prompts(NamedTuple):
     """How many have nothing in any cell that the prompt names."""
 
 
-def prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
-    """All of them before any is sent, so that a mistake costs nothing."""
+def prompts_for(table: pd.DataFrame, prompt: str, go_on: Callable[[], object] = lambda: None) -> Prompts:
+    """All of them before any is sent, so that a mistake costs nothing. `go_on` may raise, to end the work."""
     table = named_index_as_columns(table)
     labels = [" ".join(map(str, each)).strip() if isinstance(each, tuple) else str(each) for each in table.columns]
     template = with_names_quoted(prompt, labels)
@@ -42,11 +42,14 @@ def prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
         raise _names_no_column(prompt, labels)
     used = table.iloc[:, [position_of(labels, name) for name in names]].set_axis(names, axis="columns")
     used = used.reset_index(drop=True)
-    rows = [{name: _shown(cell) for name, cell in row.items()} for row in rows_of(used)]
     texts: list[str] = []
-    size = 0
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        values = [{**{name: row[name] for name in bare}, ROW: row} for row in rows[start : start + ROWS_AT_ONCE]]
+    size = blank_rows = 0
+    for start in range(0, len(used), ROWS_AT_ONCE):
+        go_on()
+        some = rows_of(used.iloc[start : start + ROWS_AT_ONCE])
+        rows = [{name: _shown(cell) for name, cell in row.items()} for row in some]
+        blank_rows += sum(all(isinstance(cell, str) and not cell.strip() for cell in row.values()) for row in rows)
+        values = [{**{name: row[name] for name in bare}, ROW: row} for row in rows]
         try:
             texts += render_each(template, values)
         except RowError as error:
@@ -56,7 +59,6 @@ def prompts_for(table: pd.DataFrame, prompt: str) -> Prompts:
         size += sum(map(len, texts[start:]))
         if size > MOST_CHARACTERS:
             raise BlockExecutionError(tr("The prompts have over {limit:,} characters in all.", limit=MOST_CHARACTERS))
-    blank_rows = sum(all(isinstance(cell, str) and not cell.strip() for cell in row.values()) for row in rows)
     return Prompts(texts, used, blank_rows)
 
 

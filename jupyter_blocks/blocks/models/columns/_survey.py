@@ -6,10 +6,12 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ....ai.batch import Batch, RequestError
 from ....ai.pacing import Budget, LimitError, Pace
+from ....ai.refusals import was_cut
 from ....ai.replies import ReplyError
 from ....core.firing.host import Host
 from ....core.secrets.redaction import clip
@@ -68,9 +70,8 @@ class Survey:
         async with model.connected():
             self._began = time.monotonic()
             self._report()
-            workers = [
-                asyncio.create_task(self._work(model, queue)) for _ in range(min(self._pace.most_at_once, len(missing)))
-            ]
+            at_once = min(self._pace.most_at_once, len(missing))
+            workers = [asyncio.create_task(self._work(model, queue)) for _ in range(at_once)]
             try:
                 working = set(workers)
                 while working:
@@ -86,7 +87,7 @@ class Survey:
     async def _work(self, model: Batch, queue: Iterator[str]) -> None:
         for prompt in queue:
             try:
-                answer = self.answers[prompt] = await self._answer(model, prompt)
+                self.answers[prompt], is_in_doubt = await self._answer(model, prompt)
             except LimitError as limit:  # the requests that are under way are paid for, so the others go on
                 self.limit = str(limit)
                 return
@@ -96,8 +97,9 @@ class Survey:
                 self.failures[prompt] = str(error)
                 self._count_refusal(error)
             else:
-                if self._host.pieces:
-                    self._host.pieces.write((self._question.identity, prompt), answer)
+                pieces, key = self._host.pieces, (self._question.identity, prompt)
+                if pieces is not None and not is_in_doubt:
+                    await self._host.call(partial(pieces.write, key, self.answers[prompt]))
             self._asked += 1
             self._done += self._rows[prompt]
 
@@ -111,7 +113,8 @@ class Survey:
             text = tr("The last {count} rows got no reply. {reason}", count=self._refusals, reason=error)
             raise BlockExecutionError(text) from None
 
-    async def _answer(self, model: Batch, prompt: str) -> Answer:
+    async def _answer(self, model: Batch, prompt: str) -> tuple[Answer, bool]:
+        """And whether it came with a remark, which an answer from the cache would lack."""
         question = self._question
         if not prompt.strip():
             raise ReplyError(tr("There is nothing to ask: the prompt is empty."))
@@ -120,7 +123,7 @@ class Survey:
             reply = await model.ask(messages, **self._options)
             self._has_replied, self._refusals = True, 0
             try:
-                return question.form.answer_in(reply)
+                return question.form.answer_in(reply), bool(reply.odd_ending) or was_cut(messages, reply.prompt_tokens)
             except ReplyError as error:
                 complaint = str(error)
             messages += message("assistant", reply.said.strip() or "…")
@@ -137,7 +140,10 @@ class Survey:
         if pause:
             parts.append(tr("the server is busy: waiting {time}", time=_duration(pause)))
         elif 0 < self._asked < self._to_ask:
-            left = (time.monotonic() - self._began) / self._asked * (self._to_ask - self._asked)
+            to_go = self._to_ask - self._asked
+            if budget.most_requests is not None:
+                to_go = min(to_go, budget.most_requests - budget.requests)
+            left = (time.monotonic() - self._began) / self._asked * to_go
             parts.append(tr("{time} left", time=_duration(left)))
         self._host.progress(self._done / self._total, " · ".join(parts))
 

@@ -100,7 +100,7 @@ class AIColumnsBlock(ModelBase):
         table, host = input_data.table, host_of(kwargs)
         error_column = _error_column_beside(table, [each.name.strip() for each in input_data.columns])
         try:
-            prompts = await in_thread(prompts_for, table, input_data.prompt)
+            prompts = await in_thread(prompts_for, table, input_data.prompt, lambda: host.progress(None, ""))
         except BlockExecutionError as error:
             raise BlockInputError(f"prompt: {error}") from None
         form = Form(input_data.columns)
@@ -116,10 +116,8 @@ class AIColumnsBlock(ModelBase):
             model.remark(tr("Rows whose cells in the prompt are all empty: {count:,}.", count=prompts.blank_rows))
         if host.pieces and survey.kept_rows:
             host.pieces.note(tr("{kept:,} of {count:,} rows were kept.", kept=survey.kept_rows, count=len(table)))
-        answers = [survey.answers.get(prompt) for prompt in prompts.texts]
-        unasked = tr("Not asked. {limit}", limit=survey.limit)
-        errors = [None if each in survey.answers else survey.failures.get(each, unasked) for each in prompts.texts]
-        missing = answers.count(None)
+        result = await in_thread(_with_answers, table, prompts.texts, survey, form, error_column)
+        missing = int(result.iloc[:, -1].notna().sum())
         if missing:
             text = tr(
                 "{missing:,} of {count:,} rows have no answer: see the column {name}.",
@@ -128,10 +126,19 @@ class AIColumnsBlock(ModelBase):
                 name=repr(error_column),
             )
             host.fall_short(f"{survey.limit} {text}".strip())
-        result = table.copy(deep=False)
-        for name, cells in {**form.columns_of(answers), error_column: column_of(errors, "text")}.items():
-            result[name] = cells.array
         yield "table", result
+
+
+def _with_answers(
+    table: pd.DataFrame, prompts: list[str], survey: Survey, form: Form, error_column: str
+) -> pd.DataFrame:
+    unasked = tr("Not asked. {limit}", limit=survey.limit)
+    errors = [None if each in survey.answers else survey.failures.get(each, unasked) for each in prompts]
+    columns = form.columns_of([survey.answers.get(each) for each in prompts])
+    result = table.copy(deep=False)
+    for name, cells in {**columns, error_column: column_of(errors, "text")}.items():
+        result[name] = cells.array  # by position, as row labels may repeat
+    return result
 
 
 def _allowance(limits: _LimitsInput, host: Host) -> tuple[Pace, Budget]:
