@@ -109,9 +109,8 @@ def compare(port, table, at_once):
     took = medians(cases, ROUNDS)
     print(f"{at_once} at once; AI columns takes {min(processor) / ROWS * 1e3:.2f} ms of processor a row")
     for name, seconds in took.items():
-        print(
-            f"  {name}: {seconds:.2f} s, {seconds / took['sockets']:.2f} of sockets, {seconds / took['httpx']:.2f} of httpx"
-        )
+        ratios = (f"{seconds / took[peer]:.2f} of {peer}" for peer in ("sockets", "httpx"))
+        print(f"  {name}: {seconds:.2f} s", *ratios, sep=", ")
 
 
 def main(widths):

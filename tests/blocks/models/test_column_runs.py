@@ -69,7 +69,7 @@ def test_a_busy_server_holds_back_every_request_and_costs_no_attempt(server):
         return Reply("Slow down", status=429, retry_after=0.3 if number_in(request) == 0 else 0)
 
     server.respond = respond
-    assert answers(flow_of(4, concurrency=2, retry=1)[0]) == [0, 2, 4, 6]
+    assert answers(flow_of(4, concurrency=2, retries=0)[0]) == [0, 2, 4, 6]
     assert min(arrivals[2:]) - arrivals[1] >= 0.3
 
 
@@ -149,7 +149,7 @@ def test_a_limit_holds_for_a_whole_stream_and_is_told_through_a_sub_flow(server)
 def test_only_missing_rows_are_asked_after_a_stop_a_failure_or_a_new_row(server):
     go_on = threading.Event()
     server.respond = lambda request: Reply(doubling(request), hold=go_on if number_in(request) == 3 else None)
-    flow, node = flow_of(6, cache=True, concurrency=1, retry=1)
+    flow, node = flow_of(6, cache=True, concurrency=1, retries=0)
     run = flow.start()
     wait_until(lambda: len(server.requests) == 4)
     run.cancel()

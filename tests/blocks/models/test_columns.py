@@ -54,7 +54,7 @@ def test_columns_are_typed_and_the_table_keeps_its_rows_and_labels(server):
 )
 def test_an_answer_that_does_not_fit_is_asked_again_with_the_reason(server, column, wrong, reason):
     server.respond = lambda _: json.dumps({"mood": wrong})
-    table = ask({"text": ["a"]}, columns=[{"name": "mood", **column}], retry=2)
+    table = ask({"text": ["a"]}, columns=[{"name": "mood", **column}], retries=1)
     assert len(server.requests) == 2 and reason in server.requests[1]["messages"][-1]["content"]
     assert cells(table["mood"]) == [None] and reason in table["error"][0]
 
