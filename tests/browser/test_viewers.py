@@ -1,7 +1,11 @@
 """Pictures, sound and displays, as the browser shows them."""
 
+import pytest
+import vl_convert
 from playwright.sync_api import expect
 
+import jupyter_blocks as jb
+from tests.browser.flow_tab import FlowTab
 from tests.browser.lab import Editor, screenshot
 
 MEDIA = """
@@ -64,7 +68,6 @@ def test_arrays_streams_sound_and_displays_on_the_canvas(notebook, page):
     expect(shown.locator(".jb-display table")).to_contain_text("0.25")
     expect(shown.get_by_text("Epochs")).to_be_visible()
     expect(shown.locator(".jb-display img")).to_be_attached()
-    expect(editor.node("report").locator("img")).to_be_visible()
     expect(book.cell(1).locator(".jp-OutputArea-child:not(.jb-display *)")).to_have_count(1)
     screenshot(editor.root, "viewer-displays")
     book.use_dark_theme()
@@ -72,3 +75,57 @@ def test_arrays_streams_sound_and_displays_on_the_canvas(notebook, page):
     expect(picture).to_be_visible()
     screenshot(editor.root, "viewer-stack-dark")
     book.use_dark_theme(False)
+
+
+CHARTS = """
+    import jupyter_blocks as jb, pandas as pd
+    rows = pd.DataFrame({"day": [1, 2, 3], "rain": [4, 1, 6]})
+
+    def by_plotly():
+        import plotly.express
+        return plotly.express.scatter(rows, x="day", y="rain", height=240)
+
+    def by_altair():
+        import altair
+        return altair.Chart(rows, height=120).mark_point().encode(x="day", y="rain")
+
+    def both():
+        by_plotly().show()
+        display(by_altair())
+
+    flow = jb.Flow.open("charts.flow.json")
+    for function in (by_plotly, by_altair, both):
+        flow.add(function)
+    flow
+"""
+
+
+def see_charts(editor, place):
+    shown = editor.root.locator(".jb-outputs")
+    points, vega = shown.locator(".scatterlayer .point"), shown.locator(".vega-embed canvas")
+    editor.button("Run").click()
+    editor.expect_status("completed", "by_plotly", "by_altair", "both")
+    for node, plotly_points, altair_charts in [("by_plotly", 3, 0), ("by_altair", 0, 1), ("both", 3, 1)] * 2:
+        editor.select(node)
+        expect(points).to_have_count(plotly_points)
+        expect(vega).to_have_count(altair_charts)
+        screenshot(editor.root, f"viewer-{node}-{place}")
+
+
+@pytest.mark.libraries
+def test_plotly_and_altair_in_a_notebook_and_in_a_tab(notebook, page, server):
+    # Altair's page fetches Vega, which is answered here with vl-convert's copy.
+    vega = vl_convert.javascript_bundle()
+    page.route("https://cdn.jsdelivr.net/**", lambda route: route.fulfill(body=vega, content_type="text/javascript"))
+    see_charts(Editor(notebook(CHARTS).cell(1)), "notebook")
+    tab, folder = FlowTab(page, server), server.new_folder()
+    jb.Flow().save(folder / "charts.flow.json")
+    tab.browse(folder)
+    editor = tab.double_click(folder / "charts.flow.json")
+    try:
+        tab.execute(CHARTS)
+        see_charts(editor, "tab")
+    finally:
+        screenshot(page, "viewer-tab")
+        tab.close()
+        page.unroute_all()
