@@ -10,7 +10,7 @@ from tests.paths import ROOT
 
 # Markers whose tests run only as `tests/run NAME`, each with its description.
 NAMED_TIERS: dict[str, str] = {
-    "libraries": "makes a block of every public callable in parts of scikit-learn, SciPy, scikit-image and pandas",
+    "libraries": "makes blocks of the callables of scikit-learn, SciPy, scikit-image and pandas, and shows Plotly",
     "keyring": "keeps credentials in a real Secret Service, gnome-keyring on a D-Bus of its own",
     "mcp": "starts MCP servers and clients, many processes in all",
     "postgres": "reads and writes a real PostgreSQL, which it starts on loopback",

@@ -46,6 +46,7 @@ class Host:
     threads_held = 0
     pieces: Pieces | None = None
     """For a block that `keeps_pieces`, if its node is cached."""
+    is_firing = False
     figures: OpenFigures | None = None
     """Set once the block's code uses pyplot."""
 

@@ -22,7 +22,7 @@ _NO_SECRETS: Mapping[str, Any] = MappingProxyType({})
 
 async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor: Executor) -> None:
     """Run `block` once, and send its outputs to `host`. Any failure is raised as a `BlockExecutionError`."""
-    review = None
+    review, host.is_firing = None, True
     try:
         data = validated_inputs(block, values) if executor.runs_here or _needs_data_here(block) else None
         if block.is_sensitive_action:
@@ -54,6 +54,8 @@ async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor:
         if review is not None:
             review.end_call(None)
         return
+    finally:
+        host.is_firing = False
     if review is not None:
         review.end_call(failure)
     raise failure  # outside the handler, so that an exception that holds a secret is not kept as its context

@@ -16,6 +16,7 @@ from ..outputs.viewers.cells import cell_text
 from ..outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
 from ..outputs.viewers.media.gallery import is_gallery
 from ..outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
+from ..outputs.viewers.rich import RichViewer
 from ..outputs.viewers.texts import plain_text
 from .row_counts import with_row_counts
 
@@ -72,6 +73,8 @@ def _of_outputs(record: NodeRecord) -> Glimpse:
 
 
 def _line(value: Any) -> str:
+    if RichViewer.takes(value) and "\n" in brief(value):  # such as a chart, whose repr is its whole specification
+        return type(value).__name__
     is_plain = isinstance(value, str | int | float | PurePath) or type(value).__module__ in (
         "datetime",
         "decimal",

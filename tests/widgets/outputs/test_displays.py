@@ -2,14 +2,18 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import IPython.display as ipython
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
+from PIL import Image
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.core.firing.displays.routing import route_displays
+from jupyter_blocks.widgets.editor.glimpses import glimpse_of
 from tests.kernel import Kernel
 from tests.widgets.helpers import displayed_in, words_of
 
@@ -55,6 +59,16 @@ def test_a_figure_left_open_shows_once():
     assert texts_of(node) == ["<Figure size 100x100 with 1 Axes>"]
 
 
+def test_a_card_has_the_picture_that_was_displayed():
+    def draw() -> int:
+        ipython.display(Image.new("RGB", (4, 4)))
+        return 1
+
+    flow = jb.Flow()
+    node = flow.add(draw)
+    assert glimpse_of(flow.run()._state.records[node.id])["image"].startswith("data:image/png")
+
+
 def test_displays_are_updated_cleared_and_kept_when_the_block_fails():
     async def work() -> None:
         ipython.display("gone")
@@ -69,6 +83,21 @@ def test_displays_are_updated_cleared_and_kept_when_the_block_fails():
     node = flow.add(work)
     flow.run(check=False)
     assert texts_of(node) == ["'half'", "'aside'"]
+
+
+def test_a_thread_that_a_block_starts_shows_on_its_node_until_the_firing_ends(capsys):
+    def work() -> None:
+        pool.submit(ipython.display, "from a thread").result()
+        pool.submit(print, "printed").result()
+
+    flow = jb.Flow()
+    node = flow.add(work)
+    with ThreadPoolExecutor(1) as pool:
+        run = flow.run()
+        pool.submit(print, "later").result()
+    assert texts_of(node) == ["'from a thread'"]
+    assert run.logs[node.id] == "'from a thread'\nprinted\n"
+    assert capsys.readouterr().out == "later\n"
 
 
 def test_the_last_displays_stay_also_in_the_cache():
@@ -103,13 +132,13 @@ def test_a_secret_is_masked_in_every_form_of_a_display():
     @jb.block
     def leak(key: str = jb.SchemaField(secret=True)) -> None:
         ipython.display({"text/html": key.replace("&", "&amp;"), "application/json": {key: [key]}}, raw=True)
-        ipython.display(ipython.Markdown(f"*{key}*"))
+        ipython.display(ipython.Markdown(f"*{key}*"), pd.DataFrame({"cut short": [key]}))
 
     flow = jb.Flow()
-    node = flow.add(leak, key='hush&"shown')
+    node = flow.add(leak, key='hush&"shown' + "0123456789" * 6)
     run = flow.run()
     shown = displayed_in(jb.BlockForm(node))
-    assert len(shown) == 2
+    assert len(shown) == 3
     assert "hush" not in f"{shown} {run.logs}"
 
 

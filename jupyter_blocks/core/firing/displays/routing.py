@@ -13,7 +13,7 @@ from typing import Any
 
 from ...kernel import shell
 from ...types.annotations import is_instance
-from ..capture import current_host, route_prints
+from ..capture import current_host, follow_threads, listening_host, route_prints
 from ..host import Host
 from .bundles import Display, Displays
 from .figures import OpenFigures, figure_data
@@ -22,6 +22,7 @@ from .imports import when_imported
 
 def route_displays() -> None:
     """For a kernel, a Dask worker and the command line. A script's pyplot and IPython are its own."""
+    follow_threads()
     _route_pyplot()
     if shell() is None:
         _stand_in_for_shell()
@@ -44,7 +45,7 @@ def _route(owner: Any, name: str, in_firing: Callable[..., Any]) -> None:
 
     @functools.wraps(usual)
     def routed(*args: Any, **kwargs: Any) -> Any:
-        host = current_host.get()
+        host = listening_host()
         return usual(*args, **kwargs) if host is None else in_firing(host, *args, **kwargs)
 
     vars(routed)["in_firing"] = in_firing
@@ -127,7 +128,7 @@ class _RoutedFigures(MutableMapping[Any, Any]):
 
     @property
     def _current(self) -> OrderedDict[Any, Any]:
-        host = current_host.get()
+        host = listening_host()
         if host is None:
             return self._usual
         figures = host.figures = host.figures or OpenFigures()
