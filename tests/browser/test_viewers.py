@@ -102,7 +102,7 @@ CHARTS = """
 
 def see_charts(editor, place):
     shown = editor.root.locator(".jb-outputs")
-    points, vega = shown.locator(".scatterlayer .point"), shown.locator(".vega-embed .marks")
+    points, vega = shown.locator(".scatterlayer .point"), shown.locator(".vega-embed svg.marks")
     editor.button("Run").click()
     editor.expect_status("completed", "by_plotly", "by_altair", "both")
     for node, plotly_points, altair_charts in [("by_plotly", 3, 0), ("by_altair", 0, 1), ("both", 3, 1)] * 2:
