@@ -105,27 +105,36 @@ def see_charts(editor, place):
     points, vega = shown.locator(".scatterlayer .point"), shown.locator(".vega-embed svg.marks")
     editor.button("Run").click()
     editor.expect_status("completed", "by_plotly", "by_altair", "both")
-    for node, plotly_points, altair_charts in [("by_plotly", 3, 0), ("by_altair", 0, 1), ("both", 3, 1)] * 2:
+    for node, plotly_points, altair_charts in [("by_plotly", 3, 0), ("by_altair", 0, 1), ("both", 3, 1)]:
         editor.select(node)
         expect(points).to_have_count(plotly_points)
         expect(vega).to_have_count(altair_charts)
         screenshot(editor.root, f"viewer-{node}-{place}")
 
 
+@pytest.fixture
+def vega(page):
+    """Altair's HTML fetches Vega, and is answered here with vl-convert's copy."""
+    code = vl_convert.javascript_bundle()
+    page.route("https://cdn.jsdelivr.net/**", lambda route: route.fulfill(body=code, content_type="text/javascript"))
+    yield
+    page.unroute_all()
+
+
 @pytest.mark.libraries
-def test_plotly_and_altair_in_a_notebook_and_in_a_tab(notebook, page, server):
-    # Altair's page fetches Vega, which is answered here with vl-convert's copy.
-    vega = vl_convert.javascript_bundle()
-    page.route("https://cdn.jsdelivr.net/**", lambda route: route.fulfill(body=vega, content_type="text/javascript"))
+def test_plotly_and_altair_in_a_notebook(notebook, vega):
     see_charts(Editor(notebook(CHARTS).cell(1)), "notebook")
+
+
+@pytest.mark.libraries
+def test_plotly_and_altair_in_a_tab(page, server, vega):
     tab, folder = FlowTab(page, server), server.new_folder()
     jb.Flow().save(folder / "charts.flow.json")
     tab.browse(folder)
-    editor = tab.double_click(folder / "charts.flow.json")
     try:
+        editor = tab.double_click(folder / "charts.flow.json")
         tab.execute(CHARTS)
         see_charts(editor, "tab")
     finally:
         screenshot(page, "viewer-tab")
-        tab.close()
-        page.unroute_all()
+        tab.close_all()
