@@ -47,6 +47,7 @@ class Host:
     pieces: Pieces | None = None
     """For a block that `keeps_pieces`, if its node is cached."""
     is_firing = False
+    firing_values: Mapping[str, Any] = MappingProxyType({})
     figures: OpenFigures | None = None
     """Set once the block's code uses pyplot."""
 

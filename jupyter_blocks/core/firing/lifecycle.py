@@ -17,12 +17,12 @@ from .review import Review
 from .runnable import Runnable
 from .validation import validated_inputs
 
-_NO_SECRETS: Mapping[str, Any] = MappingProxyType({})
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor: Executor) -> None:
     """Run `block` once, and send its outputs to `host`. Any failure is raised as a `BlockExecutionError`."""
-    review, host.is_firing = None, True
+    review, host.is_firing, host.firing_values = None, True, values
     try:
         data = validated_inputs(block, values) if executor.runs_here or _needs_data_here(block) else None
         if block.is_sensitive_action:
@@ -36,7 +36,7 @@ async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor:
             if changes:
                 values = {**values, **changes}
                 data = validated_inputs(block, values)
-        secrets = await _look_up_credentials(block, data, host) if block.credential_pins else _NO_SECRETS
+        secrets = await _look_up_credentials(block, data, host) if block.credential_pins else _NOTHING
         if block.path_pins:
             admitted = host.admit(block, data)
             if admitted:
@@ -55,7 +55,7 @@ async def fire(block: Runnable, values: Mapping[str, Any], host: Host, executor:
             review.end_call(None)
         return
     finally:
-        host.is_firing = False
+        host.is_firing, host.firing_values = False, _NOTHING
     if review is not None:
         review.end_call(failure)
     raise failure  # outside the handler, so that an exception that holds a secret is not kept as its context

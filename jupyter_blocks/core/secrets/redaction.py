@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus
@@ -14,6 +15,7 @@ from .connection_strings import password_spans
 SECRET_TYPES = (pydantic.SecretStr, pydantic.SecretBytes, pydantic.Secret)
 MASK = "**********"
 SHORTEST_REDACTED = 4  # masking every "1" or "a" would garble all text, and give the secret away
+SHORTEST_START = 12  # characters of a secret that are known for its start
 
 _spellings: tuple[str, ...] = ()  # longest first; replaced whole, so any thread may read it
 
@@ -78,14 +80,27 @@ def known_spellings(also: Collection[str] = ()) -> set[str]:
 
 def redact(text: str, also: Collection[str] = ()) -> str:
     """`text` with every known secret masked. Call it before cutting or escaping the text."""
-    for spelling in (*sorted(_spell(also), key=len, reverse=True), *_spellings):
+    spellings = (*sorted(_spell(also), key=len, reverse=True), *_spellings)
+    for spelling in spellings:
         text = text.replace(spelling, MASK)
+    if "..." in text or "…" in text:
+        text = _mask_starts(text, spellings)
     parts, end = [], 0
     for start, stop in password_spans(text):
         if start >= end:
             parts += [text[end:start], MASK]
         end = max(end, stop)
     return "".join([*parts, text[end:]]) if parts else text
+
+
+def _mask_starts(text: str, secrets: Collection[str]) -> str:
+    """A table's repr cuts a long cell short, and what is left of a key is most of it."""
+    for secret in secrets:
+        start = secret[:SHORTEST_START]
+        if start in text:
+            for cut in set(re.findall(rf"({re.escape(start)}.{{0,{len(secret)}}}?)(?:\.\.\.|…)", text)):
+                text = re.sub(rf"{re.escape(cut)}(?=\.\.\.|…)", MASK, text) if secret.startswith(cut) else text
+    return text
 
 
 def has_masked_password(text: str) -> bool:

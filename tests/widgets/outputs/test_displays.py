@@ -59,6 +59,35 @@ def test_a_figure_left_open_shows_once():
     assert texts_of(node) == ["<Figure size 100x100 with 1 Axes>"]
 
 
+def test_a_wired_figure_is_pyplots_current_one():
+    def draw():
+        return plt.plot([1, 2])[0].axes
+
+    def label(axes) -> int:
+        plt.title("Mine")
+        return len(plt.gca().lines)
+
+    flow = jb.Flow()
+    drawn = flow.add(draw)
+    labelled = flow.add(label, axes=drawn.outputs.result)
+    run = flow.run()
+    assert (run[labelled.outputs.result], run[drawn.outputs.result].get_title()) == (1, "Mine")
+    assert texts_of(labelled) == []
+
+
+def test_a_printed_table_does_not_show_the_start_of_a_key():
+    key = "sk-" + "0123456789abcdefgh" * 5
+
+    def show(token: str = jb.SchemaField(secret=True)) -> None:
+        print(pd.DataFrame({"header": [str(token)]}))
+
+    flow = jb.Flow()
+    node = flow.add(show, token=key)
+    flow.run()
+    words = words_of(jb.BlockForm(node))
+    assert "**********..." in words and key[:12] not in words
+
+
 def test_a_card_has_the_picture_that_was_displayed():
     def draw() -> int:
         ipython.display(Image.new("RGB", (4, 4)))

@@ -5,19 +5,17 @@ from __future__ import annotations
 import functools
 import html
 import json
-import re
 import threading
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 from ...language import tr
-from ...secrets.redaction import MASK, clip, known_spellings, redact
+from ...secrets.redaction import clip, known_spellings, redact
 
 MOST_DISPLAYS_KEPT = 20
 LARGEST_DISPLAY = 5_000_000  # characters; a chart brings its data
 LARGEST_IN_ALL = 10_000_000
 LONGEST_PLAIN_TEXT = 50_000  # a megabyte of text freezes the page for seconds
-SHORTEST_START = 12  # characters of a secret that are known for its start
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _BASE64 = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 
@@ -53,9 +51,8 @@ class Display(NamedTuple):
         """Its data and metadata, masked. That is done as late as here, since a secret may become known after it."""
         spellings = known_spellings(secrets)
         escaped = {html.escape(each, quote) for each in spellings for quote in (True, False)} - spellings
-        whole = [each for each in spellings | escaped if len(each) > SHORTEST_START]
         also = [*secrets, *escaped]
-        mask = functools.cache(lambda text: _mask_starts(redact(text, also), whole).encode(errors="replace").decode())
+        mask = functools.cache(lambda text: redact(text, also).encode(errors="replace").decode())
 
         def masked(value: Any) -> Any:
             if isinstance(value, dict):
@@ -80,16 +77,6 @@ class Display(NamedTuple):
         data, metadata = self.bundle(secrets)
         data.pop(WIDGET_VIEW, None)
         return self._replace(content=json.dumps([data, metadata]))
-
-
-def _mask_starts(text: str, secrets: Collection[str]) -> str:
-    """A table's repr cuts a long cell short, and what is left of a key is most of it."""
-    for secret in secrets:
-        start = secret[:SHORTEST_START]
-        if start in text:
-            for cut in set(re.findall(rf"({re.escape(start)}.{{0,{len(secret)}}}?)(?:\.\.\.|…)", text)):
-                text = re.sub(rf"{re.escape(cut)}(?=\.\.\.|…)", MASK, text) if secret.startswith(cut) else text
-    return text
 
 
 class Displays:

@@ -7,7 +7,7 @@ import contextlib
 import io
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .bundles import Display
@@ -29,10 +29,16 @@ def figure_data(figure: Any) -> dict[str, str]:
 
 
 class OpenFigures:
-    def __init__(self) -> None:
+    def __init__(self, inputs: Iterable[Any] = ()) -> None:
+        """A figure among the firing's `inputs` is the current one, so that `plt.savefig` does not save a blank."""
         self.managers: OrderedDict[Any, Any] = OrderedDict()
         """Stands in for pyplot's own list."""
         self._given: set[Any] = set()
+        for value in inputs:
+            with contextlib.suppress(Exception):  # any object may be an input
+                manager = value.figure.canvas.manager
+                self.managers[manager.num] = manager
+                self._given.add(manager)
 
     def note_output(self, value: Any) -> None:
         """A figure that is an output shows on its pin. Axes and seaborn's grids name theirs."""
@@ -49,4 +55,5 @@ class OpenFigures:
             is_empty = not (figure.axes or figure.images or figure.texts or figure.lines or figure.artists)
             if not is_empty and (with_outputs or manager not in self._given):
                 display(Display.of(figure_data(figure)))
-            manager.destroy()
+            if manager not in self._given:  # the next node takes that one up
+                manager.destroy()

@@ -131,7 +131,7 @@ class _RoutedFigures(MutableMapping[Any, Any]):
         host = listening_host()
         if host is None:
             return self._usual
-        figures = host.figures = host.figures or OpenFigures()
+        figures = host.figures = host.figures or OpenFigures(host.firing_values.values())
         return figures.managers
 
     def __getitem__(self, number: Any) -> Any:
