@@ -76,8 +76,15 @@ def test_an_output_node_selects_for_its_chart_unless_a_wire_does(flow):
 
 
 def test_half_a_selection_in_the_form_does_not_break_the_chart(flow):
-    page = Page(flow["chart"])
-    for selection in ({"x": [1]}, {"gone": [1, 2]}, {"c": [["a"]]}, {"x": [[1, 2, 3]]}, {"x": [None, None]}):
+    page = Page(flow["chart"].set(y="x"))
+    for selection in (
+        {"x": [1]},
+        {"y": [[1]]},
+        {"gone": [1, 2]},
+        {"c": [["a"]]},
+        {"x": [[1, 2, 3]]},
+        {"x": [None, None]},
+    ):
         flow["chart"].set(selection=selection)
         assert page.ask("draw", size=[600, 300])["marking"]["lit"] == ""
 

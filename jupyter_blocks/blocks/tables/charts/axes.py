@@ -23,6 +23,7 @@ LONGEST_LABEL = 80
 MOST_LISTED = 1000
 _EXACT = 2**53
 _EPOCH, _MILLISECOND = np.datetime64(0, "ms"), np.timedelta64(1, "ms")
+_YEARS = -719_162 * DAY, 2_932_897 * DAY - 1000  # 1 to 9999
 _UNITS = {"d": 86_400, "h": 3600, "min": 60, "s": 1}
 
 
@@ -75,7 +76,9 @@ class Continuous:
             self.positions = np.where(np.abs(positions) < 1e300, positions, np.nan)
             self.extent = _extent(self.positions)
         grain = DAY if self.kind == "date" else 1
-        is_grainy = self.kind != "duration" and all(_are_multiples(self.positions[:end], grain) for end in (999, None))
+        is_grainy = cells.dtype.kind in "iu" or (
+            self.kind != "duration" and all(_are_multiples(self.positions[:end], grain) for end in (999, None))
+        )
         self.grain = grain if is_grainy else 0
         """The distance between whole numbers or whole days, if the column holds nothing else."""
 
@@ -100,7 +103,7 @@ class Continuous:
 
     def chosen(self, span: Span, resolution: float) -> list[Any]:
         """The range that a drag stores. It has no more digits than tell one pixel from the next."""
-        low, high = span
+        low, high = span = self._readable(span)
         if self.grain:
             whole = math.ceil(low / self.grain), math.floor(high / self.grain)
             if whole[0] <= whole[1]:
@@ -113,11 +116,15 @@ class Continuous:
             return [self._value_at(round(each / step) * step) for each in span]
         return [self._value_at(round(each, digits)) for each in span]
 
+    def _readable(self, span: Span) -> Span:
+        """The margin around a stand-in such as 9999-12-31 lies outside the years that a date can be written in."""
+        return (max(span[0], _YEARS[0]), min(span[1], _YEARS[1])) if self.kind == "date" else span
+
     def chosen_bins(self, span: Span) -> list[Any]:
         """The range of just the rows between two edges. A bin lacks its upper edge, which a range includes."""
         if self.grain:
             return self.chosen(span, self.grain)
-        low, high = span
+        low, high = self._readable(span)
         inside = np.flatnonzero((self.positions >= low) & (self.positions < high))
         ends = [self._value_at(low), self._value_at(high)]
         if len(inside) and cells_in(self.column, ends).sum() != len(inside):
@@ -128,7 +135,7 @@ class Continuous:
         return ends
 
     def bin_text(self, span: Span) -> str:
-        low, high = self.chosen(span, 1) if self.grain else map(self._value_at, span)
+        low, high = self.chosen(span, 1) if self.grain else map(self._value_at, self._readable(span))
         if not self.grain:
             return tr("{low} to under {high}", low=low, high=high)
         return str(low) if low == high else tr("{low} to {high}", low=low, high=high)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 Array: TypeAlias = np.ndarray[Any, Any]
 Span: TypeAlias = tuple[float, float]
@@ -72,6 +73,14 @@ def cells_of(groups: Array, group_count: int, grid: Sequence[tuple[Array, Array]
             found = found * count + guess - (at < edges.take(guess)) + (at >= edges[1:].take(guess))
         cells[part] = np.where(is_inside, found, math.prod(shape))
     return cells, shape
+
+
+def numbered(keys: Array) -> tuple[Array, Array]:
+    """Small numbers for the keys, in their order, and the key of each number."""
+    count = int(keys.max(initial=-1)) + 1
+    if count <= len(keys):
+        return keys, np.arange(count)
+    return pd.factorize(keys, sort=True)
 
 
 def some_row_of(cells: Array, count: int) -> Array:

@@ -160,7 +160,7 @@ def selection_text(selection: Selection, kinds: Mapping[str, str]) -> str:
     """Such as `wind: 4 to 8; weather: fog, sun`."""
 
     def part(each: Any) -> str:
-        if not isinstance(each, list | tuple):
+        if not isinstance(each, list | tuple) or len(each) != 2:
             return tr("(missing)") if each is None else label_of(each)
         low, high = ("…" if end is None else label_of(end) for end in each)
         return low if low == high else tr("{low} to {high}", low=low, high=high)

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..._authoring import tr
 from .axes import Axis, Categories
-from .bins import Array, Span, cells_of, peak_rows, some_row_of
+from .bins import Array, Span, cells_of, numbered, peak_rows, some_row_of
 from .channels import Channels
 
 Window: TypeAlias = Mapping[str, Span]
@@ -141,12 +141,24 @@ def _lines(channels: Channels, window: Window) -> Marks:
 
 def _summary(keys: Array, values: Array | None, aggregate: str) -> pd.DataFrame:
     """For each key that has a value, the `value` and the number `n` of its rows."""
+    if values is not None and np.isnan(values).any():
+        keys, values = keys[~np.isnan(values)], values[~np.isnan(values)]
+    codes, named = numbered(keys)
+    counts = np.bincount(codes, minlength=len(named))
+    found = np.flatnonzero(counts)
     if values is None:
-        counts = pd.Series(keys, copy=False).value_counts(sort=False).sort_index()
-        return pd.DataFrame({"value": counts, "n": counts})
-    grouped = pd.Series(values, copy=False).groupby(keys)
-    summary = pd.DataFrame({"value": grouped.agg(aggregate), "n": grouped.count()})
-    return summary[summary["n"] > 0]
+        summaries = counts[found]
+    elif aggregate in ("sum", "mean"):  # several times faster than grouping
+        summaries = np.bincount(codes, values)[found] / (counts[found] if aggregate == "mean" else 1)
+    else:
+        summaries = pd.Series(values, copy=False).groupby(codes).agg(aggregate).to_numpy()
+    return pd.DataFrame({"value": summaries, "n": counts[found]}, index=named[found])
+
+
+def _keys(channels: Channels) -> Array:
+    """For each row, one number for its category and its group."""
+    at = channels.x.positions if channels.x else np.zeros(channels.rows, dtype=np.intp)
+    return at * channels.group_count + channels.groups if channels.group_count > 1 else at
 
 
 def _side_by_side(channels: Channels, keys: Array) -> pd.DataFrame:
@@ -161,8 +173,7 @@ def _side_by_side(channels: Channels, keys: Array) -> pd.DataFrame:
 def _bars(channels: Channels, window: Window) -> Marks:
     assert channels.x
     span, note = _span(channels.x, window.get("x")), ""
-    keys = channels.x.positions * channels.group_count + channels.groups
-    summary = _summary(keys, channels.y.positions if channels.y else None, channels.aggregate)
+    summary = _summary(_keys(channels), channels.y.positions if channels.y else None, channels.aggregate)
     table = _side_by_side(channels, summary.index.to_numpy())
     table = table.assign(y=0, y2=summary["value"].to_numpy(dtype=float), n=summary["n"].to_numpy())
     table = table[(table["x2"] > span[0]) & (table["x"] < span[1])]
@@ -177,28 +188,37 @@ def _bars(channels: Channels, window: Window) -> Marks:
     return Marks(table.reset_index(drop=True), span, _heights(table["y2"], from_zero=True), note)
 
 
+def _quantile(in_order: Array, share: float) -> float:
+    place = share * (len(in_order) - 1)
+    below, above = in_order[math.floor(place)], in_order[math.ceil(place)]
+    return float(below + (above - below) * (place % 1))
+
+
 def _boxes(channels: Channels, window: Window) -> Marks:
     """Whiskers reach the last value within one and a half boxes, and the values beyond are points."""
     assert channels.y
     y, spans = channels.y.positions, (_span(channels.x, window.get("x")), _span(channels.y, window.get("y")))
-    at = channels.x.positions if channels.x else np.zeros(channels.rows, dtype=np.intp)
-    rows = np.flatnonzero(~np.isnan(y) & (at > spans[0][0] - 0.4) & (at < spans[0][1] + 0.4))
-    codes, keys = pd.factorize((at * channels.group_count + channels.groups)[rows], sort=True)
-    counts, notes = np.bincount(codes), []
-    shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_BOXES])
-    if len(shown) < len(keys):
-        notes.append(
-            tr("The {shown} fullest of {count} boxes. Zoom in for more.", shown=MOST_BOXES, count=f"{len(keys):,}")
-        )
-    in_order = rows[np.argsort(codes.astype(np.min_scalar_type(len(keys))), kind="stable")]  # small types sort fast
+    codes, keys = numbered(_keys(channels))
+    codes = codes.astype(np.min_scalar_type(len(keys)))  # small types sort fast
+    codes[np.isnan(y)] = len(keys)
+    counts, notes = np.bincount(codes, minlength=len(keys) + 1)[:-1], []
+    at = keys // channels.group_count
+    in_view = np.flatnonzero((counts > 0) & (at > spans[0][0] - 0.4) & (at < spans[0][1] + 0.4))
+    shown = np.sort(in_view[np.argsort(-counts[in_view], kind="stable")[:MOST_BOXES]])
+    if len(shown) < len(in_view):
+        count = f"{len(in_view):,}"
+        notes.append(tr("The {shown} fullest of {count} boxes. Zoom in for more.", shown=MOST_BOXES, count=count))
+    in_order = np.argsort(codes, kind="stable")
     starts, strays = np.cumsum(counts) - counts, 0
     marks: list[dict[Any, Any]] = []
     for code, place in zip(shown, _side_by_side(channels, keys[shown]).to_dict("records"), strict=True):
         own = in_order[starts[code] : starts[code] + counts[code]]
         values = y[own]
-        q1, median, q3 = np.quantile(values, [0.25, 0.5, 0.75])
+        in_line = np.sort(values)  # sooner done than picking out three quantiles
+        q1, median, q3 = (_quantile(in_line, share) for share in (0.25, 0.5, 0.75))
         is_near = (values >= q1 - 1.5 * (q3 - q1)) & (values <= q3 + 1.5 * (q3 - q1))
-        ends = {"y": values[is_near].min(), "y2": values[is_near].max()}
+        first = np.searchsorted(in_line, q1 - 1.5 * (q3 - q1))
+        ends = {"y": in_line[first], "y2": in_line[first + np.count_nonzero(is_near) - 1]}
         marks.append({**place, **ends, "q1": q1, "median": median, "q3": q3, "n": len(own), "row": -1})
         far = own[~is_near & (values >= spans[1][0]) & (values <= spans[1][1])]
         strays, most = strays + len(far), MOST_MARKS // 4 // len(shown)

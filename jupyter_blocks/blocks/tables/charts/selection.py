@@ -99,7 +99,7 @@ def _within(column: pd.Series[Any], low: Any, high: Any) -> Truths:
     cells, is_below = plain(column), operator.le
     if cells.dtype.kind == "M":
         if type(high) is datetime.date:  # it stands for its whole day
-            high, is_below = pd.Timestamp(high) + pd.Timedelta(days=1), operator.lt
+            high, is_below = pd.Timestamp(np.datetime64(high) + 1), operator.lt
         low, high = (None if end is None else pd.Timestamp(end) for end in (low, high))
         has_zone = {end.tz is not None for end in (low, high) if end is not None}
         if has_zone == {False} and cells.dt.tz is not None:

@@ -66,6 +66,14 @@ def test_a_drag_selects_the_points_inside_it(name):
     assert rows_in(table, selection).tolist() == inside.tolist() and inside.any()
 
 
+@pytest.mark.parametrize("kind", ["scatter", "histogram"])
+def test_a_drag_reaches_the_dates_that_stand_for_always_and_never(kind):
+    table = pd.DataFrame({"x": np.array(["0001-01-01", "2026-01-01", "9999-12-31"], dtype="M8[s]"), "y": 1})
+    drawing = drawing_of(table, kind=kind, x="x", y="y")
+    selection = drawing.dragged({}, {"x": drawing.marks.x, "y": drawing.marks.y}, 0)
+    assert rows_in(table, selection).all() and drawing.lit(selection) == ""
+
+
 def test_bars_boxes_and_cells_show_what_pandas_works_out():
     table = pd.DataFrame({"k": STEPS % 3, "c": STEPS > 15, "v": random.normal(size=60) ** 3})
     groups = table.groupby(["k", "c"])["v"]
@@ -74,6 +82,8 @@ def test_bars_boxes_and_cells_show_what_pandas_works_out():
     assert "Mean of v" in dict(bars.tooltip(0))
     boxes = drawing_of(table, kind="box", x="k", y="v", color="c").marks.table
     assert boxes["q3"].dropna().tolist() == pytest.approx(groups.quantile(0.75).tolist())
+    near = groups.agg(lambda v: v[v <= v.quantile(0.75) * 2.5 - v.quantile(0.25) * 1.5].max())
+    assert boxes.query("row < 0")["y2"].tolist() == near.tolist()
     assert boxes["y2"].max() == table["v"].max()
     cells = drawing_of(table, kind="heat map", x="k", y="c", color="v").marks.table
     assert cells["shade"].tolist() == pytest.approx(groups.sum().tolist())
