@@ -137,17 +137,22 @@ def test_calls_at_once_do_not_mix_and_cancelling_stops_only_its_own_run(mode):
 @pytest.mark.mcp
 def test_tables_plots_and_streams_come_back():
     flow = jb.Flow("report")
-    rows = flow.add(blocks.AgentInputBlock, name="rows")
-    table = flow.add(blocks.SortRowsBlock, table=rows.outputs.result, by=["n"], descending=True).outputs.table
-    plot = flow.add(blocks.PlotBlock, table=table, x="n", y=["n"])
+    Path("rows.csv").write_text("\n".join(["n", *map(str, range(1_002))]))
+    file = flow.add(blocks.AgentShortTextInputBlock, name="file")
+    rows = flow.add(blocks.ReadTableBlock, path=file.outputs.result)
+    table = flow.add(blocks.SortRowsBlock, table=rows.outputs.table, by=["n"], descending=True).outputs.table
+    plot = flow.add(blocks.PlotBlock, table=table, kind="histogram", x="n")
     items = flow.add(blocks.StepThroughItemsBlock, items=["only"])
     for name, value in {"table": table, "plot": plot.outputs.figure, "items": items.outputs.item}.items():
         flow.add(blocks.AgentOutputBlock, name=name, value=value)
     flow.save("report.flow.json")
 
     async def conversation(client):
-        assert (await client.list_tools()).tools[0].annotations.read_only_hint
-        result = await client.call_tool("report", {"rows": [{"n": n} for n in range(1_002)]})
+        report, double = (await client.list_tools()).tools
+        assert not report.annotations.read_only_hint  # its file may be an address
+        assert double.annotations.read_only_hint
+        result = await client.call_tool("report", {"file": "rows.csv"})
+        assert not result.is_error, result.content[0].text
         data = result.structured_content
         assert data == json.loads(result.content[0].text)
         assert (data["plot"], data["items"]) == ("(image 1)", ["only"])
@@ -155,7 +160,8 @@ def test_tables_plots_and_streams_come_back():
         assert data["table"].pop("rows")[:2] == [{"n": 1_001}, {"n": 1_000}]
         assert data["table"] == {"columns": ["n"], "row_count": 1_002, "rows_left_out": 2}
 
-    talk(["report.flow.json"], conversation)
+    doubling().save("double.flow.json")
+    talk(["report.flow.json", "double.flow.json"], conversation)
 
 
 @pytest.mark.mcp

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import json
 import os
@@ -98,7 +99,8 @@ def entry_of(name: str) -> ServerEntry:
             name=repr(name[:80]),
             path=path,
         )
-        raise NotFoundError(f"{text} {suggest(name[:80], entries)}" if entries else text)
+        nearest = difflib.get_close_matches(name[:80], entries, n=1)
+        raise NotFoundError(f"{text} {suggest(name[:80], nearest)}" if nearest else text)
     if _is_disabled(entries[name]):
         raise BlocksError(tr('The MCP server {name} is "disabled" in {path}.', name=repr(name), path=path))
     try:

@@ -100,7 +100,8 @@ class Session:
         try:
             with self._scope:
                 transport = self._http() if self.entry.url else self._stdio()
-                async with Client(transport, cache=None) as self._client:
+                # Checking results against their schema would import jsonschema, which takes seconds beside Jupyter.
+                async with Client(transport, cache=None, validate_tool_results=False) as self._client:
                     self._is_settled.set()
                     await asyncio.Event().wait()
         except Exception as error:
