@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.types.annotations import class_of, is_instance
-from ..core.types.plain import index_as_columns
-from ..core.types.values import is_table
+from ..core.types.plain import index_as_columns, is_array
+from ..core.types.values import is_chart, is_table
 from ..engine.planning.plan import Plan, Step
 from ..widgets.outputs.viewers.pictures import LARGEST_SHOWN, is_picture, png_of
 from .printing import DEEPEST, plain_json
@@ -79,10 +79,12 @@ def _schema_of(step: Step) -> dict[str, Any]:
 
 
 def _for_a_model(value: Any, pictures: list[str], depth: int) -> Any:
-    if is_picture(value) and getattr(value, "ndim", None) != 2:  # a matrix may be wanted for its numbers
+    is_matrix = is_array(value) and getattr(value, "ndim", None) == 2  # which may be wanted for its numbers
+    if is_chart(value) or (is_picture(value) and not is_matrix):
         if len(pictures) >= MOST_PICTURES:
             return "(image left out)"
-        pictures.append(base64.b64encode(png_of(value, LARGEST_SHOWN)).decode())
+        png = value.to_bytes("png") if is_chart(value) else png_of(value, LARGEST_SHOWN)
+        pictures.append(base64.b64encode(png).decode())
         return f"(image {len(pictures)})"
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "DataFrame"):
         first = index_as_columns(value.head(MOST_ROWS)) if is_table(value) else value.head(MOST_ROWS)

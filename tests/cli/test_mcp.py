@@ -145,6 +145,8 @@ def test_tables_plots_and_streams_come_back():
     items = flow.add(blocks.StepThroughItemsBlock, items=["only"])
     for name, value in {"table": table, "plot": plot.outputs.figure, "items": items.outputs.item}.items():
         flow.add(blocks.AgentOutputBlock, name=name, value=value)
+    chart = flow.add(blocks.ChartBlock, table=table, kind="histogram", x="n")
+    flow.add(blocks.AgentOutputBlock, name="chart", value=chart.outputs.chart)
     flow.save("report.flow.json")
 
     async def conversation(client):
@@ -155,8 +157,8 @@ def test_tables_plots_and_streams_come_back():
         assert not result.is_error, result.content[0].text
         data = result.structured_content
         assert data == json.loads(result.content[0].text)
-        assert (data["plot"], data["items"]) == ("(image 1)", ["only"])
-        assert base64.b64decode(result.content[1].data).startswith(b"\x89PNG")
+        assert ({data["plot"], data["chart"]}, data["items"]) == ({"(image 1)", "(image 2)"}, ["only"])
+        assert [base64.b64decode(part.data)[:4] for part in result.content[1:]] == [b"\x89PNG"] * 2
         assert data["table"].pop("rows")[:2] == [{"n": 1_001}, {"n": 1_000}]
         assert data["table"] == {"columns": ["n"], "row_count": 1_002, "rows_left_out": 2}
 
