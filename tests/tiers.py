@@ -32,9 +32,8 @@ LONG_BATCHES = ["tests/browser/", "tests/engine/cluster/", "tests/test_packaging
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--tier", choices=["quick", "usual", "all", *NAMED_TIERS, *SLOW_TIERS], help="run only the tests of this tier"
-    )
+    tiers = ["quick", "usual", "all", "firefox", *NAMED_TIERS, *SLOW_TIERS]
+    parser.addoption("--tier", choices=tiers, help="run only the tests of this tier")
 
 
 def pytest_configure(config):
@@ -83,7 +82,7 @@ def mark(item):
 
 def is_in_tier(item, tier):
     markers = {marker.name for marker in item.iter_markers()}
-    if tier in NAMED_TIERS:
+    if tier in NAMED_TIERS or tier == "firefox":
         return tier in markers
     slow_tier = next((name for name, places in SLOW_TIERS.items() if item.nodeid.startswith(places)), None)
     if tier in SLOW_TIERS:

@@ -3,12 +3,14 @@ import contextlib
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.firefox import launch_firefox
 from tests.browser.lab import LAB_OPTIONS, Notebook, Server, close_notebook, launch_chromium, new_page, screenshot
 
 
 @pytest.fixture(scope="package")  # Playwright's event loop must be gone before other tests start their own
-def browser():
-    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+def browser(pytestconfig):
+    launch = launch_firefox if pytestconfig.getoption("tier") == "firefox" else launch_chromium
+    with sync_playwright() as playwright, launch(playwright) as browser:
         yield browser
 
 

@@ -1,4 +1,4 @@
-"""A flow's tab and the file browser beside it, driven in Chromium."""
+"""A flow's tab and the file browser beside it, driven in a browser."""
 
 from playwright.sync_api import expect
 

@@ -1,4 +1,4 @@
-"""Real Jupyter servers on loopback, and notebooks driven in Chromium."""
+"""Real Jupyter servers on loopback, and notebooks driven in a browser."""
 
 import contextlib
 import itertools
@@ -44,6 +44,10 @@ def launch_chromium(playwright):
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     flags = [only_loopback, "--disable-background-networking", *THRIFTY_FLAGS]
     return playwright.chromium.launch(executable_path=path, args=flags)
+
+
+def is_firefox(browser):
+    return browser.browser_type.name == "firefox"
 
 
 def write_notebook(path, *cells):
@@ -126,7 +130,7 @@ class Server:
 def new_page(browser, width=1400, height=1000):
     """It fails if the page's scripts raised anything that concerns widgets."""
     viewport = {"width": width, "height": height}
-    permissions = ["clipboard-read", "clipboard-write"]
+    permissions = [] if is_firefox(browser) else ["clipboard-read", "clipboard-write"]
     with browser.new_context(viewport=viewport, permissions=permissions, reduced_motion="reduce") as context:
         page = context.new_page()
         page.set_default_timeout(DEADLINE * 1000)
@@ -223,7 +227,9 @@ def close_notebook(page):
 
 def screenshot(target, name):
     """For people to look at; nothing compares them."""
-    target.screenshot(path=SCREENSHOTS / f"{name}.png")
+    page = getattr(target, "page", target)
+    folder = SCREENSHOTS / "firefox" if is_firefox(page.context.browser) else SCREENSHOTS
+    target.screenshot(path=folder / f"{name}.png")
 
 
 def centre_of(element):

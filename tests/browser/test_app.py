@@ -4,6 +4,7 @@ import re
 import shutil
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 import jupyter_blocks as jb
@@ -75,6 +76,7 @@ def downloaded(page, link):
     return download.value.url, download.value.path().read_text("utf-8-sig").split()
 
 
+@pytest.mark.firefox
 def test_two_visitors_have_their_own_files_and_nothing_else(browser, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     options = ["--blocks=mine.py", "--trust", "--max-upload=1"]

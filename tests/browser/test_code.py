@@ -20,6 +20,7 @@ flow
 
 
 @pytest.mark.essential
+@pytest.mark.firefox
 def test_a_python_node_is_written_run_undone_and_trusted_by_a_colleague(notebook, page, server):
     book = notebook(FLOW)
     editor, path = Editor(book.cell(1)), book.path.with_name("a.flow.json")

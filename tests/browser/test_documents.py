@@ -43,6 +43,7 @@ def folder(tab, server):
 
 
 @pytest.mark.essential
+@pytest.mark.firefox
 def test_from_the_launcher_to_a_result_and_on_to_a_notebook(tab, folder, page):
     tab.command("launcher:create", cwd=tab.named(folder))
     page.locator(".jp-LauncherCard:visible").filter(has_text="Flow").click()

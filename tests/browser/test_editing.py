@@ -36,6 +36,7 @@ def test_blocks_come_from_the_palette_by_drag_search_or_a_dropped_wire(notebook,
 
 
 @pytest.mark.essential
+@pytest.mark.firefox
 def test_wires_light_up_refuse_merge_and_change_kind(notebook, page):
     nodes = """
         for block, id in [(number, "a"), (number, "other"), (double, "b"), (height, "h")]:
@@ -101,6 +102,7 @@ def test_entries_advanced_pins_and_widgets(notebook, page):
     expect(editor.node("sum").locator(".jb-glimpse")).to_have_text("14")
 
 
+@pytest.mark.firefox
 def test_moving_copying_deleting_and_undoing(notebook, page):
     book = notebook(SMALL_BLOCKS, CHAIN, "second = jb.Flow(); second")
     editor = Editor(book.cell(2))
@@ -173,6 +175,7 @@ def test_grouping_replacing_and_notes(notebook, page):
     expect(editor.node("note")).to_contain_text("Check the <b>units</b>")
 
 
+@pytest.mark.firefox
 def test_a_flow_is_built_and_run_by_keyboard_and_no_key_reaches_the_notebook(notebook, page):
     book = notebook(SMALL_BLOCKS, "flow")
     editor, keys = Editor(book.cell(2)), page.keyboard

@@ -29,6 +29,7 @@ form
 
 
 @pytest.mark.essential
+@pytest.mark.firefox
 def test_a_form_used_carelessly(notebook, page, tmp_path):
     page.set_viewport_size({"width": 1000, "height": 560})
     book = notebook(BOOKING)

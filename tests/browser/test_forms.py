@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Editor, screenshot
@@ -58,6 +59,7 @@ form
 """
 
 
+@pytest.mark.firefox
 def test_every_type_is_filled_in(notebook, page):
     page.set_viewport_size({"width": 1000, "height": 1700})
     book = notebook(EVERY_TYPE)
@@ -116,6 +118,7 @@ def test_every_type_is_filled_in(notebook, page):
     book.use_dark_theme(False)
 
 
+@pytest.mark.firefox
 def test_a_file_is_browsed_uploaded_explored_and_downloaded(notebook, page, tmp_path):
     book = notebook("form = jb.BlockForm(blocks.ReadTableBlock); form")
     form = book.cell(1).locator(".jb-root")

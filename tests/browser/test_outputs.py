@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Editor, centre_of, screenshot
@@ -115,6 +116,7 @@ HIDDEN_BELOW = """log => {
 }"""
 
 
+@pytest.mark.firefox
 def test_paging_searching_and_the_log_keep_up_during_a_run(notebook, page):
     book = notebook(WORK)
     editor = Editor(book.cell(1))

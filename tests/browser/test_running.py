@@ -9,6 +9,7 @@ from tests.browser.flows import CHAIN, PENGUINS, SMALL_BLOCKS
 from tests.browser.lab import Editor, screenshot
 
 
+@pytest.mark.firefox
 def test_run_up_to_here_progress_counts_stop_and_auto_run(notebook):
     nodes = """
         items = flow.add(count, "items", upto=5)
@@ -46,6 +47,7 @@ def test_run_up_to_here_progress_counts_stop_and_auto_run(notebook):
     expect(editor.node("slow").locator(".jb-glimpse")).to_have_text("14")
 
 
+@pytest.mark.firefox
 def test_failures_and_problems_name_their_place(notebook):
     own = """
         @jb.block
