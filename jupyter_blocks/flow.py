@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from .core.block.base import Block
-from .core.errors import EditError
+from .core.errors import EditError, NotFoundError, suggest
 from .core.firing.host import Approver
 from .core.registry.callables import block_for, is_block
 from .core.registry.registry import registry
@@ -249,6 +249,22 @@ class Flow:
     def last_run(self) -> Run | None:
         """The latest run, however it was started. It also holds the values of the nodes that it reused."""
         return self._runner.last_run
+
+    def kept_values(self, *node_ids: str, pin: str) -> list[Any]:
+        """What a pin gave when its node last ran, even if that is stale: all values, or the last of a long stream.
+
+        For a node inside a sub-flow, give the sub-flow's node first: `flow.kept_values("group", "read", pin="table")`.
+        """
+        records, record = self._workspace.records, None
+        for node_id in node_ids:
+            record = records.get(node_id)
+            if record is None:
+                raise NotFoundError(f"No node {node_id!r} has run there. {suggest(node_id, records)}")
+            records = record.inner_run.records if record.inner_run else {}
+        if record is None or pin not in record.kept:
+            known = record.kept if record else ()
+            raise NotFoundError(f"{'/'.join(node_ids)} has no value on {pin!r}. {suggest(pin, known)}")
+        return record.kept[pin].values()
 
     @property
     def auto_run(self) -> bool:

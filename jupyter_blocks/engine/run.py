@@ -81,8 +81,8 @@ class Run:
     @property
     def fired(self) -> dict[str, int]:
         """How often each node fired in this run. A node that was reused or skipped is absent."""
-        records = (each for each in self._own_records() if each.fired > each.cached and not is_hidden(each.step.data))
-        return {each.step.id: each.fired - each.cached for each in records}
+        records = (each for each in self._own_records() if each.fired_now > 0 and not is_hidden(each.step.data))
+        return {each.step.id: each.fired_now for each in records}
 
     @property
     def cached(self) -> dict[str, int]:

@@ -25,10 +25,12 @@ from .planning.reach import with_all_above, with_all_below
 from .progress import ProgressBar, progress_of
 from .restorer import Restorer
 from .results.latest import LatestResults
+from .results.one_item import begin_one_item, obstacle
 from .results.records import Failure, NodeRecord
 from .results.staleness import nodes_to_run
 from .results.watches import CodeWatch, ToolWatch
 from .run import Run
+from .scheduling.one_item import OneItemScheduler
 from .scheduling.scheduler import Scheduler
 from .sub_flow import refresh_sub_flows
 
@@ -198,6 +200,32 @@ class Runner:
             self.forget_kept(node_id)
         return self.start_or_join(from_node=node_id)
 
+    def run_item(self, failure: Failure) -> Run:
+        """Run a failed item again with the inputs that it had. The other items keep their results."""
+        self.catch_up()
+        with self.graph.lock:
+            plan, results, node_id = self._current_plan(), self.results, failure.node_id
+            is_busy = any(node_id in run._state.records for run in self.active)
+            reason = tr("Wait for the run to end, or press Stop.") if is_busy else obstacle(plan, results, failure)
+            if reason:
+                raise BlocksError(reason)
+            records, watches = begin_one_item(plan, results, node_id)
+            state = self._state_for(plan, records, watches, results.inputs, None, self.executor)
+            run = self._activate(OneItemScheduler(state, failure), watches)
+        return self._launch(run)
+
+    def start_if_alone(self, node_ids: set[str]) -> Run | None:
+        """Run these nodes if an edit might start them, nothing else is running, and they need no other node to run."""
+        self.catch_up()
+        with self.graph.lock:
+            plan, inputs = self._current_plan(), self.results.inputs
+            stale = self.results.stale(plan, inputs)
+            to_run = nodes_to_run(plan, self.results.records, stale, stale & node_ids, _unasked(inputs))
+            if self.active or to_run != node_ids:
+                return None
+            run = self._prepare(plan, stale, to_run, inputs, None, self.executor)
+        return self._launch(run)
+
     def forget_kept(self, node_id: str | None = None) -> None:
         """Those of a node's results that are on disk, or else the whole flow's."""
         if self._services.cache is not None:
@@ -241,10 +269,25 @@ class Runner:
     ) -> Run:
         self.restorer.close()
         records, watches = self.results.begin_run(plan, stale, to_run, inputs)
+        state = self._state_for(plan, records, watches, inputs, approve, executor)
+        return self._activate(Scheduler(state, to_run), watches)
+
+    def _state_for(
+        self,
+        plan: Plan,
+        records: Mapping[str, NodeRecord],
+        watches: list[CodeWatch | ToolWatch],
+        inputs: Mapping[str, Any],
+        approve: Approver,
+        executor: Any,
+    ) -> RunState:
         state = RunState(plan, records, inputs, self._services, approver=approve, cluster=cluster_for(executor))
         state.watches_text = any(isinstance(each, CodeWatch) and each.reads.evaluates_text for each in watches)
         state.output_node = self.output_node
-        run = self.last_run = Run(Scheduler(state, to_run))
+        return state
+
+    def _activate(self, scheduler: Scheduler, watches: list[CodeWatch | ToolWatch]) -> Run:
+        run = self.last_run = Run(scheduler)
         run._scheduler.before_end = lambda: self._ending(run, watches)
         self.active.append(run)
         return run
@@ -269,7 +312,9 @@ class Runner:
             self.active.remove(run)
             self.results.end_run(watches)
             self._automatic = None if run is self._automatic else self._automatic
-            is_due = self._edited_since and not run._state.is_stopping
+            # While an item is still missing, an update would run all of the node's items again.
+            is_mended = any(each.carried is not None and each.is_finished for each in run._own_records())
+            is_due = (self._edited_since or is_mended) and not run._state.is_stopping
         if is_due:
             self.update_unasked()
         self.on_activity.notify()

@@ -47,6 +47,7 @@ class StoredKept(Kept):
 
     def __init__(self, kept: Kept, record: NodeRecord) -> None:
         self._entries, self.count, self.seal = list(kept.entries), kept.count, None
+        self.makers, self.numbers = kept.makers, kept.numbers
         self._record = record
         self._files = record.files = record.files or FileWatch()
         self.on_disk = repr(self._entries[-1][0]) if type(self._entries[-1][0]) is Stored else "…"

@@ -232,6 +232,12 @@ class Reporter(Host):
                 )
                 raise BlockExecutionError(message)
             self.run.writers[path] = self.node_id
+            record, number = self.node.record, self.firing.number
+            written = record.written = record.written or {}
+            if record.carried is not None and written.get(path, 0) > number:
+                message = tr("A later item wrote {path}, which this one alone would replace.", path=repr(str(path)))
+                raise BlockExecutionError(message)
+            written[path] = number
         return self.run.parent.claim_path(path) if self.run.parent else earlier is not None
 
     # What the results depend on

@@ -54,6 +54,11 @@ class LatestResults:
                 self._changed = ((plan, moved), changed_nodes(plan, self.records, inputs, moved))
             return self._changed[1]
 
+    def changed_now(self, plan: Plan) -> set[str]:
+        """As `changed`, with a fresh look at files and variables however slow that is."""
+        self._next_look = 0
+        return self.changed(plan)
+
     def _moved_watches(self) -> set[object]:
         began = perf_counter()
         if self._watches is None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...core.firing.calls import NodeCalls
@@ -68,17 +70,33 @@ class Failure:
 
 
 class Kept:
-    """A pin's latest values, and how many there were."""
+    """A pin's latest values, how many there were, and which firings made them."""
 
-    __slots__ = ("count", "entries", "seal")
+    __slots__ = ("count", "entries", "makers", "numbers", "seal")
     on_disk = ""
     """What the last value is, in a few words, for as long as reading `entries` would load it from the cache."""
 
-    def __init__(self, first: tuple[Any, Tags]) -> None:
+    def __init__(self, first: tuple[Any, Tags], firing: FiringRecord | None = None) -> None:
         self.entries: list[tuple[Any, Tags]] | deque[tuple[Any, Tags]] = [first]
         """A deque from the second value on. Most pins have one, and a deque takes 600 bytes."""
         self.count = 1
         self.seal: Seal | None = None
+        self.makers: Any = ((1, firing),) if firing else ()
+        """The latest values, counted from 1, each with its firing. These hold inputs, so there is always a limit."""
+        self.numbers: Any = (firing.number,) if firing else ()
+        """The number of each entry's firing."""
+
+    def make_room(self, most_values: int | None, most_firings: int) -> None:
+        """Before the second value."""
+        self.entries, self.numbers = deque(self.entries, most_values), deque(self.numbers, most_values)
+        self.makers = deque(self.makers, min(most_firings, most_values or most_firings))
+
+    def numbered(self) -> list[tuple[int, tuple[Any, Tags]]]:
+        return list(zip(self.numbers, self.entries, strict=True))
+
+    def firings(self) -> dict[int, FiringRecord]:
+        """By the value that each made, counted from 1."""
+        return dict(copy.copy(self.makers))  # copied in one step, as the engine may be adding
 
     @property
     def is_whole(self) -> bool:
@@ -171,6 +189,10 @@ class NodeRecord(_Logged):
     fired = 0
     """With those that the cache answered."""
     cached = 0
+    carried: int | None = None
+    """In a run of one item: how many firings, besides the cached ones, were those of an earlier run."""
+    written: dict[PurePath, int] | None = None
+    """The number of the last firing that set out to write each file."""
     kept_since: float | None = None
     """When the oldest of the cache's answers was made, as from `time.time()`."""
     cache_note = ""
@@ -181,6 +203,8 @@ class NodeRecord(_Logged):
     ended: float | None = None
     is_finished = False
     """Ended with nothing missing: not stopped, and with no unhandled failure in it or above it."""
+    has_seen_all = False
+    """No stop kept an item from it."""
     progress: tuple[float | None, str] | None = None
     note = ""
     """Why it was skipped, what was left waiting, or that its code could not be stopped."""
@@ -225,6 +249,11 @@ class NodeRecord(_Logged):
         remarks = self.model_use.remarks if self.model_use else ()
         notes = [self.note, self.calls.note if self.calls else "", *self.shortfalls[:1], *remarks, self.cache_note]
         return " ".join(filter(None, notes))
+
+    @property
+    def fired_now(self) -> int:
+        """How often the block's code ran in this record's run."""
+        return self.fired - self.cached - (self.carried or 0)
 
     def keep_inner_run(self, inner_run: InnerRun, *, has_failed: bool = False) -> None:
         kept = self.inner_run if self.inner_run_failed else None

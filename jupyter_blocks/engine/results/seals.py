@@ -68,6 +68,12 @@ class Seal:
         if objects:
             self._states.append((objects, _digest(objects)))
 
+    def carried_on(self) -> Seal:
+        """For these values with others among them. It covers none yet, and still notices the edits made so far."""
+        seal = Seal()
+        seal._states = self._states.copy()
+        return seal
+
     def is_broken(self) -> bool:
         return any(digest is None or digest != _digest(objects) for objects, digest in self._states.copy())
 

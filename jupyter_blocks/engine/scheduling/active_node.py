@@ -304,11 +304,13 @@ class ActiveNode:
         if step.block.streams:
             tags = firing.tag_inner_item(pin) if tags else {(step.id, pin): 0 if kept is None else kept.count}
         if kept is None:
-            self.record.kept[pin] = Kept((value, tags))
+            self.record.kept[pin] = Kept((value, tags), firing)
         else:
             if kept.count == 1:
-                kept.entries = deque(kept.entries, self._values_to_keep(pin))
+                kept.make_room(self._values_to_keep(pin), self._run.kept_values)
             kept.entries.append((value, tags))
+            kept.numbers.append(firing.number)
+            kept.makers.append((kept.count + 1, firing))
             kept.count += 1
         for route in step.routes_by_pin.get(pin, ()):
             consumer = self._nodes.get(route.target.id)

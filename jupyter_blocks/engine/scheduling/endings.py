@@ -41,7 +41,7 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
             record.note = tr("Skipped because no value arrived on {pins}.", pins=_labels(silent))
         elif left:
             _explain_leftovers(record, left)
-    record.is_finished = failed_node is None
+    record.is_finished, record.has_seen_all = failed_node is None, True
     if record.failed and (record.failed >= record.fired or not step.handles_errors):
         record.status = "failed"
     else:
