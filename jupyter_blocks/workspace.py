@@ -170,6 +170,10 @@ class Workspace:
         """What the runs of the outermost flow call the node."""
         return node_id
 
+    def ids_down_to(self, node_id: str) -> tuple[str, ...]:
+        """The parts of that path. An id may hold a slash itself."""
+        return (node_id,)
+
     @property
     def records(self) -> Mapping[str, NodeRecord]:
         return self.runner.results.records

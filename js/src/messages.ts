@@ -44,6 +44,11 @@ export interface Focus {
   focus: string;
 }
 
+export interface Menu {
+  menu_of: string;
+  html: string;
+}
+
 export interface SecretTyped {
   view: string;
   text: string;

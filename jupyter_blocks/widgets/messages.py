@@ -67,6 +67,13 @@ class Focus(TypedDict):
     focus: str
 
 
+class Menu(TypedDict):
+    """In answer to the action `menu` of the panel that it names."""
+
+    menu_of: str
+    html: str
+
+
 class SecretTyped(TypedDict):
     view: str
     text: str

@@ -59,7 +59,7 @@ function stepBack(desk: Desk, isOnCanvas: boolean) {
 export function listenToKeys(desk: Desk, signal: AbortSignal): void {
   const pressed = (event: KeyboardEvent) => {
     const target = event.target as Element;
-    if (event.isComposing || target.closest(".jb-popup, .jb-splitter, .jb-preview")) return;
+    if (event.isComposing || target.closest(".jb-popup, .jb-step-menu, .jb-splitter, .jb-preview")) return;
     const isOnCanvas = !!target.closest(".jb-canvas-host");
     const chord = chordOf(event);
     if (chord === "Enter" && target.closest("button")) return;

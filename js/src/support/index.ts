@@ -10,6 +10,7 @@ import { keepPlace } from "./continuity";
 import { followFocus } from "./focus";
 import { guardKeys } from "./keys";
 import { keepLabelled } from "./labelling";
+import { offerMenus } from "./menus";
 import { reportPointer } from "./pointing";
 import { ignoreRepeats } from "./repeats";
 import { presentReviews } from "./reviews";
@@ -33,6 +34,7 @@ function render({ model, el, signal }: RenderProps<SupportTraits>) {
     guardKeys(root, signal);
     holdClicks(new TypingBarrier(model, root, signal), root, signal);
     sendActions(model, root, signal);
+    offerMenus(model, root, signal);
     sendUploads(model, root, signal);
     reportPointer(model, root, signal);
     openCalendars(root, signal);

@@ -3,6 +3,7 @@
 const GUARDED = [
   "button.jupyter-button.jb-button:not(.jb-repeats)",
   ".jb-field .jb-html button",
+  ".jb-again",
   ".jb-toolbar .jb-button:not(.jb-icon-only)",
 ].join();
 

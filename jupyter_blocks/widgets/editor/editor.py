@@ -16,6 +16,7 @@ from ...formats.imports.readability import draw_closer
 from ...formats.python_nodes import code_of
 from ...graph.nesting import graphs_in
 from ...graph.titles import without_uuids
+from ...workspace import Workspace
 from ..app.preview import PageSection, Preview
 from ..code.review import CodeReview, trust_banner
 from ..code.sharing import SharingSection
@@ -23,6 +24,7 @@ from ..live import Follower
 from ..messages import Command, Notice, Offer, ProblemView, Reply, Request, Selection, Toolbar
 from ..page import PageSupport
 from ..parts import Stack, set_class, shared
+from ..steps.step import on_step
 from ..trials.earlier_runs import EarlierRuns
 from ..trials.sweep_pane import SweepPane
 from . import filing
@@ -66,6 +68,7 @@ class FlowEditor(Stack):
         self._root.file.listeners.add(self._follower.draw_soon)
         self._root.on_notice.add(self._follower.draw_soon)
         browser.on_answer.add(self._follower.draw_soon)
+        on_step.add(self._go_to_step)
         self._canvas.on_msg(self._received)
         self._follower.draw_now()
 
@@ -74,6 +77,12 @@ class FlowEditor(Stack):
             self._review.show()
         else:
             self._perform(request["command"], request["view"])
+
+    def _go_to_step(self, workspace: Workspace, node_id: str, field: str | None) -> None:
+        with self._follower.lock:
+            if workspace.graph is self._commands.graph:
+                self._commands.selected, self._commands.sought = [node_id], field
+                self._follower.draw_now()
 
     def _perform(self, command: Command, view: str = "") -> None:
         reply = Reply(view=view)

@@ -29,6 +29,9 @@ class OpenedSubFlow(Workspace):
     def path_of(self, node_id: str) -> str:
         return f"{self.outer.path_of(self.node_id)}/{node_id}"
 
+    def ids_down_to(self, node_id: str) -> tuple[str, ...]:
+        return *self.outer.ids_down_to(self.node_id), node_id
+
     @property
     def is_still_there(self) -> bool:
         node = self.outer.graph.nodes.get(self.node_id)

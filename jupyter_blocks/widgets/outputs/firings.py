@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ...core.language import tr
-from ...core.secrets.redaction import MASK, clip
+from ...core.secrets.redaction import clip
 from ...engine.results.records import FiringRecord, NodeRecord
 from ..markup import LONGEST_PREVIEW, join, tag
 from ..page import Panel
 from ..parts import Stack
+from ..steps.items import masked_inputs
 from .viewers.paging import arrows, moved
 from .viewers.trees import TreeViewer
 
@@ -70,7 +71,5 @@ class Firings(Stack):
         if len(self.children) == 1:
             self.replace([self._header, TreeViewer(), Panel()])
         _, tree, log = self.children
-        inputs = firing.inputs
-        secret = firing.step.block.secret_inputs(inputs)
-        tree.show({name: MASK if name in secret else value for name, value in inputs.items()})
+        tree.show(masked_inputs(firing))
         log.value = join(firing.log and tag("div", tag("pre", clip(firing.log, LONGEST_PREVIEW)), class_="jb-scroll"))

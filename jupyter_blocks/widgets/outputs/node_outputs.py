@@ -12,7 +12,7 @@ from ...graph.titles import short_name
 from ...workspace import Workspace
 from ..live import Follower
 from .record_view import RecordView
-from .snippets import flow_variable, lines_for, node_code, variable_of
+from .snippets import lines_for, lines_in_flow, variable_of
 from .status import warnings_html
 from .viewer import Origin, Source
 
@@ -38,6 +38,7 @@ class NodeOutputs(RecordView):
         if workspace is workspace.outermost:  # a sub-flow is repeated as a whole, from its own node
             self._repeat = lambda: workspace.runner.start_or_join(from_node=node_id, repeats=True)
             self._run_afresh = lambda: workspace.runner.run_afresh(node_id)
+            self._run_item = workspace.runner.run_item
         self.graph = workspace.graph
         self._follower = Follower(workspace, self._follow)
         self._follower.draw_now()
@@ -61,13 +62,11 @@ class NodeOutputs(RecordView):
         return super()._source_of(record, pin)._replace(origin=origin)
 
     def _code(self, pin: str) -> tuple[str, str]:
+        assert self._record is not None
         if self._form is not None:
             form = variable_of(lambda value: value is self._form, "form")
-            return lines_for(f"{form}.last_run", form, pin)
-        if self._workspace.outermost is not self._workspace:
-            return "", ""  # no code reaches into the run of a sub-flow
-        flow = flow_variable(self._workspace)
-        return lines_for(f"{flow}.last_run", node_code(flow, self._node_id), pin)
+            return lines_for(f"{form}.last_run", form, self._record, pin)
+        return lines_in_flow(self._workspace, self._record, pin)
 
     def close(self) -> None:
         self._follower.stop()

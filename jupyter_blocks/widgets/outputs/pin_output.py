@@ -15,6 +15,7 @@ from ...engine.results.records import Kept
 from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack
+from ..steps.items import Items, has_item_inputs
 from .downloads import file_of
 from .value_view import ValueView
 from .viewer import Source
@@ -30,7 +31,7 @@ from .viewers.texts import Pieces
 class PinOutput(Stack):
     def __init__(self, title: str, file_stem: str, *, is_secret: bool) -> None:
         self._title, self._file_stem, self._is_secret = title, file_stem, is_secret
-        self._header = Panel("jb-pin-header", step=self._step, download=self._download)
+        self._header = Panel("jb-pin-header", step=self._step, download=self._download, inputs=self._toggle_items)
         self._view = ValueView()
         super().__init__([self._header, self._view], "jb-output")
         self._kept: Kept | None = None
@@ -40,10 +41,12 @@ class PinOutput(Stack):
         """The number of the item picked. None follows the stream: its last item, or all of its text."""
         self._shown: Any = UNSET
         self._code = ("", "")
+        self._source = Source()
+        self._items: Items | None = None
 
     def show(self, kept: Kept, code: tuple[str, str], source: Source) -> None:
-        """`code` is the line of Python that gets the last value, and the one that gets them all."""
-        self._view.source = source
+        """`code` is the line of Python that gets the last value, and the one that gets all that are kept."""
+        self._source = source
         if kept is not self._kept:
             self._position, self._shown = None, UNSET
         elif kept.count == self._count and code == self._code:
@@ -89,6 +92,21 @@ class PinOutput(Stack):
         self._position = moved(self._number, argument, self._first, self._count) if argument else None
         self._draw()
 
+    @property
+    def _item_code(self) -> str:
+        """What gets the item on show. Empty while several are."""
+        last, kept = self._code
+        if self._number < self._first:
+            return ""
+        if self._count > 1 and kept:
+            return f"{kept}[{self._number - self._first}]"
+        return last if self._number == self._count else ""
+
+    def _toggle_items(self, _: str) -> None:
+        self._items = None if self._items else Items(self._step)
+        self.replace(filter(None, [self._header, self._items, self._view]))
+        self._draw()
+
     def _download(self, _: str) -> tuple[str, bytes] | None:
         try:
             with working(self._header):
@@ -115,7 +133,8 @@ class PinOutput(Stack):
         return tr("Download the last {count} items", count=f"{len(self._values):,}")
 
     def _draw(self, problem: str = "") -> None:
-        code = self._code[self._count > 1 and self._first == 1]
+        is_following = self._position is None and self._count > 1
+        code = (self._code[1] or self._code[0]) if is_following else self._item_code
         copy = tr("Copy the Python that gets this")
         tools = (
             code
@@ -130,6 +149,8 @@ class PinOutput(Stack):
             not self._is_secret and self._header.icon("download", self._download_label(), "download"),
         )
         stepper = self._count > 1 and not self._is_secret and self._stepper()
+        has_inputs = self._kept is not None and not self._is_secret and has_item_inputs(self._kept)
+        inputs = has_inputs and self._header.switch("inputs", tr("With inputs"), self._items is not None)
         busy = tag("span", tr("Working…"), class_="jb-status jb-busy", data_state="running")
         cut = tr(
             "Only the last {kept} of {count} items are kept to see and download. For all, wire this pin to Collect.",
@@ -137,13 +158,18 @@ class PinOutput(Stack):
             count=f"{self._count:,}",
         )
         self._header.value = join(
-            tag("div", tag("span", self._title, class_="jb-label"), busy, stepper, *tools, class_="jb-bar"),
+            tag("div", tag("span", self._title, class_="jb-label"), busy, inputs, stepper, *tools, class_="jb-bar"),
             self._first > 1 and not self._is_secret and tag("div", cut, class_="jb-remark"),
             problem and tag("div", problem, class_="jb-error", role="alert"),
         )
-        value = self._current()
-        if value is not self._shown:
-            self._shown = value
+        if self._items is not None and not has_inputs:
+            self._toggle_items("")
+        elif self._items is not None and self._kept is not None:
+            picked = self._number if self._position or self._count == 1 else None
+            self._items.show(self._kept, self._values, self._first, picked, self._source.origin)
+        value, source = self._current(), self._source._replace(code=self._item_code)
+        if value is not self._shown or source != self._view.source:
+            self._shown, self._view.source = value, source
             self._view.show(value)
 
     def _stepper(self) -> Markup:

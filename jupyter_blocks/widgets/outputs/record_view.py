@@ -10,7 +10,7 @@ from ...core.firing.review import Review
 from ...core.language import tr
 from ...core.schemas.schema import ERROR_PIN
 from ...core.secrets.redaction import clip
-from ...engine.results.records import NodeRecord, NodeStatus
+from ...engine.results.records import Failure, NodeRecord, NodeStatus
 from ...graph.graph import Graph
 from ..markup import join, tag
 from ..page import Panel
@@ -43,13 +43,15 @@ class RecordView(Stack):
         """Runs the node again with the calls that were done, where a view can start a run."""
         self._run_afresh: Callable[[], object] | None = None
         """Runs the node again without its kept results."""
+        self._run_item: Callable[[Failure], object] | None = None
+        """Runs one failed item again."""
         self._record: NodeRecord | None = None
         self._refusal: tuple[object, str] = (None, "")
         """Why that could not start, and for which state of the record that holds."""
 
     def _build(self) -> None:
         """Not until there is something to show: a form that never runs costs less."""
-        self._status, self._failures, self._log = Panel(), Failures(), Panel("jb-log")
+        self._status, self._failures, self._log = Panel(), Failures(self._run_item), Panel("jb-log")
         self._model = Panel("jb-model")
         self._skipped, self._warnings = Panel(repeat=self._ask_to_repeat, afresh=self._ask_to_run_afresh), Panel()
         self._review, self._pins = Stack(), Stack([], "jb-pins")

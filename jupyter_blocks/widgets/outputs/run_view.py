@@ -76,7 +76,7 @@ class RunView(Stack):
         identity = self._run._state.plan.flow_identity
         flow = variable_of(lambda value: type(value) is Flow and workspace_of(value).graph.identity is identity, "flow")
         run = variable_of(lambda value: value is self._run, f"{flow}.last_run")
-        return lines_for(run, node_code(flow, node_id), pin)
+        return lines_for(run, node_code(flow, node_id), self._records[node_id], pin)
 
     def close(self) -> None:
         self._follower.stop()

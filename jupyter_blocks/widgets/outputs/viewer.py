@@ -27,6 +27,8 @@ class Source(NamedTuple):
     """The values of its stream are separate items for sure, and no pieces of one text."""
     origin: Origin | None = None
     """None where nothing can be edited: in an app, a review, or a past run."""
+    code: str = ""
+    """The line of Python that gets the value, if one does."""
 
 
 class Viewer(Stack):

@@ -42,7 +42,7 @@ def test_a_failure_has_its_items_position_in_the_source_and_its_inputs():
     run = form.run(check=False)
     assert [(each.position, each.inputs["x"]) for each in run.errors] == [(3, 0), (5, 0)]
     assert run.errors[0].with_position == "invert: float division by zero (item 3)"
-    assert "Item 3 x = 0 Item 5 x = 0" in words_of(form)
+    assert "Item 3 x = 0 Run again Item 5 x = 0" in words_of(form)
     assert "2 of 4 failed. Which: 3, 5" in words_of(form)
     act(form, "failed")
     act(form, "toggle", [1])

@@ -108,6 +108,8 @@ def _is_one_of(column: pd.Series[Any], values: Collection[Any], match_case: bool
     if empty.all():  # an empty column's type says nothing
         return holds
     kind = kind_of(column)
+    if kind == "text" and any(isinstance(value, str) and not value for value in values):
+        present.append("")  # which looks as empty as a missing cell
     wanted: dict[_View, list[Any]] = {}
     for value in present:
         view, operand = _operand(column, kind, value, match_case)

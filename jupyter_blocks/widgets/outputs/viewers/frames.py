@@ -94,6 +94,19 @@ class Frame:
     def is_numeric(self, column: int) -> bool:
         return bool(self._frame[str(column)].dtype.is_numeric())
 
+    @property
+    def native(self) -> Any:
+        """The table in its own library, with the row labels that are on show as columns."""
+        return self._native
+
+    def column(self, position: int) -> Any:
+        """All of it as a Narwhals series, whatever the sort and the search."""
+        return self._frame[str(position)]
+
+    def row_at(self, place: int) -> int:
+        """Which row of the table the sort and the search have put there."""
+        return place if self._order is None else int(self._order[place])
+
     def rows(self, start: int, count: int, columns: range) -> list[tuple[Any, ...]]:
         if not columns:
             return []

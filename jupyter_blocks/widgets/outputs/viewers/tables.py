@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 import ipywidgets
@@ -12,10 +13,13 @@ from ....core.secrets.redaction import clip
 from ...markup import join, tag
 from ...page import Panel
 from ...parts import make
+from ...steps.columns import Column
+from ...steps.menus import Steps, copy_item, note_item, origin_for_steps
 from ..viewer import Viewer
 from .cells import cell_text
 from .frames import Frame, is_tabular, shows_labels_unasked
 from .paging import arrows, last_start, moved, working
+from .profiles import Profile, profile_of
 
 PAGE_ROWS = 10
 PAGE_COLUMNS = 30
@@ -35,8 +39,11 @@ class TableViewer(Viewer):
             sort=self._sort,
             summary=self._toggle_summary,
             labels=self._toggle_labels,
+            menu=self._open_menu,
         )
-        super().__init__([self._search, self._panel], "jb-table")
+        self._steps = Steps()
+        super().__init__([self._search, self._panel, self._steps], "jb-table")
+        self._profiles: dict[int, Profile] = {}
         self._frame: Frame | None = None
         self._start = self._first_column = 0
         self._sort_by: int | None = None
@@ -58,7 +65,7 @@ class TableViewer(Viewer):
         frame = Frame(value, with_labels=self._shows_labels)
         if self._frame is None or frame.labels != self._frame.labels:
             self._sort_by, self._first_column = None, 0
-        self._frame = frame
+        self._frame, self._profiles = frame, {}
         is_small = self._search.continuous_update = frame.total * len(frame.labels) <= MOST_CELLS_SEARCHED_PER_KEY
         self._search.placeholder = tr("Search the table") if is_small else tr("Search, then Enter")
         self._arrange()
@@ -105,6 +112,28 @@ class TableViewer(Viewer):
         with working(self):
             self._draw()
 
+    @property
+    def _has_menus(self) -> bool:
+        return bool(self.source.code or origin_for_steps(self.source))
+
+    def _open_menu(self, argument: str) -> None:
+        """Of a column, or with a place among the rows on show, of a cell."""
+        position, *place = json.loads(argument)
+        frame, origin = self._frame, origin_for_steps(self.source)
+        if frame is None or position >= len(frame.labels) or any(each >= len(frame) for each in place):
+            return  # the click was on an earlier value
+        column, heading, row = Column(self._value, frame, position), frame.labels[position], None
+        if place:
+            ((cell,),) = frame.rows(place[0], 1, range(position, position + 1))
+            heading, row = f"{heading}: {tr('missing') if cell is None else cell_text(cell)}", frame.row_at(place[0])
+        note, choices = column.obstacle if origin else "", []
+        if origin and not note:
+            with working(self):
+                choices = column.choices() if row is None else column.cell_choices(row)
+            note = "" if choices else tr("Filter rows cannot compare with this value.")
+        code = copy_item(column.code(self.source.code, row))
+        self._steps.open_menu(self._panel, heading, origin, choices, note_item(note), code)
+
     def _draw(self) -> None:
         frame = self._frame
         if frame is None:
@@ -116,17 +145,34 @@ class TableViewer(Viewer):
             head.append(tag("tr", *(self._summary(frame, column) for column in columns), class_="jb-summary"))
         rows = [tag("tr", *map(_cell, row, alignments)) for row in frame.rows(self._start, PAGE_ROWS, columns)]
         empty = tr("No row matches the search.") if frame.total else tr("The table has no rows.")
+        menus = {"data_cells": self._panel.target, "data_corner": [self._start, columns.start]}
+        table = tag("table", tag("thead", *head), tag("tbody", *rows), **(menus if self._has_menus else {}))
         self._panel.value = join(
             self._bar(frame, len(rows), columns),
-            tag("div", tag("table", tag("thead", *head), tag("tbody", *rows)), class_="jb-scroll", tabindex=0),
+            tag("div", table, class_="jb-scroll", tabindex=0),
             not rows and tag("div", empty, class_="jb-help"),
         )
 
     def _header(self, frame: Frame, column: int, alignment: str | None) -> Markup:
         order = ("descending" if self._descending else "ascending") if column == self._sort_by else None
         name = self._panel.button("sort", column, clip(frame.labels[column], LONGEST_CELL), title=tr("Sort"))
-        kind = tag("div", clip(frame.types[column], 24), class_="jb-type")
-        return tag("th", name, kind, scope="col", aria_sort=order, class_=alignment)
+        if column not in self._profiles:
+            self._profiles[column] = profile_of(frame, column)
+        missing, has_gaps, picture = self._profiles[column]
+        gaps = bool(missing) and join(" · ", tag("span", missing, class_="jb-gaps" if has_gaps else None))
+        kind = tag("div", clip(frame.types[column], 24), gaps, class_="jb-type")
+        label = tr("Menu of {column}", column=clip(frame.labels[column], LONGEST_CELL))
+        opener = self._has_menus and tag(
+            "button",
+            type="button",
+            class_="jb-icon-only jb-icon-open",
+            title=label,
+            aria_haspopup="menu",
+            data_menu=self._panel.target,
+            data_argument=[column],
+        )
+        title = tag("div", name, opener, class_="jb-column-name")
+        return tag("th", title, kind, picture, scope="col", aria_sort=order, class_=alignment)
 
     def _summary(self, frame: Frame, column: int) -> Markup:
         if column not in self._summaries:

@@ -84,11 +84,18 @@ class ArrayViewer(Viewer):
         shape = tag("span", " × ".join(map(str, pixels.array.shape)), " ", pixels.array.dtype)
         self._bar.value = tag("div", shape, *choices, not is_numbers and self._scale(), class_="jb-bar")
         if is_numbers:
-            self._body.children[0].source = self.source._replace(origin=None)  # a table's steps take no array
-            self._body.children[0].show(pixels.array[pixels.index(self._place)])
+            index = pixels.index(self._place)
+            self._body.children[0].source = self.source._replace(code=self._code_of_plane(index))
+            self._body.children[0].show(pixels.array[index])
         else:
             self._body.children[1].value = self._image(self._body.children[1].target)
             self._say_value()
+
+    def _code_of_plane(self, index: tuple[Any, ...]) -> str:
+        if not self.source.code or self._pixels.array is not self._value:
+            return ""
+        written = ", ".join(":" if isinstance(each, slice) else str(each) for each in index)
+        return self.source.code if len(index) == 2 else f"{self.source.code}[{written}]"
 
     def _scale(self) -> Markup:
         pixels = self._pixels
