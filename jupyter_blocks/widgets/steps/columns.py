@@ -114,7 +114,7 @@ class Column:
         condition = self._condition(cells.head(1), ">=" if is_measured else "==") or {"column": name}
         fillers = {"previous": tr("from above"), "next": tr("from below")}
         fillers |= {"mean": tr("mean"), "median": tr("median")} if kind == "number" else {}
-        counting = {"by": [name], "aggregate": "count rows"}
+        counting: dict[str, Any] = {"by": [name], "aggregate": "count rows"}
         return [
             choice(sort, tr("ascending"), "SortRowsBlock", by=[name]),
             choice(sort, tr("descending"), "SortRowsBlock", by=[name], descending=True),
