@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
@@ -15,6 +16,7 @@ from .cells import cell_text
 
 _ROW = "row"  # columns are renamed to their positions, so no name can clash with this
 _ARROW_KINDS = ("Table", "RecordBatch", "ChunkedArray", "Array")
+SAMPLE, _STRETCH = 5_000, 50  # rows
 LEAST_LABEL = 1_000  # years, postcodes and ids start about here
 _ROUNDING = 1e-3  # a shown number is nearer than this part of itself to the real one
 
@@ -102,6 +104,15 @@ class Frame:
     def column(self, position: int) -> Any:
         """All of it as a Narwhals series, whatever the sort and the search."""
         return self._frame[str(position)]
+
+    @cached_property
+    def sample(self) -> Any:
+        """Stretches of rows from start to end. To pick single rows, Arrow would first copy each column whole."""
+        if self.total <= SAMPLE:
+            return self._frame
+        last, gaps = self.total - _STRETCH, SAMPLE // _STRETCH - 1
+        starts = (last * number // gaps for number in range(gaps + 1))
+        return nw.concat([self._frame[start : start + _STRETCH] for start in starts])
 
     def row_at(self, place: int) -> int:
         """Which row of the table the sort and the search have put there."""

@@ -12,9 +12,8 @@ from ....core.secrets.redaction import clip
 from ....core.types.values import is_table
 from ...markup import join, tag
 from .cells import cell_text
-from .frames import Frame
+from .frames import SAMPLE, Frame
 
-SAMPLE = 5_000
 BARS = 12
 HEIGHT = 16
 
@@ -27,12 +26,7 @@ class Profile(NamedTuple):
 
 def profile_of(frame: Frame, position: int) -> Profile:
     """Of a large table, only a sample is looked at; but gaps are counted in full where that reads no Python objects."""
-    import numpy as np
-
-    column = sample = frame.column(position)
-    is_sampled = frame.total > SAMPLE
-    if is_sampled:  # at random, since every nth row may keep step with the days of a week
-        sample = column[np.sort(np.random.default_rng(0).choice(frame.total, SAMPLE, replace=False))]
+    column, sample, is_sampled = frame.column(position), frame.sample[str(position)], frame.total > SAMPLE
     is_estimate = is_sampled and is_table(frame.native) and frame.types[position] in ("object", "string")
     counted = sample if is_estimate else column
     gaps = counted.null_count()
