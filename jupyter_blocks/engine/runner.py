@@ -257,7 +257,7 @@ class Runner:
         if len(to_run) < len(steps):
             steps = [step for step in steps if step.id in to_run]
         problems = problems_of(steps, inputs)
-        if not can_review and any(block.may_need_review for block in {step.block for step in steps}):
+        if not can_review and plan.may_need_review:
             reviewed = [step for step in steps if step.block.needs_review(step.stored)]
             problems += [Problem(step.id, "", needs_approval(step.block.name)) for step in reviewed]
         error = refusal(plan, problems, inputs, self._services)
@@ -293,7 +293,7 @@ class Runner:
         return run
 
     def _hand_on_calls(self, before: Mapping[str, NodeRecord], run: Run, *, resumes: bool) -> None:
-        for record in run._own_records():
+        for record in run._own_records() if run._state.plan.may_need_review else ():
             if record.step.block.may_need_review:
                 record.calls, earlier = NodeCalls(self.calls), before.get(record.step.id)
                 if earlier is not None and earlier.calls is not None:

@@ -59,14 +59,16 @@ class Recording(Protocol):
 class Reporter(Host):
     """Serves one attempt."""
 
-    has_yielded = False
     deadline: Deadline | None = None
     inner_run: InnerRun | None = None
     array_copies: ArrayCopies | None = None
     recording: Recording | None = None
 
     def __init__(self, run: RunState, node: FiringNode, firing: FiringRecord) -> None:
-        self.run, self.node, self.firing = run, node, firing
+        self.run = run
+        self.node = node
+        self.firing = firing
+        self.has_yielded = False
 
     # Where the firing is
 

@@ -233,6 +233,11 @@ class Plan:
                 self._wire(graph, step, links, ())
         self._place(graph, unplaced)
         self.input_steps = [step for step in steps.values() if step.input_name is not None]
+        self.blocks = {step.block for step in steps.values()}
+
+    @property
+    def may_need_review(self) -> bool:
+        return any(block.may_need_review for block in self.blocks)
 
     def _place(self, graph: Graph, inbound: dict[str, list[Link]]) -> None:
         """Add nodes that may lie on loops, or were added before their sources."""

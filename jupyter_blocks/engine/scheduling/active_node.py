@@ -98,18 +98,19 @@ class ActiveNode:
         self.record, self.unit = record, unit
         self.inbox = Inbox(step) if step.needs_inbox else None
         self.ready: deque[Row] = deque()
-        self._tap = None if step.output_name is None else tap
+        tap = self._tap = None if step.output_name is None else tap
         self._must_wait = False
         """A consumer or a firing's own buffer may be full."""
         self.running = self._reviews = 0
         self._is_queued = False
         self._is_spent = step.is_note
-        self._concurrency = 1 if self._tap else step.data.options.concurrency or step.block.concurrency
-        self._executor = run.cluster if run.cluster and step.may_leave_kernel else step.block.firing_executor
-        if run.cache or step.data.options.cache or step.block.keeps_results:
+        block, options, cluster = step.block, step.data.options, run.cluster
+        self._concurrency = 1 if tap else options.concurrency or block.concurrency
+        self._executor = cluster if cluster and step.may_leave_kernel else block.firing_executor
+        if run.cache or options.cache or block.keeps_results:
             self._executor = with_cache(self._executor, step, run)
         self._attempt = attempt_to_restore if run.restores else attempt
-        is_concurrent = self._concurrency > 1 or (run.cluster is not None and self._spreads)
+        is_concurrent = self._concurrency > 1 or (cluster is not None and self._spreads)
         self._order: deque[Firing] | None = deque() if is_concurrent else None
         self._waiters: list[asyncio.Future[None]] | None = None
 
@@ -393,4 +394,5 @@ def settle(unit: Unit, nodes: Mapping[str, ActiveNode]) -> None:
                 consumer = nodes.get(route.target.id)
                 if consumer is not None and not route.within_loop:
                     consumer.close(route, unit.failed_node)
-                    pending.append(consumer.unit)
+                    if not consumer.unit.unfinished:
+                        pending.append(consumer.unit)
