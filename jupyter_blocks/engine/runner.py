@@ -83,7 +83,7 @@ class Runner:
     def _current_plan(self) -> Plan:
         with self.graph.lock:
             if self._plan is None or self._plan.version != self.graph.version:
-                self._plan = Plan(self.graph)
+                self._plan = Plan(self.graph, self._plan)
             return self._plan
 
     def start(

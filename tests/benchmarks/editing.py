@@ -41,9 +41,10 @@ def change_a_wire(flow):
 
 
 def add_or_remove_a_node(flow):
-    flow.remove(flow["new"]) if "new" in workspace_of(flow).graph.nodes else flow.add(
-        jb.blocks.StoreValueBlock, "new", input=1
-    )
+    if "new" in workspace_of(flow).graph.nodes:
+        flow.remove(flow["new"])
+    else:
+        flow.add(jb.blocks.StoreValueBlock, "new", input=1)
 
 
 def compare(name, edits):

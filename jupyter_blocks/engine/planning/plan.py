@@ -11,7 +11,7 @@ from ...core.block.kinds import BlockType, Effect
 from ...core.language import tr
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
-from ...core.types.values import SCALARS
+from ...core.types.values import SCALARS, is_plain
 from ...graph.data import End, Link, NodeData, input_default, input_name
 from ...graph.graph import Graph
 from ...graph.problems import Problem, link_problems, pins_to_fill, value_complaints
@@ -175,6 +175,15 @@ class Step:
         """What keeps this node from running, with what is inside it."""
         return problems_of([self], run_inputs)
 
+    def has_values_of(self, before: Step) -> bool:
+        """Whether a check of its values would be given just what that of `before` was. A file may come and go."""
+        return (
+            before.data is self.data
+            and not self.block.path_pins
+            and [slot.end for slot in before.slots] == [slot.end for slot in self.slots]
+            and all(map(is_plain, self.data.values.values()))
+        )
+
     def own_problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
         """Values that passed once are not checked again."""
         if self.is_note or self.is_sound:
@@ -206,8 +215,8 @@ def problems_of(steps: Iterable[Step], run_inputs: Mapping[str, Any]) -> list[Pr
 
 
 class Plan:
-    def __init__(self, graph: Graph) -> None:
-        """Call it with the graph's lock held."""
+    def __init__(self, graph: Graph, earlier: Plan | None = None) -> None:
+        """Call it with the graph's lock held. Values that passed in the `earlier` plan are not checked again."""
         self.version = graph.version
         self.flow_identity = graph.identity
         self.graph = weakref.ref(graph)
@@ -232,6 +241,10 @@ class Plan:
                 self.units.append(unit)
                 self._wire(graph, step, links, ())
         self._place(graph, unplaced)
+        for before in earlier.steps.values() if earlier else ():
+            now = steps.get(before.id)
+            if now and before.is_sound and not now.structural_problems and now.has_values_of(before):
+                now.is_sound = True
         self.input_steps = [step for step in steps.values() if step.input_name is not None]
         self.blocks = {step.block for step in steps.values()}
 

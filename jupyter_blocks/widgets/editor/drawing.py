@@ -79,13 +79,15 @@ class Drawing:
         self._blocks: dict[Block, BlockView] = {}
         self._block_count = 0
         self._nodes: dict[NodeData, NodeView] = {}
+        self._links: dict[Link, LinkView] = {}
         self._glimpses: dict[str, tuple[object, Glimpse]] = {}
 
     def graph(self, trail: list[str], scene: int) -> GraphView:
         order, graph = self.workspace.runner.plan().steps, self.workspace.graph
         with graph.lock:
             nodes = [graph.nodes[id] for id in {**order, **graph.nodes} if id in graph.nodes]
-            links = [link_view(link) for link in graph.links.values()]
+            links = list(graph.links.values())
+        self._links = {link: self._links.get(link) or link_view(link) for link in links}
         self._blocks = {block: self._block(block) for block in dict.fromkeys(node.block for node in nodes)}
         self._nodes = {node: self._nodes.get(node) or self._node(node) for node in nodes}
         blocks = {view["key"]: view for view in self._blocks.values()}
@@ -95,7 +97,7 @@ class Drawing:
             trail=trail,
             blocks=blocks,
             nodes=list(self._nodes.values()),
-            links=links,
+            links=list(self._links.values()),
         )
 
     def _block(self, block: Block) -> BlockView:
