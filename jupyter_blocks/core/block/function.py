@@ -84,7 +84,8 @@ class FunctionBlock(Block):
 
     def start_firing(self, data: Any, secrets: Mapping[str, Any], host: Host) -> Any:
         fields = data.__dict__
-        if self._takes_only_fields and not secrets and self.own_defaults <= data.__pydantic_fields_set__:
+        needs_no_default = not self.own_defaults or self.own_defaults <= data.__pydantic_fields_set__
+        if self._takes_only_fields and needs_no_default and not secrets:
             return self._function(**fields)
         keywords = {
             name: fields[attribute]

@@ -184,10 +184,7 @@ class Blame(NamedTuple):
 
 
 class NodeRecord(_Logged):
-    # Class attributes are defaults: most nodes never set most of these.
-    status: NodeStatus = "stale"
-    fired = 0
-    """With those that the cache answered."""
+    # Class attributes are defaults: most nodes never set these, and Python is slower to read them.
     cached = 0
     carried: int | None = None
     """In a run of one item: how many firings, besides the cached ones, were those of an earlier run."""
@@ -197,9 +194,6 @@ class NodeRecord(_Logged):
     """When the oldest of the cache's answers was made, as from `time.time()`."""
     cache_note = ""
     """Why a result was not kept, or a kept one not used."""
-    failed = 0
-    """How many firings failed, handled or not."""
-    started: float | None = None
     ended: float | None = None
     is_finished = False
     """Ended with nothing missing: not stopped, and with no unhandled failure in it or above it."""
@@ -236,6 +230,12 @@ class NodeRecord(_Logged):
         self.step = step
         self.stamp = stamp
         """Higher for newer results. Running again only to recover dropped values keeps it."""
+        self.status: NodeStatus = "stale"
+        self.fired = 0
+        """With those that the cache answered."""
+        self.failed = 0
+        """How many firings failed, handled or not."""
+        self.started: float | None = None
         self.kept: dict[str, Kept] = {}
         self.firings: list[FiringRecord] = []
 

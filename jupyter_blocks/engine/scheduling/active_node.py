@@ -46,7 +46,10 @@ class Firing(FiringRecord):
     _counts: dict[str, int] | None = None
 
     def __init__(self, step: Step, number: int, arrived: dict[Slot, Any], tags: Tags) -> None:
-        self.step, self.number, self.arrived, self.tags = step, number, arrived, tags
+        self.step = step
+        self.number = number
+        self.arrived = arrived
+        self.tags = tags
 
     def tag_inner_item(self, pin: str) -> Tags:
         """Each firing counts afresh, so that the nth values of two pins meet whatever earlier firings left out."""

@@ -41,7 +41,8 @@ class Scheduler:
             for step in steps:
                 nodes[step.id] = node = ActiveNode(state, pool, nodes, records[step.id], unit, tap)
                 for route in step.inbound:
-                    unit.unfinished += not route.within_loop
+                    if not route.within_loop:
+                        unit.unfinished += 1
                     if route.source.id not in to_run:
                         reused.append(route)
                 if not step.inbound:
