@@ -1,6 +1,6 @@
 """The engine's overhead beside its peers', its scaling and its memory.
 
-python -m tests.benchmarks.engine [scaling] [chain] [stream] [memory] [table] [stop]
+python -m tests.benchmarks.engine [scaling] [chain] [plain] [langgraph] [stream] [memory] [table] [stop]
 """
 
 import asyncio
@@ -150,22 +150,26 @@ def judge(name: str, ratio: float, most: float) -> None:
     print(f"  {name:<44}{ratio:10.3f}   at most {most:g}: {'met' if ratio <= most else 'MISSED'}")
 
 
-def chain() -> None:
-    cases = ours("async", partial(chain_flow, step, NODES), f"n{NODES}", NODES)
-    cases |= ours("plain", partial(chain_flow, plain_step, NODES), f"n{NODES}", NODES)
-    peers = {
-        "Hamilton": hamilton_chain(),
-        "Dask, threaded": dask_chain(),
-        "LangGraph, invoke": langgraph_chain(is_async=False),
-        "LangGraph, ainvoke": langgraph_chain(is_async=True),
-    }
-    seconds = medians(cases | {name: ready(giving(NODES, call)) for name, call in peers.items()}, rounds=41)
+def chain_beside(name: str, block: jb.Block, peers: dict[str, Any], most: float, rounds: int = 41) -> None:
+    cases = ours(name, partial(chain_flow, block, NODES), f"n{NODES}", NODES)
+    seconds = medians(cases | {peer: ready(giving(NODES, call)) for peer, call in peers.items()}, rounds)
     show(f"Chain of {NODES} nodes: microseconds a node", seconds, NODES)
-    langgraph = min(seconds["LangGraph, invoke"], seconds["LangGraph, ainvoke"])
-    for run in ("", ", first run"):
-        judge(f"async{run} / faster LangGraph", seconds[f"async{run}"] / langgraph, 0.1)
-        judge(f"async{run} / Hamilton", seconds[f"async{run}"] / seconds["Hamilton"], 4)
-        judge(f"plain{run} / Dask", seconds[f"plain{run}"] / seconds["Dask, threaded"], 1.5)
+    fastest = min(peers, key=seconds.__getitem__)
+    for case in cases:
+        judge(f"{case} / {fastest}", seconds[case] / seconds[fastest], most)
+
+
+def chain() -> None:
+    chain_beside("async", step, {"Hamilton": hamilton_chain()}, 1)
+
+
+def plain() -> None:
+    chain_beside("plain", plain_step, {"Dask, threaded": dask_chain()}, 0.5)
+
+
+def langgraph() -> None:
+    peers = {"LangGraph, invoke": langgraph_chain(is_async=False), "LangGraph, ainvoke": langgraph_chain(is_async=True)}
+    chain_beside("async", step, peers, 0.1, rounds=21)
 
 
 def stream() -> None:
@@ -174,9 +178,9 @@ def stream() -> None:
     cases["LangGraph, ainvoke"] = ready(giving(ITEMS, langgraph_fan_out(is_async=True)))
     seconds = medians(cases, rounds=11)
     show(f"{ITEMS:,} items made, mapped and gathered: microseconds an item", seconds, ITEMS)
-    langgraph = min(seconds["LangGraph, invoke"], seconds["LangGraph, ainvoke"])
+    faster = min(seconds["LangGraph, invoke"], seconds["LangGraph, ainvoke"])
     for name in ("async", "async, first run"):
-        judge(f"{name} / faster LangGraph", seconds[name] / langgraph, 0.1)
+        judge(f"{name} / faster LangGraph", seconds[name] / faster, 0.1)
 
 
 def scaling() -> None:
@@ -305,7 +309,7 @@ def stop() -> None:
 
 
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (scaling, chain, stream, memory, table, stop)}
+    sections = {each.__name__: each for each in (scaling, chain, plain, langgraph, stream, memory, table, stop)}
     print(machine(), *(f"{name} {version(name)}" for name in ("sf-hamilton", "dask", "langgraph")), sep="; ")
     for section in sys.argv[1:] or sections:
         sections[section]()
