@@ -20,7 +20,7 @@ from ..core.errors import BlocksError
 from ..core.language import tr
 from .markup import tag
 from .messages import Action, Download
-from .parts import looks
+from .parts import Lean, looks
 
 STATIC = Path(__file__).parent / "static"
 
@@ -107,7 +107,7 @@ class PageSupport(Scripted):
                 self.send(Download(request=message["target"], filename=file[0]), buffers=[file[1]])
 
 
-class Panel(Counted, ipywidgets.HTML):
+class Panel(Counted, ipywidgets.HTML, Lean):
     """HTML written in the kernel, whose buttons call back: far cheaper than a widget for each."""
 
     def __init__(self, *classes: str, value: str = "", **actions: Callable[..., Any]) -> None:

@@ -27,7 +27,7 @@ def shared(kind: type[W]) -> W:
 
 
 def is_shared(widget: Any) -> bool:
-    return _shared.get(type(widget)) is widget
+    return widget in _shared.values()  # not by its type: anywidget gives each instance a class of its own
 
 
 def looks(kind: Any, *classes: str) -> dict[str, Any]:
@@ -40,9 +40,35 @@ def looks(kind: Any, *classes: str) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=256)
-def _synced_traits(kind: Any) -> tuple[str, ...]:
-    """ipywidgets would work these out for each instance, which is a tenth of the time that a form takes."""
-    return tuple(kind.class_trait_names(sync=True))
+def _synced_traits(kind: Any) -> dict[str, Callable[[Any, Any], Any] | None]:
+    """Each one's `to_json`. ipywidgets would work these out for each instance, which is a fifth of a form's time."""
+    return {name: trait.metadata.get("to_json") for name, trait in kind.class_traits(sync=True).items()}
+
+
+class Lean(ipywidgets.Widget):
+    """A widget that forms have many of, made in less than the usual time. It comes last among a class's bases."""
+
+    def __init__(self, **traits: Any) -> None:
+        # traitlets would validate each of these twice and announce it three times, though we made them ourselves.
+        for name in traits.keys() & {"layout", "style", "keys", "children", "_dom_classes"}:
+            self._trait_values[name] = traits.pop(name)
+        super().__init__(**traits)
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> Any:
+        if key is not None or drop_defaults:
+            return super().get_state(key, drop_defaults)
+        return {
+            name: to_json(getattr(self, name), self) if to_json else getattr(self, name)
+            for name, to_json in _synced_traits(type(self)).items()
+        }
+
+
+class Button(ipywidgets.Button, Lean):
+    pass
+
+
+class Checkbox(ipywidgets.Checkbox, Lean):
+    pass
 
 
 def labelled(text: str) -> dict[str, Any]:
@@ -70,7 +96,7 @@ def unshare_looks(widget: Any) -> None:
 
 def button(text: str, on_click: Callable[[], object], *classes: str, **traits: Any) -> Any:
     """A double click on it is one click, unless it has the class `jb-repeats`."""
-    made = make(ipywidgets.Button, "jb-button", *classes, description=text, **traits)
+    made = make(Button, "jb-button", *classes, description=text, **traits)
     made.on_click(lambda _: on_click())
     return made
 
@@ -98,7 +124,7 @@ def close(widget: Any) -> None:
         widget.close()
 
 
-class Stack(ipywidgets.VBox):
+class Stack(ipywidgets.VBox, Lean):
     """A box that owns its children: it closes those that it drops, and the rest when it closes."""
 
     children: Sequence[Any]

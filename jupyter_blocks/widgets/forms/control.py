@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -54,12 +55,12 @@ class Request:
     siblings: Callable[[], Mapping[str, Any]] = dict
     """Gives the values of the fields beside it, such as the column that a value is meant for."""
 
-    @property
+    @cached_property
     def options(self) -> list[Any]:
         """The types that the field takes, None aside."""
         return [option for option in members(self.spec.annotation) if bare(option) is not NoneType]
 
-    @property
+    @cached_property
     def is_optional(self) -> bool:
         return len(self.options) < len(members(self.spec.annotation))
 

@@ -13,7 +13,7 @@ from ....core.schemas.fields import UNSET, title_of
 from ....core.schemas.guesses import guess_of
 from ....core.types.annotations import bare, choices_in, class_of, members
 from ....core.types.values import same
-from ...parts import close, make
+from ...parts import Checkbox, close, make
 from ..control import Control, Request, heading
 from .text_boxes import any_control
 
@@ -29,7 +29,7 @@ def _label(choice: Any, request: Request) -> str:
 
 
 def checkbox(request: Request) -> Any:
-    return make(ipywidgets.Checkbox, "jb-checkbox", description=request.label, indent=False)
+    return make(Checkbox, "jb-checkbox", description=request.label, indent=False)
 
 
 def dropdown(request: Request) -> Any:

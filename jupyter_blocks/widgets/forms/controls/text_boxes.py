@@ -15,7 +15,7 @@ from ....core.schemas.guesses import guess_of
 from ....core.secrets.redaction import redact
 from ....core.types.annotations import bare, class_of, type_name
 from ....core.types.values import same
-from ...parts import Exact, labelled, looks, make
+from ...parts import Exact, Lean, labelled, looks, make
 from ..control import Control, Request
 from .text_codecs import ANY, LITERAL, MOSTLY_TEXT, TextCodec, codec_for, text_codec
 
@@ -62,11 +62,11 @@ class _ParsingBox:
         return "" if value is UNSET or value is self.codec.blank else redact(self.codec.write(value))
 
 
-class LineBox(_ParsingBox, ipywidgets.Text):
+class LineBox(_ParsingBox, ipywidgets.Text, Lean):
     value = Exact(None).tag(sync=True, to_json=_to_browser, from_json=_from_browser)
 
 
-class MultilineBox(_ParsingBox, ipywidgets.Textarea):
+class MultilineBox(_ParsingBox, ipywidgets.Textarea, Lean):
     value = Exact(None).tag(sync=True, to_json=_to_browser, from_json=_from_browser)
 
 
