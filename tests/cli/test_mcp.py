@@ -66,6 +66,7 @@ def saved(name, block, *, with_key=False):
 
 def talk(arguments, conversation, **options):
     """Gives what the server wrote to standard error."""
+    pytest.importorskip("mcp")  # it does not install beside the lowest pydantic
     from mcp import Client, StdioServerParameters
     from mcp.client.stdio import stdio_client
 

@@ -146,6 +146,7 @@ def _summary(keys: Array, values: Array | None, aggregate: str) -> pd.DataFrame:
     codes, named = numbered(keys)
     counts = np.bincount(codes, minlength=len(named))
     found = np.flatnonzero(counts)
+    summaries: Array
     if values is None:
         summaries = counts[found]
     elif aggregate in ("sum", "mean"):  # several times faster than grouping

@@ -129,7 +129,7 @@ class _RoutedFigures(MutableMapping[Any, Any]):
     @property
     def _current(self) -> OrderedDict[Any, Any]:
         host = listening_host()
-        if host is None:
+        if host is None or not host.is_firing:  # pickling an input asks too, before the firing has its values
             return self._usual
         figures = host.figures = host.figures or OpenFigures(host.firing_values.values())
         return figures.managers
@@ -191,7 +191,7 @@ class Capture(Host):
     def run(self, function: Callable[[], Any]) -> Any:
         route_prints()
         route_displays()
-        token = current_host.set(self)
+        token, self.is_firing = current_host.set(self), True
         try:
             result = function()
             if self.figures is not None:
@@ -199,6 +199,7 @@ class Capture(Host):
                 self.figures.show(self.display, with_outputs=False)
             return result
         finally:
+            self.is_firing = False
             current_host.reset(token)
 
     def show(self, value: Any) -> None:
