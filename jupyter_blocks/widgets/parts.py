@@ -57,9 +57,10 @@ class Lean(ipywidgets.Widget):
     def get_state(self, key: Any = None, drop_defaults: bool = False) -> Any:
         if key is not None or drop_defaults:
             return super().get_state(key, drop_defaults)
+        kind: type = type(self)
         return {
             name: to_json(getattr(self, name), self) if to_json else getattr(self, name)
-            for name, to_json in _synced_traits(type(self)).items()
+            for name, to_json in _synced_traits(kind).items()
         }
 
 
@@ -130,7 +131,7 @@ class Stack(ipywidgets.VBox, Lean):
     children: Sequence[Any]
 
     def __init__(self, children: Iterable[Any] = (), *classes: str, **traits: Any) -> None:
-        super().__init__(tuple(children), **(looks(type(self), "jb-stack", *classes) | traits))
+        super().__init__(children=tuple(children), **(looks(type(self), "jb-stack", *classes) | traits))
 
     def replace(self, children: Iterable[Any]) -> None:
         before, self.children = self.children, tuple(children)
