@@ -60,6 +60,38 @@ def test_an_input_made_for_a_pin_takes_its_name_and_choices():
     assert flow.run({"month": "June"})[node.outputs.result] == "June"
 
 
+@pytest.mark.parametrize(
+    ("pin", "stored", "block", "wanted"),
+    [
+        ("anything", "3500", blocks.AgentNumberInputBlock, 3500),
+        ("anything", "007", blocks.AgentShortTextInputBlock, "007"),
+        ("anything", False, blocks.AgentToggleInputBlock, False),
+        ("anything", "birds.csv", blocks.AgentFileInputBlock, "birds.csv"),
+        ("count", None, blocks.AgentNumberInputBlock, 5),
+        ("anything", 2.5, blocks.AgentNumberInputBlock, None),
+        ("anything", "postgresql://ann:hunter22@localhost/birds", blocks.AgentShortTextInputBlock, None),
+        ("key", "open sesame", blocks.AgentInputBlock, None),
+    ],
+)
+def test_an_input_made_for_a_pin_takes_its_value_if_that_fits_and_is_no_secret(pin, stored, block, wanted):
+    @jb.block
+    def take(anything=None, count: int = 5, key: str = jb.SchemaField("", secret=True)) -> None: ...
+
+    flow = jb.Flow()
+    node = flow.add(take, **({} if stored is None else {pin: stored}))
+    made = drop_on_canvas(jb.FlowEditor(flow), flow, loose(node, pin, is_source=False), block)
+    assert repr(made.values.get("value")) == repr(wanted)
+
+
+def test_an_output_made_for_a_pin_takes_its_name_if_that_is_free():
+    flow = jb.Flow()
+    wire = loose(flow.add(blocks.WordCharacterCountBlock, text="two words"), "word_count", is_source=True)
+    editor = jb.FlowEditor(flow)
+    drop_on_canvas(editor, flow, wire, blocks.AgentOutputBlock)
+    assert flow.run().outputs == {"word_count": [2]}
+    assert "name" not in drop_on_canvas(editor, flow, wire, blocks.AgentOutputBlock).values
+
+
 def test_saving_says_how_to_get_the_flow_back(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     flow = jb.Flow()

@@ -9,9 +9,13 @@ from itertools import chain
 from ...core.block.kinds import BlockType
 from ...core.errors import EditError
 from ...core.language import tr
+from ...core.schemas.drafts import draft_complaints
+from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
+from ...core.secrets.redaction import redact
 from ...core.types.annotations import bare, choices_in, class_of, members
-from ..data import End, input_name
+from ...core.types.values import is_plain
+from ..data import End, NodeData, input_name
 from ..graph import Graph
 from ..wiring import check_link, describe
 from .links import connect
@@ -83,7 +87,7 @@ def attach(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> End:
 
 
 def describe_input(graph: Graph, node_id: str, target: End) -> None:
-    """Give an input node that was made for `target` that pin's name, and its choices."""
+    """Give an input node that was made for `target` that pin's name, its choices and its value."""
     block, spec = graph.node(node_id).block, graph.node(target.node_id).block.input_pins.get(target.pin or "")
     if block.block_type is not BlockType.INPUT or spec is None or target.path:
         return
@@ -93,4 +97,28 @@ def describe_input(graph: Graph, node_id: str, target: End) -> None:
     choices = choices_in(members(spec.annotation))
     if choices and "options" in block.input_pins:
         values["options"] = [getattr(each, "value", each) for each in choices]
+    value = _value_to_pass_on(graph.node(target.node_id), spec, block.input_pins.get("value"))
+    if value is not None:
+        values["value"] = value
     store_values(graph, node_id, values)
+
+
+def _value_to_pass_on(node: NodeData, pin: FieldSpec, wanted: FieldSpec | None) -> object:
+    """None if the input cannot hold it, or if it has a secret, which the input would show on a page."""
+    value = node.values.get(pin.name, None if pin.required else pin.default())
+    is_secret = pin.holds_secret or node.values.get("secret") or redact(repr(value)) != repr(value)
+    if wanted is None or is_secret or not is_plain(value) or draft_complaints({pin.name: value}):
+        return None
+    try:
+        checked = wanted.adapter.validate_python(value)
+    except ValueError:
+        return None
+    return checked if isinstance(checked, int | float) else value  # a field that takes anything holds "3500"
+
+
+def name_output(graph: Graph, node_id: str, source: End) -> None:
+    """Give an output node that was made for `source` that pin's name, if it is free."""
+    block = graph.node(node_id).block
+    taken = [each.values.get("name") for each in graph.nodes.values() if each.block.block_type is BlockType.OUTPUT]
+    if block.block_type is BlockType.OUTPUT and "name" in block.input_pins and source.pin not in (None, *taken):
+        store_values(graph, node_id, {"name": source.pin})

@@ -20,7 +20,7 @@ from ...formats.flow_file.disk import resolved
 from ...formats.python_nodes import FIRST_CODE, code_of, fault_of, python_block
 from ...graph.data import End, Link
 from ...graph.edits.copying import move_clear_of
-from ...graph.edits.drawn_wires import attach, describe_input, draw_wire
+from ...graph.edits.drawn_wires import attach, describe_input, draw_wire, name_output
 from ...graph.edits.links import set_static
 from ...graph.edits.nodes import add_node, change_node, keep_if_it_asks_a_model, move_nodes, remove_all
 from ...graph.edits.redefining import rewrite
@@ -126,8 +126,8 @@ class Commands:
             self.on_move({node_id: position})
             if wire is not None:
                 self.on_attach(wire, node_id)
-                if not wire["is_source"]:
-                    describe_input(self.graph, node_id, end_of(wire["end"]))
+                describe_border = name_output if wire["is_source"] else describe_input
+                describe_border(self.graph, node_id, end_of(wire["end"]))
         self.selected, self.is_new_node = [node_id], True
 
     def on_add_files(self, files: list[str], position: Sequence[float]) -> None:
