@@ -185,7 +185,11 @@ class FlowEditor(Stack):
 
     def _footers(self) -> list[Any]:
         root = self._root
-        sections = [CacheSection(root), PageSection(root, self._preview), SharingSection(root, self._perform)]
+        sections = [
+            CacheSection(root, self._perform),
+            PageSection(root, self._preview),
+            SharingSection(root, self._perform),
+        ]
         return [*sections, EarlierRuns(self._flow)]
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
@@ -18,6 +19,7 @@ from ...workspace import Workspace
 from ..forms.control import Scope
 from ..forms.fields import Fields
 from ..markup import tag
+from ..messages import Command
 from ..page import Panel
 from ..parts import Stack, button, make, set_class
 
@@ -129,18 +131,27 @@ class NodeOptions(Stack):
 class CacheSection(Stack):
     """The flow's own switch for the cache, which holds for the nodes that do not say."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._graph = workspace.graph
+    def __init__(self, workspace: Workspace, perform: Callable[[Command], None]) -> None:
+        self._graph, self._runner = workspace.graph, workspace.runner
+        self._unkept_run: object = None
+        reminder = Panel(value=tag("div", tr("The results so far were not kept."), class_="jb-help"))
+        run_all = button(tr("Run all and keep them"), lambda: perform({"type": "run_all"}))
+        self._offer = Stack([reminder, Stack([run_all], "jb-actions")])
         label = tr("Keep the flow's results")
         self._switch = make(ipywidgets.Checkbox, "jb-checkbox", description=label, indent=False)
         self.draw()
         self._switch.observe(self._switched, "value")
         about = tr("On this computer, so that a stopped run goes on where it was, and results outlast a restart")
-        super().__init__([self._switch, Panel(value=tag("div", about, class_="jb-help"))], "jb-page-section")
+        parts = [self._switch, Panel(value=tag("div", about, class_="jb-help")), self._offer]
+        super().__init__(parts, "jb-page-section")
 
     def _switched(self, _: object) -> None:
         if self._switch.value != self._graph.cache:
+            self._unkept_run = self._runner.last_run
             self._graph.set_cache(self._switch.value)
+            self.draw()
 
     def draw(self) -> None:
         self._switch.value = self._graph.cache
+        is_due = self._graph.cache and self._unkept_run is not None and self._unkept_run is self._runner.last_run
+        set_class(self._offer, "jb-invisible", not is_due)

@@ -147,3 +147,16 @@ def test_the_switches_are_in_sight_and_undone_like_any_edit():
     command(editor, "add", block="AITextGeneratorBlock", position=[0, 0], wire=None)
     assert labelled(editor, "Keep results")[0].value  # with nothing to unfold
     assert flow.add(blocks.AITextGeneratorBlock)._data.options.cache is None
+
+
+def test_the_flows_switch_offers_to_keep_results_from_before_it(tmp_path):
+    flow = jb.Flow.open(tmp_path / "late.flow.json")
+    flow.add(blocks.WordCharacterCountBlock, "count", text="two words")
+    flow.run()
+    editor = jb.FlowEditor(flow)
+    assert "were not kept" not in words_of(editor)
+    labelled(editor, "Keep the flow's results")[0].value = True
+    assert "were not kept" in words_of(editor)
+    press(editor, "Run all and keep them")
+    wait_until(lambda: "were not kept" not in words_of(editor) and flow.last_run.status == "completed")
+    assert statuses(jb.Flow.load(flow.path)) == {"count": "completed"}
