@@ -11,6 +11,7 @@ from typing import TextIO
 
 from ..ai.mcp.config import missing_extra
 from ..core.errors import BlockInputError, BlocksError
+from ..core.firing.displays.routing import open_no_windows, route_displays
 from ..core.language import tr
 from .mcp_flows import ServedFlow
 
@@ -19,6 +20,8 @@ def mcp(paths: list[Path], inputs: list[str], *, approve: bool, cache: bool, tru
     if missing_extra():
         raise BlocksError(missing_extra())
     requests, answers = _take_standard_streams()
+    route_displays()
+    open_no_windows()
     flows: dict[str, ServedFlow] = {}
     for path in dict.fromkeys(paths):
         served = ServedFlow(path, inputs, approve=approve, cache=cache, trust=trust)

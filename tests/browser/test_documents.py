@@ -54,7 +54,7 @@ def test_from_the_launcher_to_a_result_and_on_to_a_notebook(tab, folder, page):
     expect(editor.nodes).to_have_count(3)
     tab.from_palette("Run Flow")
     editor.expect_status("completed", "chart")
-    expect(editor.inspector.locator("img")).to_be_visible()
+    expect(editor.inspector.locator(".jb-chart canvas")).to_be_visible()
     screenshot(page, "tab-chart")
 
     drag(page, centre_of(tab.item("penguins.csv")), editor.point(0.3, 0.8))

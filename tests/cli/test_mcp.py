@@ -22,6 +22,7 @@ print("while loading")
 def shout_loudly(text: str, key: str = "none") -> str:
     print("from Python", file=sys.__stdout__)
     os.write(1, b"half a line")
+    display("a display")
     subprocess.run([sys.executable, "-S", "-c", "import sys; print('from a child', sys.stdin.read())"])
     if os.name == "posix":
         ctypes.CDLL(None).printf(b"from C")

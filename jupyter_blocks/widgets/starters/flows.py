@@ -28,7 +28,7 @@ def _clean(add: Add, table: Any) -> None:
 
 def _chart(add: Add, table: Any) -> None:
     totals = add("GroupRowsBlock", "totals", table=table, by=["product"], column="amount", aggregate="sum")
-    add("PlotBlock", "chart", table=totals.table, kind="bar", x="product", y="amount")
+    add("ChartBlock", "chart", table=totals.table, kind="bar", x="product", y="amount")
 
 
 def _ask(add: Add, table: Any) -> None:

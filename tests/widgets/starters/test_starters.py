@@ -28,8 +28,8 @@ def test_the_table_is_cleaned(flow):
 
 def test_the_chart_has_a_bar_for_each_product(flow):
     flow = started(flow, "chart")
-    (axes,) = flow.run()[flow["chart"].outputs.figure].axes
-    assert [bar.get_height() for bar in axes.patches] == pytest.approx([30.5, 55.7, 34.65])
+    assert flow["chart"].values["kind"] == "bar"
+    assert flow.run()[flow["chart"].outputs.selected]["amount"].tolist() == pytest.approx([30.5, 55.7, 34.65])
 
 
 def test_the_model_is_asked_about_each_row(flow):
