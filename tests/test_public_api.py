@@ -14,7 +14,7 @@ PINNED = Path(__file__).with_name("public_api.txt")
 MODULES = ["jupyter_blocks", "jupyter_blocks.ai", "jupyter_blocks.mcp", "jupyter_blocks.testing"]
 # The rest of a block's methods, and of these objects', serve the package itself.
 ONLY = {
-    "Block": ["__call__", "after_run", "effects_for", "execute", "info", "run", "setup"],
+    "Block": ["__call__", "after_run", "effects_for", "execute", "info", "outside_state", "run", "setup"],
     "registry": ["discover", "get"],
     "settings": list(type(jb.settings).model_fields),
 }

@@ -1,4 +1,4 @@
-// Every use of a private API of ipywidgets or anywidget is in this file.
+// Every use of a widget model's private API is in this file. The manager's is in lab/widgets.ts.
 import type { AnyModel } from "@anywidget/types";
 
 type Handler = (message: unknown) => Promise<void>;
