@@ -17,6 +17,7 @@ import { addFlowCommands, addNewFlowCommand } from "./commands";
 import { FACTORY, type FlowDocument, FlowFactory, staysOutOfWidgets } from "./document";
 import { takeDroppedFiles } from "./dropping";
 import { FILE_TYPE, FlowModelFactory, flowIcon, SUFFIX } from "./model";
+import { keepSuffixOnRenaming } from "./renaming";
 import { wordsIn } from "./words";
 
 function activate(
@@ -67,6 +68,7 @@ function activate(
   app.shell.currentChanged?.connect(() => app.commands.notifyCommandChanged());
   status?.addSessionProvider((widget) => flowIn(widget)?.context.sessionContext ?? null);
   takeDroppedFiles(app);
+  keepSuffixOnRenaming();
 }
 
 export default {
