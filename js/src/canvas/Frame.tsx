@@ -16,7 +16,7 @@ export function Frame() {
     const observer = new ResizeObserver(() => {
       const width = root.clientWidth;
       if (width) root.dataset.width = width < NARROW ? "narrow" : width < WIDE ? "medium" : "wide";
-      desk.camera.frame();
+      desk.camera.resized();
     });
     observer.observe(root);
     if (desk.canvas) observer.observe(desk.canvas);

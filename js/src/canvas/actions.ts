@@ -62,7 +62,7 @@ function rename(desk: Desk, at?: Point) {
 function tidy(desk: Desk) {
   const boxes = tidied(desk.state.cards, desk.kernel.model.get("graph").links);
   desk.move(boxes);
-  desk.camera.fit(undefined, [...boxes.values()]);
+  desk.camera.showAll([...boxes.values()]);
 }
 
 function addNote(desk: Desk, at?: Point) {
@@ -128,7 +128,7 @@ export const ACTIONS: Action[] = [
     act: (desk) => desk.send({ type: "leave", number: depth(desk) - 1 }),
   },
   { label: "tidy", keys: ["T"], act: tidy },
-  { label: "fit", keys: ["F"], act: (desk) => desk.camera.fit() },
+  { label: "fit", keys: ["F"], act: (desk) => desk.camera.showAll() },
   { label: "zoom_in", keys: ["=", "+", "Shift++"], act: (desk) => desk.camera.zoomBy(1.25) },
   { label: "zoom_out", keys: ["-"], act: (desk) => desk.camera.zoomBy(0.8) },
   { label: "minimap", act: (desk) => desk.set({ hasMinimap: !desk.state.hasMinimap }) },

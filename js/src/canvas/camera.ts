@@ -12,6 +12,7 @@ export const LEAST_ZOOM = 0.05;
 export class Camera {
   /** Until people pan or zoom, the view keeps the flow framed as it and the editor change size. */
   isSteered = false;
+  private lastSize = { width: 0, height: 0 };
 
   constructor(private readonly desk: Desk) {}
 
@@ -49,6 +50,24 @@ export class Camera {
     if (this.isSteered) return;
     const isLegible = this.zoomToFit(boundsOf(this.desk.state.cards.map(boxOf))) >= LEAST_ZOOM_FOR_TITLES;
     this.fit(isLegible || this.desk.kernel.model.get("graph").is_import ? LEAST_ZOOM : LEAST_READABLE_ZOOM);
+  }
+
+  /** Show the whole flow, and go on doing so. */
+  showAll(boxes = this.desk.state.cards.map(boxOf)): void {
+    this.fit(LEAST_ZOOM, boxes);
+    this.isSteered = this.zoomToFit(boundsOf(boxes)) < LEAST_ZOOM_FOR_TITLES; // framing would zoom in again
+  }
+
+  /** A pane that opens or grows must not cover the card that people are working on. */
+  resized(): void {
+    const { x, y, zoom } = this.desk.flow?.getViewport() ?? { x: 0, y: 0, zoom: 1 };
+    const { width, height } = this.lastSize;
+    this.lastSize = this.size;
+    this.frame();
+    const [card, ...others] = this.desk.selected;
+    if (!this.isSteered || !card || others.length || card.dragging || !this.size.height) return;
+    const [left, top] = [x + card.position.x * zoom, y + card.position.y * zoom];
+    if (left >= 0 && left < width && top >= 0 && top < height) this.reveal([card]);
   }
 
   /** Pan as little as brings the cards into view. */

@@ -55,6 +55,31 @@ describe("the camera", () => {
     assert.equal(viewport.x + 100, 20);
   });
 
+  it("keeps the selected card in view as the canvas shrinks, unless it was out of view", () => {
+    for (const [id, moves] of [
+      ["near", true],
+      ["far", false],
+    ] as const) {
+      const { desk, viewport, card } = wideFlow();
+      desk.camera.isSteered = true;
+      desk.select([id]);
+      desk.camera.resized();
+      Object.assign(desk.canvas as object, { clientHeight: 150 });
+      desk.camera.resized();
+      assert.equal(viewport.y, moves ? Math.max(-80, 30 - card(id).data.shape.height) : 0);
+    }
+  });
+
+  it("frames the flow again after showing all of it", () => {
+    const { desk } = deskOf(graph([node("only", "read", [100, 900])]));
+    desk.camera.zoomBy(2);
+    desk.camera.showAll();
+    Object.assign(desk.canvas as object, { clientHeight: 250 });
+    desk.camera.resized();
+    const { y, height } = desk.camera.view;
+    assert.ok(y < 900 && y + height > 900 + (desk.card("only")?.data.shape.height ?? Infinity));
+  });
+
   it("stays still while the canvas has no size", () => {
     const { desk, viewport } = wideFlow();
     desk.canvas = null;

@@ -79,7 +79,8 @@ export function deskOf(shown: GraphView) {
   const typing = new TypingBarrier(model as never, root, NEVER_ABORTED);
   const desk = new Desk({ model, assets, root, typing, view: "this view" } as unknown as Kernel);
   const viewport = { x: 0, y: 0, zoom: 1 };
-  desk.canvas = Object.defineProperties(find("#canvas"), { clientWidth: { value: 800 }, clientHeight: { value: 600 } });
+  const size = { clientWidth: { value: 800 }, clientHeight: { value: 600, writable: true } };
+  desk.canvas = Object.defineProperties(find("#canvas"), size);
   desk.flow = {
     getViewport: () => viewport,
     getZoom: () => viewport.zoom,
