@@ -76,6 +76,9 @@ def test_a_table_leads_to_steps_by_mouse_and_by_keyboard(notebook, page):
     editor.button("Menu of bill_length_mm").click()
     menu.get_by_text("by a value").click()
     expect(editor.inspector.get_by_label("Value", exact=True)).to_be_focused()
+    page.keyboard.type("55")
+    expect(editor.inspector.get_by_label("Value", exact=True)).to_have_value("55")
+    editor.button("Run").click()
     editor.expect_status("completed", "filter_rows_2")
     screenshot(page, "steps-filter")
 

@@ -17,6 +17,7 @@ function goTo(element: HTMLElement): boolean {
   element.scrollIntoView({ block: "nearest" });
   if (element.matches("button")) element.focus();
   else if (!isMessage) focusFirstControl(element);
+  element.querySelector<HTMLInputElement>("input[type=text]:focus")?.select(); // as Tab does, so typing replaces it
   return isMessage || element.contains(document.activeElement);
 }
 
