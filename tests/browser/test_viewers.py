@@ -48,6 +48,7 @@ def test_arrays_streams_sound_and_displays_on_the_canvas(notebook, page):
     picture = shown.locator(".jb-pixels img")
     expect(shown.locator(".widget-readout")).to_have_text("1")
     box = picture.bounding_box()
+    assert box["height"] >= 180
     picture.hover(position={"x": box["width"] * 40.5 / 80, "y": box["height"] * 30.5 / 60})
     expect(shown.locator(".jb-pointed")).to_have_text("[1, 30, 40] 3000.0")
     screenshot(editor.root, "viewer-stack")
