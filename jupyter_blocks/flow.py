@@ -173,8 +173,9 @@ class Flow:
 
         def between_nodes() -> list[Link]:
             with self._graph.lock:
-                nodes, links = self._graph.nodes, self._graph.links.values()
-                return [link for link in links if not any(is_hidden(nodes[end.node_id]) for end in link[:2])]
+                hidden = {node.id for node in self._graph.nodes.values() if is_hidden(node)}
+                links = self._graph.links.values()
+                return [link for link in links if hidden.isdisjoint((link.source.node_id, link.target.node_id))]
 
         return _View(between_nodes)
 

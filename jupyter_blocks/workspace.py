@@ -180,7 +180,7 @@ class Workspace:
 
     def statuses(self, node_ids: Collection[str]) -> dict[str, NodeStatus]:
         self.outermost.runner.restore()
-        changed = self.runner.results.changed(self.runner.plan())
+        changed = self.runner.results.changed(self.runner.plan()) if self.records else set()
         return {node_id: self._status(node_id, changed) for node_id in node_ids}
 
     def _status(self, node_id: str, changed: set[str]) -> NodeStatus:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import traitlets
 
 from ...ai.mcp.browsing import browser
@@ -33,7 +35,7 @@ class Assets(LoadedOnce):
             self.catalogue = dict(catalogue_of(self.catalogue["palette"]))
 
 
-class Canvas(Counted, Scripted):
+class Canvas(Scripted):
     """All of its state is in traits, which return after a page reload as messages would not. See `messages.py`."""
 
     _esm = bundle("loader.js")
@@ -47,3 +49,10 @@ class Canvas(Counted, Scripted):
 
     def __init__(self) -> None:
         super().__init__("jb-canvas-host", assets=f"anywidget:{shared(Assets).model_id}")
+
+    def send_state(self, key: Any = None) -> None:
+        """ipywidgets would search every node and wire for binary data, which takes longer than encoding them."""
+        state = self.get_state(key)
+        if state and self.comm is not None:
+            Counted.messages += 1
+            self.comm.send({"method": "update", "state": state, "buffer_paths": []})

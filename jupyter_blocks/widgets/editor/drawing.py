@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+from collections.abc import Collection, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -45,7 +47,7 @@ LONGEST_MESSAGE = 240
 
 
 def end_view(end: End) -> EndView:
-    return EndView(node=end.node_id, pin=end.pin, path=list(end.path))
+    return {"node": end.node_id, "pin": end.pin, "path": list(end.path)}
 
 
 def end_of(view: EndView) -> End:
@@ -53,7 +55,7 @@ def end_of(view: EndView) -> End:
 
 
 def link_view(link: Link) -> LinkView:
-    return LinkView(source=end_view(link.source), target=end_view(link.target), static=bool(link.static))
+    return {"source": end_view(link.source), "target": end_view(link.target), "static": bool(link.static)}
 
 
 def _value_text(value: Any) -> str:
@@ -68,6 +70,21 @@ def _value_text(value: Any) -> str:
         if isinstance(value, str | PurePath | enum.Enum) or hasattr(value, "isoformat")
         else brief(value)
     )
+
+
+def _pin_texts(block: Block, values: Mapping[str, Any], secret: Collection[str] = ()) -> dict[str, str]:
+    longest = LONGEST_NOTE if block.block_type is BlockType.NOTE else LONGEST_VALUE
+    return {
+        name: MASK if name in secret else clip(_value_text(value), longest)
+        for name, value in values.items()
+        if value is not None and name in block.input_pins
+    }
+
+
+def _default_texts(block: Block) -> dict[str, str]:
+    secret, pins = block.secret_inputs({}), block.input_pins
+    shown = {name: spec.info.default for name, spec in pins.items() if not spec.advanced and name not in secret}
+    return _pin_texts(block, {name: each for name, each in shown.items() if isinstance(each, str | int | float)})
 
 
 class Drawing:
@@ -89,7 +106,8 @@ class Drawing:
             links = list(graph.links.values())
         self._links = {link: self._links.get(link) or link_view(link) for link in links}
         self._blocks = {block: self._block(block) for block in dict.fromkeys(node.block for node in nodes)}
-        self._nodes = {node: self._nodes.get(node) or self._node(node) for node in nodes}
+        defaults = functools.cache(_default_texts)
+        self._nodes = {node: self._nodes.get(node) or self._node(node, defaults(node.block)) for node in nodes}
         blocks = {view["key"]: view for view in self._blocks.values()}
         return GraphView(
             scene=scene,
@@ -104,23 +122,20 @@ class Drawing:
         self._block_count += block not in self._blocks
         return self._blocks.get(block) or block_view(block, str(self._block_count))
 
-    def _node(self, node: NodeData) -> NodeView:
-        secret = {*node.block.secret_inputs(node.values)}
-        longest = LONGEST_NOTE if node.block.block_type is BlockType.NOTE else LONGEST_VALUE
-        pins = node.block.input_pins
-        defaults = {name: spec.info.default for name, spec in pins.items() if not spec.advanced and name not in secret}
-        given = {name: value for name, value in defaults.items() if isinstance(value, str | int | float)} | {
-            **node.values
+    def _node(self, node: NodeData, defaults: dict[str, str]) -> NodeView:
+        values = defaults
+        if node.values:
+            secret = node.block.secret_inputs(node.values)
+            kept = {name: text for name, text in defaults.items() if name not in node.values and name not in secret}
+            values = kept | _pin_texts(node.block, node.values, secret)
+        title = own_title(node)
+        view: NodeView = {
+            "id": node.id,
+            "block": self._blocks[node.block]["key"],
+            "title": clip(title, LONGEST_MESSAGE) if title else None,
+            "position": node.position,
+            "values": values,
         }
-        values = {
-            name: MASK if name in secret else clip(_value_text(value), longest)
-            for name, value in given.items()
-            if value is not None and name in pins
-        }
-        title = clip(own_title(node) or "", LONGEST_MESSAGE) or None
-        view = NodeView(
-            id=node.id, block=self._blocks[node.block]["key"], title=title, position=node.position, values=values
-        )
         # A tool's title says all that its made-up id does, and needs the room.
         if not is_readable(node.id) or (isinstance(node.block, ToolBlock) and node.id == id_stem(node.block)):
             view["hides_id"] = True
@@ -165,7 +180,7 @@ class Drawing:
 
 
 def _state(record: NodeRecord | None, status: NodeStatus, problem: ProblemKind | None, graph: Graph) -> NodeState:
-    state = NodeState(status=shown_status(record, status))
+    state: NodeState = {"status": shown_status(record, status)}
     if problem:
         state["problem"] = problem
     if record is None or status == "stale":

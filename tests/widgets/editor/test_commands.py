@@ -10,6 +10,7 @@ import ipywidgets
 import pytest
 
 import jupyter_blocks as jb
+from jupyter_blocks.core.secrets.redaction import MASK
 from tests.paths import ROOT
 from tests.widgets.helpers import command, type_into
 
@@ -145,3 +146,15 @@ def test_the_typescript_types_are_current():
     spec = importlib.util.spec_from_file_location("generate_types", ROOT / "js/generate_types.py")
     spec.loader.exec_module(generator := importlib.util.module_from_spec(spec))
     assert generator.TARGET.read_text(encoding="utf-8") == generator.source(), "Run js/generate_types.py"
+
+
+def test_each_card_shows_its_own_values_over_its_blocks_defaults():
+    flow = jb.Flow()
+    flow.add(add, "plain")
+    flow.add(add, "given", y=5)
+    flow.add(add, "later")
+    flow.add(jb.blocks.AgentInputBlock, "key", name="key", value="hunter2-hunter2", secret=True)
+    values = {node["id"]: node["values"] for node in jb.FlowEditor(flow).children[1].graph["nodes"]}
+    assert values["plain"] == values["later"] == {"x": "1", "y": "1"}
+    assert values["given"] == {"x": "1", "y": "5"}
+    assert values["key"]["value"] == MASK
