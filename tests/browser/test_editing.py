@@ -312,3 +312,24 @@ def test_an_import_asks_first_and_opens_in_view_with_titles(notebook, page):
     expect(editor.nodes.first).to_contain_text("Search the webBlock is missing")
     expect(editor.root).not_to_contain_text("0000")
     screenshot(editor.root, "editor-import")
+
+
+def test_a_large_flow_is_first_drawn_where_it_stays(notebook, page):
+    chains = """
+for n in range(300):
+    flow.add(double, f"n{n}", x=flow[f"n{n - 1}"].outputs.result if n % 10 else 1)
+flow
+"""
+    page.evaluate("""() => {
+        window.firstPlace = new Promise(found => {
+            const look = () => {
+                const card = document.querySelector(".react-flow__node[data-id='n0']");
+                card ? found(card.closest(".react-flow__viewport").style.transform) : requestAnimationFrame(look);
+            };
+            look();
+        });
+    }""")
+    editor = Editor(notebook(SMALL_BLOCKS, chains).cell(2))
+    expect(editor.node("n36")).to_be_visible()
+    place = editor.root.locator(".react-flow__viewport").evaluate("view => view.style.transform")
+    assert page.evaluate("firstPlace") == place == "translate(20px, 20px) scale(0.5)"

@@ -1,8 +1,9 @@
-import { Background, MiniMap, ReactFlow, useViewport } from "@xyflow/react";
-import { type FocusEvent, memo, useLayoutEffect, useMemo } from "react";
+import { Background, MiniMap, ReactFlow, useViewport, type Viewport } from "@xyflow/react";
+import { type FocusEvent, memo, useLayoutEffect, useMemo, useState } from "react";
 import { LEAST_READABLE_ZOOM, LEAST_ZOOM } from "./camera";
 import { useDesk, useDeskState } from "./desk";
 import { Empty } from "./Empty";
+import { markWidth } from "./Frame";
 import { useAsset } from "./kernel";
 import { NodeCard } from "./NodeCard";
 import { PopupView } from "./Popup";
@@ -55,6 +56,12 @@ export function Canvas() {
   const hasMinimap = useDeskState("hasMinimap");
   const handlers = useMemo(() => pointerHandlers(desk), [desk]);
   const { view } = desk.kernel;
+  // The cards wait until the canvas is measured, so that they are drawn once, where they will stay.
+  const [start, setStart] = useState<Viewport>();
+  useLayoutEffect(() => {
+    markWidth(desk.kernel.root);
+    setStart(desk.camera.framing() ?? { x: 0, y: 0, zoom: 1 });
+  }, [desk]);
   const selectTabbedTo = ({ target }: FocusEvent<HTMLElement>) => {
     if (target.matches(".react-flow__node:focus-visible:not(.selected)")) desk.select([target.dataset.id ?? ""]);
   };
@@ -74,30 +81,33 @@ export function Canvas() {
       data-pulling={pulled ? (pulled.type === null ? "order" : "value") : undefined}
       onFocus={selectTabbedTo}
     >
-      <ReactFlow
-        {...handlers}
-        id={view}
-        nodes={cards}
-        edges={wires}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        onlyRenderVisibleElements={cards.length > MOST_ALWAYS_DRAWN}
-        minZoom={LEAST_ZOOM}
-        connectionRadius={12}
-        connectOnClick={false}
-        deleteKeyCode={null}
-        panActivationKeyCode={null}
-        multiSelectionKeyCode={ADDING_KEYS}
-        disableKeyboardA11y
-        edgesFocusable={false}
-        zoomOnDoubleClick={false}
-        zoomOnScroll={false}
-        preventScrolling={false}
-      >
-        <Background gap={16} />
-        <Distance />
-        {hasMinimap && <MiniMap pannable style={MINIMAP_SIZE} {...MINIMAP_SIZE} ariaLabel={labels.minimap} />}
-      </ReactFlow>
+      {start && (
+        <ReactFlow
+          {...handlers}
+          id={view}
+          nodes={cards}
+          edges={wires}
+          nodeTypes={NODE_TYPES}
+          edgeTypes={EDGE_TYPES}
+          onlyRenderVisibleElements={cards.length > MOST_ALWAYS_DRAWN}
+          defaultViewport={start}
+          minZoom={LEAST_ZOOM}
+          connectionRadius={12}
+          connectOnClick={false}
+          deleteKeyCode={null}
+          panActivationKeyCode={null}
+          multiSelectionKeyCode={ADDING_KEYS}
+          disableKeyboardA11y
+          edgesFocusable={false}
+          zoomOnDoubleClick={false}
+          zoomOnScroll={false}
+          preventScrolling={false}
+        >
+          <Background gap={16} />
+          <Distance />
+          {hasMinimap && <MiniMap pannable style={MINIMAP_SIZE} {...MINIMAP_SIZE} ariaLabel={labels.minimap} />}
+        </ReactFlow>
+      )}
       {!cards.length && <Empty />}
       <Overlays />
       <span id={`${view}-help`} hidden>

@@ -7,6 +7,11 @@ const WIDE = 860;
 const LEAST_PANE = 40;
 const LEAST_LEFT_OVER = 160;
 
+export function markWidth(root: HTMLElement): void {
+  const width = root.clientWidth;
+  if (width) root.dataset.width = width < NARROW ? "narrow" : width < WIDE ? "medium" : "wide";
+}
+
 export function Frame() {
   const desk = useDesk();
   const { root } = desk.kernel;
@@ -14,8 +19,7 @@ export function Frame() {
 
   useEffect(() => {
     const observer = new ResizeObserver(() => {
-      const width = root.clientWidth;
-      if (width) root.dataset.width = width < NARROW ? "narrow" : width < WIDE ? "medium" : "wide";
+      markWidth(root);
       desk.camera.resized();
     });
     observer.observe(root);

@@ -1,4 +1,5 @@
 // What part of the flow is in view.
+import type { Viewport } from "@xyflow/react";
 import type { Desk } from "./desk";
 import { boxOf, type Card } from "./elements";
 import { type Box, boundsOf, type Point } from "./layout";
@@ -34,27 +35,41 @@ export class Camera {
     return Math.min((this.size.width - 2 * MARGIN) / bounds.width, (this.size.height - 2 * MARGIN) / bounds.height);
   }
 
-  fit(leastZoom = LEAST_ZOOM, boxes = this.desk.state.cards.map(boxOf)): void {
+  /** Nothing while the canvas is hidden. */
+  private fitting(bounds: Box, leastZoom: number): Viewport | undefined {
     const { width, height } = this.size;
-    const bounds = boundsOf(boxes);
-    if (!width || !height) return;
+    if (!width || !height) return undefined;
     const zoom = Math.max(leastZoom, Math.min(1, this.zoomToFit(bounds)));
     const x = Math.max(MARGIN, (width - bounds.width * zoom) / 2) - bounds.x * zoom;
     const y = Math.max(MARGIN, (height - bounds.height * zoom) / 2) - bounds.y * zoom;
-    void this.desk.flow?.setViewport({ x, y, zoom });
+    return { x, y, zoom };
+  }
+
+  private goTo(wanted: Viewport | undefined): void {
+    const now = this.desk.flow?.getViewport();
+    const isThere = now?.x === wanted?.x && now?.y === wanted?.y && now?.zoom === wanted?.zoom;
+    if (wanted && !isThere) void this.desk.flow?.setViewport(wanted);
+  }
+
+  fit(boxes = this.desk.state.cards.map(boxOf)): void {
+    this.goTo(this.fitting(boundsOf(boxes), LEAST_ZOOM));
   }
 
   /** A flow so large that not even its titles could be read is shown from its start, unless it was just imported. */
+  framing(): Viewport | undefined {
+    const bounds = boundsOf(this.desk.state.cards.map(boxOf));
+    const showsAll = this.zoomToFit(bounds) >= LEAST_ZOOM_FOR_TITLES || this.desk.kernel.model.get("graph").is_import;
+    return this.fitting(bounds, showsAll ? LEAST_ZOOM : LEAST_READABLE_ZOOM);
+  }
+
   frame(afresh = false): void {
     if (afresh) this.isSteered = false;
-    if (this.isSteered) return;
-    const isLegible = this.zoomToFit(boundsOf(this.desk.state.cards.map(boxOf))) >= LEAST_ZOOM_FOR_TITLES;
-    this.fit(isLegible || this.desk.kernel.model.get("graph").is_import ? LEAST_ZOOM : LEAST_READABLE_ZOOM);
+    if (!this.isSteered) this.goTo(this.framing());
   }
 
   /** Show the whole flow, and go on doing so. */
   showAll(boxes = this.desk.state.cards.map(boxOf)): void {
-    this.fit(LEAST_ZOOM, boxes);
+    this.fit(boxes);
     this.isSteered = this.zoomToFit(boundsOf(boxes)) < LEAST_ZOOM_FOR_TITLES; // framing would zoom in again
   }
 

@@ -13,7 +13,7 @@ export type Card = Node<{
   isUnfolded: boolean;
   /** Where the kernel or the layout last put it. A drag holds until that changes. */
   anchor: Point;
-  signature: string;
+  signature?: string;
 }>;
 export type Wire = Edge<{ link: LinkView }>;
 
@@ -72,6 +72,13 @@ function endsByNode(graph: GraphView, added: Ends[]): Map<string, Ends[]> {
   return found;
 }
 
+/** Worked out at the first comparison, which the first paint does not need. */
+function signatureOf(data: Card["data"]): string {
+  const { view, block, shape, anchor, isUnfolded } = data;
+  data.signature ??= JSON.stringify([view, block.name, block.description, shape, anchor, isUnfolded]);
+  return data.signature;
+}
+
 /** A card that did not change stays the same object, and is not drawn again. */
 export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card[] {
   const ends = endsByNode(graph, extras.entries);
@@ -89,9 +96,9 @@ export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card
   return parts.map((part, index) => {
     const { view, block, shape } = part;
     const anchor = pieces[index]?.position ?? (arranged.get(view.id) as Point);
-    const signature = JSON.stringify([view, block.name, block.description, shape, anchor, part.isUnfolded]);
+    const data = { view, block, shape, anchor, isUnfolded: part.isUnfolded };
     const old = before.get(view.id);
-    if (old?.data.signature === signature) return old;
+    if (old && signatureOf(old.data) === signatureOf(data)) return old;
     const stays = old?.data.anchor.x === anchor.x && old.data.anchor.y === anchor.y;
     return {
       id: view.id,
@@ -103,7 +110,7 @@ export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card
       measured: { width: shape.width, height: shape.height },
       handles: handlesOf(shape, block),
       ariaLabel: view.hides_id ? titleOf(part) : `${titleOf(part)} (${view.id})`,
-      data: { ...part, anchor, signature },
+      data,
     };
   });
 }
@@ -111,11 +118,12 @@ export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card
 export function wiresOf(graph: GraphView, earlier: Wire[]): Wire[] {
   const before = new Map(earlier.map((wire) => [wire.id, wire]));
   return graph.links.map((link) => {
-    const old = before.get(linkId(link));
+    const id = linkId(link);
+    const old = before.get(id);
     if (old?.data?.link.static === link.static) return old;
     const kind = link.source.pin === null ? "order" : link.source.pin === "error" ? "error" : "value";
     return {
-      id: linkId(link),
+      id,
       type: "wire",
       source: link.source.node,
       target: link.target.node,

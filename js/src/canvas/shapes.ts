@@ -41,7 +41,8 @@ export interface Ends {
 }
 
 export function handleId({ pin, path }: Pick<EndView, "pin" | "path">): string {
-  return pin === null ? ORDER : [pin, ...path.map((key) => JSON.stringify(key))].map(encodeURIComponent).join("/");
+  if (pin === null) return ORDER;
+  return path.reduce<string>((id, key) => `${id}/${encodeURIComponent(JSON.stringify(key))}`, encodeURIComponent(pin));
 }
 
 export function endOf(node: string, handle: string | null | undefined): EndView {

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { LEAST_ZOOM } from "../../src/canvas/camera";
 import { deskOf, graph, node } from "./parts";
 
 const wideFlow = () => deskOf(graph([node("near", "read", [100, 100]), node("far", "read", [5000, 100])]));
@@ -14,13 +13,13 @@ describe("the camera", () => {
 
   it("centres a small flow without enlarging it", () => {
     const { desk, viewport } = wideFlow();
-    desk.camera.fit(LEAST_ZOOM, [{ x: 100, y: 100, width: 200, height: 100 }]);
+    desk.camera.fit([{ x: 100, y: 100, width: 200, height: 100 }]);
     assert.deepEqual(viewport, { x: 200, y: 150, zoom: 1 });
   });
 
   it("shrinks a large flow to fit inside the margins", () => {
     const { desk, viewport } = wideFlow();
-    desk.camera.fit(LEAST_ZOOM, [{ x: 0, y: 0, width: 3040, height: 400 }]);
+    desk.camera.fit([{ x: 0, y: 0, width: 3040, height: 400 }]);
     assert.deepEqual(viewport, { x: 20, y: 250, zoom: 0.25 });
   });
 

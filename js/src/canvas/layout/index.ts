@@ -54,9 +54,10 @@ export class Floor {
 
   /** The first free place at or below the wanted one. */
   roomFor(wanted: Box): Point {
+    const mayBeInTheWay = (box: Box) =>
+      wanted.y < box.y + box.height + GAP.y && box.x < wanted.x + wanted.width && wanted.x < box.x + box.width;
     const beside = this.spanned(wanted)
-      .flat()
-      .filter((box) => box.x < wanted.x + wanted.width && wanted.x < box.x + box.width)
+      .flatMap((column) => column.filter(mayBeInTheWay))
       .sort((one, other) => one.y - other.y);
     let { y } = wanted;
     for (const box of beside) {
