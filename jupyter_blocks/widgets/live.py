@@ -49,12 +49,19 @@ class Follower:
 
     def draw_now(self) -> None:
         with self.lock:
+            with _wake:
+                _due.pop(self, None)  # this shows all that has happened so far
             if self._is_stopped:
                 return
             is_running = self._is_moving()
             self._draw()
         if is_running:
             self.draw_soon()
+
+    def draw_if_due(self) -> None:
+        with self.lock:  # whoever holds it may be about to draw
+            if self in _due:
+                self.draw_now()
 
     def draw_soon(self, _: object = None) -> None:
         global _painter
@@ -80,9 +87,8 @@ def _paint() -> None:
 def _draw_due() -> None:
     with _wake:
         followers = list(_due)
-        _due.clear()
     for follower in followers:
         try:
-            follower.draw_now()
+            follower.draw_if_due()
         except Exception:
             _log.exception("A view could not be drawn")
