@@ -11,8 +11,9 @@ from ...core.block.kinds import BlockType, Effect
 from ...core.language import tr
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
-from ...core.types.values import SCALARS, is_plain
+from ...core.types.values import SCALARS
 from ...graph.data import End, Link, NodeData, input_default, input_name
+from ...graph.fixed_values import is_fixed
 from ...graph.graph import Graph
 from ...graph.problems import Problem, link_problems, pins_to_fill, value_complaints
 from ...graph.topology import components
@@ -181,7 +182,7 @@ class Step:
             before.data is self.data
             and not self.block.path_pins
             and [slot.end for slot in before.slots] == [slot.end for slot in self.slots]
-            and all(map(is_plain, self.data.values.values()))
+            and all(map(is_fixed, self.data.values.values()))
         )
 
     def own_problems(self, run_inputs: Mapping[str, Any]) -> list[Problem]:
@@ -315,7 +316,8 @@ class Plan:
             step.to_fill = pins_to_fill(step.data, {end.pin or "" for end in slots})
         values = step.data.values
         if values:
-            step.stored = {name: values[name] for name in values if name in pins and End(step.id, name) not in slots}
+            wired = [end.pin for end in slots if not end.path]
+            step.stored = {name: values[name] for name in values if name in pins and name not in wired}
         elif len(slots) == len(pins) and not is_doubtful and not block.disabled:
             step.is_sound = True  # every pin is wired, so there is no value to check
         step.once = is_once and not step.in_loop and not block.streams

@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any
 
 from ...core.block.base import Block
-from ...core.schemas.fields import UNSET
-from ...core.types.values import COMPARED_BY_VALUE, SCALARS
 from ...graph.data import End, Link, NodeData
+from ...graph.fixed_values import is_fixed
 from ...graph.graph import Graph
-from ...graph.pins import Pin
 from ...graph.widget_nodes import is_hidden
 from ..encoding.text import Lines
 
@@ -87,16 +84,4 @@ def is_self_contained(node: NodeData, graph: Graph) -> bool:
         return False
     if any(is_hidden(graph.nodes[link.source.node_id]) for link in graph.inbound(node.id)):
         return False
-    return all(map(_is_fixed, (*node.values.values(), *node.passed.values())))
-
-
-def _is_fixed(value: Any, is_copy: bool = True) -> bool:
-    """A node has its own copy of a plain list, dict or set. Anything else may be edited in place by whoever gave it."""
-    kind = type(value)
-    if kind in SCALARS or kind is Pin or value is UNSET:
-        return True
-    if kind in (list, set, dict):
-        return is_copy and all(map(_is_fixed, (*value, *value.values()) if kind is dict else value))
-    if kind in (tuple, frozenset):
-        return all(_is_fixed(item, is_copy=False) for item in value)
-    return isinstance(value, COMPARED_BY_VALUE) and not isinstance(value, set)
+    return all(map(is_fixed, (*node.values.values(), *node.passed.values())))

@@ -9,6 +9,7 @@ import sys
 
 import ipywidgets
 import pytest
+from pydantic import SecretStr
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
@@ -17,7 +18,8 @@ from jupyter_blocks.flow import workspace_of
 from jupyter_blocks.formats.encoding.text import laid_out
 from jupyter_blocks.formats.flow_file import writing
 from jupyter_blocks.graph.edits.nodes import move_nodes
-from tests.formats.helpers import doubling
+from jupyter_blocks.graph.edits.replacing import replace_block
+from tests.formats.helpers import doubling, run_cell, unique
 
 pytestmark = pytest.mark.filterwarnings("ignore::jupyter_blocks.FlowFileWarning", "ignore::jupyter_blocks.EditWarning")
 
@@ -52,7 +54,13 @@ def assert_file_is_whole(flow):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_file_is_that_of_a_whole_save_after_any_edits(flow, seed):
     chance, workspace, slider, inner = random.Random(seed), workspace_of(flow), ipywidgets.IntSlider(), doubling()
-    kinds = [blocks.StoreValueBlock, locate, namesake(int), namesake(str)]
+    name, names = unique("in_a_cell"), {"__name__": "__main__", "jb": jb, "SecretStr": SecretStr}
+
+    def define(kind="object"):
+        source = f"@jb.block\ndef {name}(input: object = None, data: {kind} = None) -> object: ..."
+        return run_cell(source, names)[name]
+
+    kinds = [blocks.StoreValueBlock, locate, namesake(int), namesake(str), define()]
 
     def node():
         return chance.choice([each for each in flow.nodes if "data" in dir(each.inputs)])
@@ -75,6 +83,11 @@ def test_the_file_is_that_of_a_whole_save_after_any_edits(flow, seed):
         lambda: node().configure(cache=chance.choice([None, True])),
         lambda: move_nodes(workspace.graph, {node().id: (chance.random(), 0)}),
         lambda: workspace.group([node().id]),
+        lambda: workspace.ungroup(chance.choice([each.id for each in flow.nodes if workspace.sub_flow(each.id)])),
+        lambda: workspace.duplicate([node().id]),
+        lambda: replace_block(workspace.graph, node().id, locate),
+        lambda: node().set(data="some text"),
+        lambda: define(chance.choice(["object", "str | None", "SecretStr | None"])),
         workspace.history().undo,
         workspace.history().redo,
     ]
