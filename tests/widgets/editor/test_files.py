@@ -1,6 +1,7 @@
 """Opening, importing and saving in the editor."""
 
 import json
+import signal
 import uuid
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from tests.kernel import Kernel
 from tests.widgets.editor.exports import wide_export
 from tests.widgets.helpers import command
 
@@ -86,3 +88,31 @@ def test_an_import_is_told_of_by_titles_and_drawn_closer_once():
     assert all(uuid.UUID(id) and id not in notice + refusal for id in titles)
     places = [node["position"][0] for node in jb.FlowEditor(flow).children[1].graph["nodes"]]
     assert places[:3] == [0, 240, 480]
+
+
+def test_a_killed_kernel_leaves_every_edit_that_the_canvas_was_sent(tmp_path):
+    flow = jb.Flow()
+    for number in range(300):
+        flow.add(blocks.StoreValueBlock, f"n{number}", input=0)
+    flow.save("work.flow.json")
+    editing = """if True:
+        import jupyter_blocks as jb
+        editor = jb.FlowEditor(jb.Flow.open("work.flow.json"))
+        for number in range(300):
+            move = {"type": "move", "positions": {f"n{number}": [number, 77]}}
+            editor.children[1]._handle_custom_msg({"view": "test", "command": move}, [])
+    """
+
+    def shown_as_moved():
+        states = (message["data"].get("state", {}) for message in cell.contents("comm_msg"))
+        nodes = (node for state in states for node in state.get("graph", {}).get("nodes", ()))
+        return {node["id"] for node in nodes if node["position"] and node["position"][1] == 77}
+
+    with Kernel(tmp_path) as kernel:
+        cell = kernel.start(editing)
+        kernel.wait_until(lambda: cell.error or len(shown_as_moved()) >= 5)
+        kernel.manager.signal_kernel(getattr(signal, "SIGKILL", signal.SIGTERM))
+    saved = json.loads(Path("work.flow.json").read_text())["positions"]
+    assert cell.error is None
+    assert shown_as_moved() <= {node_id for node_id, position in saved.items() if position[1] == 77}
+    assert len(jb.Flow.open("work.flow.json").nodes) == 300
