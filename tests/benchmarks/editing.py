@@ -1,13 +1,12 @@
 """How long one edit of an open flow holds the kernel, on 10 nodes and on 1,000.
 
 python -m tests.benchmarks.editing [saving] [drawing]
+
+It runs in a real kernel, where each message to the browser is also encoded and sent.
 """
 
-import contextlib
 import itertools
-import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import jupyter_blocks as jb
 from jupyter_blocks.flow import workspace_of
 from jupyter_blocks.graph.edits.nodes import move_nodes
 from tests.benchmarks.timing import machine, medians, ready
+from tests.kernel import Kernel
 
 SIZES = (10, 1_000)
 numbers = itertools.count(1)
@@ -61,9 +61,12 @@ def saving():
     assert all(workspace_of(flow).file.state == "saved" for flow in flows.values())
 
 
-def drawing():
-    print("\nA command of the canvas, until its file is on the disk and the editor is drawn")
-    editors = {size: jb.FlowEditor(opened_chain(size)) for size in SIZES}
+def drawing(has_run=False):
+    print(f"\nA command of the canvas, until it is saved and drawn, {'after' if has_run else 'before'} a run")
+    flows = {size: opened_chain(size) for size in SIZES}
+    for flow in flows.values() if has_run else ():
+        flow.run()
+    editors = {size: jb.FlowEditor(flow) for size, flow in flows.items()}
 
     def move_a_node(editor):
         editor._perform({"type": "move", "positions": {"n5": [next(numbers), 100]}})
@@ -74,12 +77,24 @@ def drawing():
 
     for edit in (move_a_node, remove_or_undo):
         compare(edit.__name__.replace("_", " "), {size: lambda f=one, e=edit: e(f) for size, one in editors.items()})
+    for editor in editors.values():
+        editor.close()
+
+
+def print_from(kernel, code):
+    """`kernel.run` would give up after a minute. This waits for as long as messages come."""
+    cell = kernel.start(code)
+    while not cell.has_ended:
+        kernel.wait_until(lambda seen=len(cell.messages): len(cell.messages) > seen)  # noqa: B008
+    print(cell.printed, cell.error or "", sep="", end="")
 
 
 if __name__ == "__main__":
     print(machine())
-    sections = {each.__name__: each for each in (saving, drawing)}
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        os.environ["JUPYTER_BLOCKS_HOME"] = folder
+    sections = {"saving": ["saving()"], "drawing": ["drawing()", "drawing(has_run=True)"]}
+    with Kernel() as kernel:
+        kernel.run(f"import os, sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})")
+        kernel.run("os.environ['JUPYTER_BLOCKS_HOME'] = os.getcwd(); from tests.benchmarks import editing")
         for section in sys.argv[1:] or sections:
-            sections[section]()
+            for call in sections[section]:
+                print_from(kernel, f"editing.{call}")
