@@ -313,7 +313,8 @@ class Runner:
             self.results.end_run(watches)
             self._automatic = None if run is self._automatic else self._automatic
             # While an item is still missing, an update would run all of the node's items again.
-            is_mended = any(each.carried is not None and each.is_finished for each in run._own_records())
+            is_of_one_item = isinstance(run._scheduler, OneItemScheduler)
+            is_mended = is_of_one_item and all(each.is_finished for each in run._own_records())
             is_due = (self._edited_since or is_mended) and not run._state.is_stopping
         if is_due:
             self.update_unasked()

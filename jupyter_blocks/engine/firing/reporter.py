@@ -59,16 +59,15 @@ class Recording(Protocol):
 class Reporter(Host):
     """Serves one attempt."""
 
-    deadline: Deadline | None = None
-    inner_run: InnerRun | None = None
-    array_copies: ArrayCopies | None = None
-    recording: Recording | None = None
-
     def __init__(self, run: RunState, node: FiringNode, firing: FiringRecord) -> None:
         self.run = run
         self.node = node
         self.firing = firing
         self.has_yielded = False
+        self.deadline: Deadline | None = None
+        self.inner_run: InnerRun | None = None
+        self.array_copies: ArrayCopies | None = None
+        self.recording: Recording | None = None
 
     # Where the firing is
 

@@ -194,12 +194,6 @@ class NodeRecord(_Logged):
     """When the oldest of the cache's answers was made, as from `time.time()`."""
     cache_note = ""
     """Why a result was not kept, or a kept one not used."""
-    ended: float | None = None
-    is_finished = False
-    """Ended with nothing missing: not stopped, and with no unhandled failure in it or above it."""
-    has_seen_all = False
-    """No stop kept an item from it."""
-    progress: tuple[float | None, str] | None = None
     note = ""
     """Why it was skipped, what was left waiting, or that its code could not be stopped."""
     blame: Blame | None = None
@@ -213,8 +207,6 @@ class NodeRecord(_Logged):
     """Other items that dropped out, by their path in a sub-flow and the part that they lacked ("" if they failed)."""
     shortfalls: tuple[str, ...] = ()
     """What its firings said was missing from their outputs."""
-    files: FileWatch | None = None
-    code: CodeWatch | None = None
     tools: ToolWatch | None = None
     keys_read: set[tuple[str, str]] | None = None
     keys_written: set[tuple[str, str]] | None = None
@@ -236,6 +228,14 @@ class NodeRecord(_Logged):
         self.failed = 0
         """How many firings failed, handled or not."""
         self.started: float | None = None
+        self.ended: float | None = None
+        self.is_finished = False
+        """Ended with nothing missing: not stopped, and with no unhandled failure in it or above it."""
+        self.has_seen_all = False
+        """No stop kept an item from it."""
+        self.progress: tuple[float | None, str] | None = None
+        self.files: FileWatch | None = None
+        self.code: CodeWatch | None = None
         self.kept: dict[str, Kept] = {}
         self.firings: list[FiringRecord] = []
 

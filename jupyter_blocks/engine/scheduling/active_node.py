@@ -37,10 +37,8 @@ FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 2.0
 
 class Firing(FiringRecord):
     has_ended = False
-    held: list[tuple[str, Any]] | None = None
-    """Outputs kept back until the firings that started earlier have ended."""
     failure: Failure | None = None
-    """Kept back like its outputs."""
+    """Kept back like the outputs in `held`."""
     turn: asyncio.Future[None] | None = None
     """Set while the firing has held back all that it may."""
     _counts: dict[str, int] | None = None
@@ -50,6 +48,8 @@ class Firing(FiringRecord):
         self.number = number
         self.arrived = arrived
         self.tags = tags
+        self.held: list[tuple[str, Any]] | None = None
+        """Outputs kept back until the firings that started earlier have ended."""
 
     def tag_inner_item(self, pin: str) -> Tags:
         """Each firing counts afresh, so that the nth values of two pins meet whatever earlier firings left out."""

@@ -21,17 +21,29 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
     if record.files is not None and not step.is_harmless:
         record.files.accept_changes()
     left = inbox.leftovers() if inbox and not inbox.blocked_by else None
+    if left or not record.fired:
+        _explain(record, inbox, left or {}, failed_node)
+    record.is_finished, record.has_seen_all = failed_node is None, True
+    if record.failed and (record.failed >= record.fired or not step.handles_errors):
+        record.status = "failed"
+    else:
+        record.status = "completed" if record.fired else "skipped"
+
+
+def _explain(record: NodeRecord, inbox: Inbox | None, left: dict[Slot, list[Any]], failed_node: str | None) -> None:
+    """Why the node never fired, or `left` values waiting."""
+    step = record.step
     if left:
         record.waiting = [*record.waiting, *(value for values in left.values() for value in values)]
     if record.fired:
-        if left and failed_node and failed_node != step.id:
+        if failed_node and failed_node != step.id:
             pins = _labels([*left])
             _blame(
                 record,
                 failed_node,
                 lambda name: tr("Values on {pins} found no partner because {node} failed.", pins=pins, node=name),
             )
-        elif left:
+        else:
             _explain_leftovers(record, left)
     elif failed_node:
         _blame(record, failed_node, lambda name: tr("Skipped because {node} failed.", node=name))
@@ -41,11 +53,6 @@ def write_ending(record: NodeRecord, inbox: Inbox | None, failed_node: str | Non
             record.note = tr("Skipped because no value arrived on {pins}.", pins=_labels(silent))
         elif left:
             _explain_leftovers(record, left)
-    record.is_finished, record.has_seen_all = failed_node is None, True
-    if record.failed and (record.failed >= record.fired or not step.handles_errors):
-        record.status = "failed"
-    else:
-        record.status = "completed" if record.fired else "skipped"
 
 
 def _blame(record: NodeRecord, node_id: str, note: Callable[[str], str]) -> None:
