@@ -17,6 +17,7 @@ from ...blocks.tables.charts.selection import Selection, cells_in
 from ...blocks.tables.charts.spec import COLORS, spec_of
 from ...core.errors import BlocksError
 from ...core.language import tr
+from ...core.secrets.redaction import redact
 from ...graph.graph import Change
 from ..markup import tag
 from ..messages import ChartArea, ChartDrawing, ChartLegend, ChartMarking, ChartReply, ChartRequest
@@ -140,7 +141,7 @@ class ChartView(Stack):
                 self._zoom(request.get("area"))
                 return ChartReply()
             try:
-                selection, self._problem = self._selection_after(request), ""
+                selection, self._problem = _without_secret(self._selection_after(request)), ""
             except BlocksError as error:
                 selection, self._problem = None, str(error)
         self._store(selection, request.get("gesture", request["id"]))
@@ -198,6 +199,14 @@ class ChartView(Stack):
     def _download(self, kind: str) -> tuple[str, bytes]:
         chart = self.as_shown()
         return file_name(label_of(chart.description), f".{kind}"), chart.to_bytes(kind)
+
+
+def _without_secret(selection: Selection) -> Selection:
+    """The flow's file would hold it masked, and so select other rows tomorrow."""
+    texts = (each for name, chosen in selection.items() for each in (name, *chosen) if isinstance(each, str))
+    if any(redact(text) != text for text in texts):
+        raise BlocksError(tr("This cannot be selected, as it holds a secret."))
+    return selection
 
 
 def _window_of(area: ChartArea) -> Window:

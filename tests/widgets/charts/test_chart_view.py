@@ -89,7 +89,7 @@ def test_half_a_selection_in_the_form_does_not_break_the_chart(flow):
         assert page.ask("draw", size=[600, 300])["marking"]["lit"] == ""
 
 
-def test_no_secret_reaches_the_page(flow):
+def test_no_secret_reaches_the_page_or_the_selection(flow):
     secret = "sk-chart-0123456789abcdef"
     remember([secret])
     flow["chart"].set(table=TABLE.assign(c=secret), x="c", title=secret)
@@ -97,3 +97,5 @@ def test_no_secret_reaches_the_page(flow):
     page.ask("draw", size=[600, 300])
     assert len(page.ask("tooltip", index=0)["tooltip"]) == 2
     assert "0123456789"[3:] not in json.dumps([page.sent, page.surface.get_state()])
+    page.ask("color", index=0, adds=False)
+    assert "selection" not in flow["chart"].values and "holds a secret" in page.text

@@ -248,7 +248,7 @@ class Categories:
             codes = np.union1d(codes, np.setdiff1d(np.arange(len(self._codes) + self.rest), self._codes))
         empty = [None] * bool((codes == len(self.values)).any())
         codes = codes[codes < len(self.values)]
-        parts = _runs(codes) if self.kind in RANGED else codes
+        parts = self._runs_by_value(codes) if self.kind in RANGED else codes
         if len(parts) > MOST_LISTED:
             raise BlockExecutionError(tr("A selection lists at most {most} values.", most=f"{MOST_LISTED:,}"))
         if self.kind not in RANGED:
@@ -257,6 +257,11 @@ class Categories:
         ends = [[stored(self.values.iloc[code]) for code in run] for run in parts]
         ranges = [[end[:length] if isinstance(end, str) else end for end in run] for run in ends]
         return ranges[0] if len(ranges) == 1 and not empty else [*ranges, *empty]
+
+    def _runs_by_value(self, codes: Array) -> Array:
+        """Categories may come in any order, and a range over neighbours on the axis would then hold others too."""
+        in_order = self.values.argsort().to_numpy()
+        return np.asarray(in_order[_runs(np.flatnonzero(np.isin(in_order, codes)))])
 
     def positions_in(self, chosen: list[Any]) -> Array:
         """Those with a selected value."""

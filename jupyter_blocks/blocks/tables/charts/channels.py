@@ -38,7 +38,8 @@ class Channels:
         """For each row, one number for its facet and its colour."""
         if self.facet:
             self.groups = self.facet.positions * self.color_count + self.groups
-        needed = (each for each in (self.x, self.y) if isinstance(each, Continuous))
+        measured = self.shade if kind == "heat map" else None  # a point without a shade is still drawn
+        needed = (each for each in (self.x, self.y, measured) if isinstance(each, Continuous))
         self.missing = int(np.count_nonzero(np.logical_or.reduce([np.isnan(each.positions) for each in needed])))
 
     @property

@@ -66,6 +66,20 @@ def test_a_drag_selects_the_points_inside_it(name):
     assert rows_in(table, selection).tolist() == inside.tolist() and inside.any()
 
 
+@pytest.mark.parametrize("order", [[1, 10, 5], [10, 5, 1], [5, 1, 10]])
+def test_a_drag_over_numbers_in_an_order_of_their_own_selects_just_those_bars(order):
+    table = pd.DataFrame({"x": pd.Categorical([1, 5, 10], categories=order)})
+    selection = drawing_of(table, kind="bar", x="x").dragged({}, {"x": (0, 1), "y": (0, 1)}, 0)
+    assert set(table["x"][rows_in(table, selection)]) == set(order[:2])
+
+
+def test_a_heat_map_tells_of_rows_without_a_shade():
+    table = pd.DataFrame({"x": ["a", "b"], "y": ["c", "d"], "n": [1, None]})
+    assert drawing_of(table, kind="heat map", x="x", y="y", color="n").notes == [
+        "Rows not drawn for lack of a value: 1"
+    ]
+
+
 @pytest.mark.parametrize("kind", ["scatter", "histogram"])
 def test_a_drag_reaches_the_dates_that_stand_for_always_and_never(kind):
     table = pd.DataFrame({"x": np.array(["0001-01-01", "2026-01-01", "9999-12-31"], dtype="M8[s]"), "y": 1})
