@@ -97,9 +97,14 @@ class Column:
 
     def _cells(self, start: int, count: int) -> Any:
         """As the blocks would get them."""
-        if self._is_pandas:
-            return self._frame.native.iloc[start : start + count, self._position]
-        return self._frame.column(self._position)[start : start + count].to_arrow().to_pandas(integer_object_nulls=True)
+        from ...blocks.tables._shared.columns import kind_of, texts_of
+
+        rows = slice(start, start + count)
+        if not self._is_pandas:
+            return self._frame.column(self._position)[rows].to_arrow().to_pandas(integer_object_nulls=True)
+        column = self._frame.native.iloc[:, self._position]
+        # In a column of mixed cells, the blocks take a number or a date for its text.
+        return texts_of(column.iloc[rows]) if kind_of(column) == "text" else column.iloc[rows]
 
     def choices(self) -> list[Choice]:
         from ...blocks.tables._shared.columns import is_empty, kind_of

@@ -118,6 +118,8 @@ CELLS = {
     "decimal": [Decimal("0.10"), Decimal("0.1000000000000000000001")],
     "category": pd.Categorical(["a", "A"]),
     "list": [[1], [1, 2]],
+    "mixed": [1, "001", datetime.date(2026, 1, 31), None],
+    "mixed category": pd.Categorical([1, 2, "3+"]),
 }
 
 
@@ -171,7 +173,10 @@ def test_where_no_step_can_be_taken_none_is_offered(menu):
     twins = pd.DataFrame([[1, 2]], columns=[1, "1"])
     for value, reason in ((twins, "More than one column"), (np.array([[[1, 2]], [[3, 4]]]), "named columns")):
         flow = flow_of(value)
-        opened = menu(jb.BlockForm(flow["give"]), 1, 0)
+        form = jb.BlockForm(flow["give"])
+        if value is not twins:
+            act(form, "numbers", True)
+        opened = menu(form, 1, 0)
         assert (reason in opened, "choose" in opened, eval(lines_in(opened)[0], {"flow": flow})) == (True, False, 2)
     form = jb.BlockForm(jb.block(lambda: pd.DataFrame({"a": [5]}), name="Alone"))
     form.run()

@@ -105,6 +105,8 @@ def plain(column: pd.Series[Any]) -> pd.Series[Any]:
 
     Those are NumPy's types, nullable whole numbers and truths, zoned dates, `str`, and Decimal objects.
     """
+    if isinstance(column.dtype, pd.CategoricalDtype) and kind_of(column) == "text":
+        return texts_of(column)  # also where only the numbers among mixed categories are in use
     column = _decoded(column)
     if column.dtype.kind == "f":
         floats = column.to_numpy(dtype="float64" if column.dtype.itemsize > 4 else "float32", na_value=np.nan)  # type: ignore[union-attr]
