@@ -64,6 +64,13 @@ def test_a_second_attempt_counts_and_a_cut_reply_does_not(server):
     assert cells(ask({"text": ["a"]}).iloc[0]) == ["a", "good", None]
 
 
+def test_a_short_float_keeps_its_digits_and_a_bare_choice_its_full_stop(server):
+    server.add("U.S.", "U.K.")
+    table = {"text": pd.array([0.1, None], dtype="Float32")}
+    answered = ask(table, "n: {{ text }}", [{"name": "land", "choices": ["U.S.", "U.K."]}], concurrency=1)
+    assert (prompts(server), cells(answered["land"])) == (["n: 0.1", "n: "], ["U.S.", "U.K."])
+
+
 def test_any_column_can_be_named_and_cells_stay_text(server):
     names = ["unit price", 'say "hi"', "a-b", "none", 2024, "row", "range", "items", "a}}b", "gap", "day"]
     row = [3.0, "{{ 7 * 7 }} {% x %}", "<b>", "n", 5, "r", "x", "i", "z", None, pd.Timestamp("2026-03-02")]

@@ -111,8 +111,9 @@ class Form:
             raise ReplyError(tr("The reply was cut at the length limit: shorten it, or raise Max tokens."))
         (name, column), *others = self._columns.items()
         if not others and (column.choices or column.type != "text"):  # asked for one word, a model often gives just it
-            with contextlib.suppress(ReplyError):
-                return {name: self._cell(name, reply.said.strip().removesuffix(".") or "?")}
+            for word in filter(None, (reply.said.strip(), reply.said.strip().removesuffix("."))):
+                with contextlib.suppress(ReplyError):
+                    return {name: self._cell(name, word)}
         return first_that_fits(reply.text, self._checked)
 
     def _checked(self, value: Any) -> Answer:

@@ -14,7 +14,7 @@ from ....core.types.plain import named_index_as_columns
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.plain import as_data
 from ..._shared.rows import rows_of
-from ...tables._shared.columns import position_of
+from ...tables._shared.columns import plain, position_of
 from ...text._sandbox import RowError, names_in, render_each
 
 ROWS_AT_ONCE = 2_000
@@ -42,6 +42,9 @@ def prompts_for(table: pd.DataFrame, prompt: str, go_on: Callable[[], object] = 
         raise _names_no_column(prompt, labels)
     used = table.iloc[:, [position_of(labels, name) for name in names]].set_axis(names, axis="columns")
     used = used.reset_index(drop=True)
+    for name in names:  # as a Python float, a float32's 0.1 would be 0.10000000149011612
+        if used[name].dtype.kind == "f" and plain(used[name]).dtype == "float32":
+            used[name] = plain(used[name]).astype(str).astype(float)
     texts: list[str] = []
     size = blank_rows = 0
     for start in range(0, len(used), ROWS_AT_ONCE):
