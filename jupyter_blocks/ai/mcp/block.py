@@ -111,7 +111,9 @@ class ToolBlock(Block):
             is_blank = value is UNSET or (value is None and pin in self._pins.blank_when_none)
             if spec.attribute in data.model_fields_set and not is_blank:
                 try:
-                    arguments[self._pins.parameters[pin]] = _as_json(value)
+                    sent = arguments[self._pins.parameters[pin]] = _as_json(value)
+                    # The SDK would send null for infinity, and end the session at half a surrogate pair.
+                    json.dumps(sent, allow_nan=False, ensure_ascii=False).encode()
                 except (TypeError, ValueError):
                     text = tr(
                         "{pin}: this {type} cannot be sent to a tool as JSON.", pin=pin, type=type(value).__name__

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import difflib
 import hashlib
+import itertools
 import json
 import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Self
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -23,6 +25,8 @@ from ...store.database import store_path
 
 _VARIABLE = re.compile(r"\$\{(env:)?([^{}]+)\}")
 _NO_SECRETS = frozenset({"HOME", "PATH", "USER", "TMPDIR", "TEMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"})
+_KEY_NAME = re.compile(r"(passw(or)?d|secret|token|(api|access|secret)[-_]?key|_pat)$", re.IGNORECASE)
+_SHORTEST_KEY = 8  # a switch's "true" must not be masked wherever it turns up
 _KEY_HEADER = re.compile("auth|cookie|key|token|secret", re.IGNORECASE)
 
 
@@ -145,9 +149,20 @@ def with_keys(name: str, entry: ServerEntry) -> ServerEntry:
         return _VARIABLE.sub(value_of, value) if isinstance(value, str) else value
 
     ready = entry.model_copy(update=filled(entry.model_dump()))
-    remember([value for key, value in ready.env.items() if is_secret_name(key.lower())])
-    remember([value.split()[-1] for key, value in ready.headers.items() if _KEY_HEADER.search(key) and value.strip()])
+    remember(_keys_in(ready))
     return ready
+
+
+def _keys_in(entry: ServerEntry) -> list[str]:
+    """Those that are written out, as in a file copied from another program. A server that fails may repeat them."""
+    named = [*entry.env.items(), *parse_qsl(entry.url.partition("?")[2])]
+    named += [(flag, value) for flag, value in itertools.pairwise(entry.args) if flag[:1] == "-" != value[:1]]
+    named += [(flag, value) for flag, _, value in (each.partition("=") for each in entry.args)]
+    return [
+        *(value for name, value in entry.env.items() if is_secret_name(name)),
+        *(value for name, value in named if _KEY_NAME.search(name) and len(value) >= _SHORTEST_KEY),
+        *(value.split()[-1] for name, value in entry.headers.items() if _KEY_HEADER.search(name) and value.strip()),
+    ]
 
 
 def _is_disabled(entry: Any) -> bool:

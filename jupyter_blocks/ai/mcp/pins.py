@@ -10,13 +10,15 @@ import operator
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
-from pydantic import ConfigDict, Field, with_config
+from pydantic import BeforeValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from ...core.block.callables import is_secret_name
 from ...core.schemas.fields import SchemaField, build_model, unset
 from ...core.schemas.schema import BlockSchemaInput
 from ...core.types.annotations import adapter_for
+from ...core.types.plain import simplify
+from ...core.types.values import is_table
 
 DEEPEST = 8
 MOST_PARTS = 2_000
@@ -94,6 +96,11 @@ def _is_limit(value: Any, *, is_length: bool) -> bool:
     return is_number and (not is_length or (type(value) is int and value >= 0))
 
 
+def _rows_of_table(value: Any) -> Any:
+    """Pydantic would take a table for the list of its columns' names."""
+    return simplify(value) if is_table(value) else value
+
+
 class _Reader:
     def __init__(self, whole: Schema) -> None:
         self._whole, self._parts_left = whole, MOST_PARTS
@@ -154,7 +161,8 @@ class _Reader:
         if kind == "string" and schema.get("format") == "date":
             return datetime.date
         plain = self._container(kind, schema, around, name) if kind in ("array", "object") else _SCALARS.get(kind, Any)
-        return Annotated[plain, Field(**limits)] if limits else plain
+        limited = Annotated[plain, Field(**limits)] if limits else plain
+        return Annotated[limited, BeforeValidator(_rows_of_table)] if kind == "array" else limited
 
     def _container(self, kind: str, schema: Schema, around: tuple[Any, ...], name: str) -> Any:
         if kind == "array":

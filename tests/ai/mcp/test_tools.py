@@ -116,6 +116,34 @@ def test_any_name_is_a_pin_and_any_plain_value_is_sent(home):
         flow.run()
 
 
+def test_a_value_is_sent_as_it_is_or_refused(home):
+    home.offer(tool("take", {"any": {}, "rows": {"type": "array", "items": {"type": "object"}, "minItems": 1}}))
+    take = jb.mcp.connect("plain")["take"]
+    assert take(rows=pd.DataFrame({"n": [1]}))["result"]["got"] == {"rows": [{"n": 1}]}
+    for value in ([float("inf")], "\ud800"):
+        with pytest.raises(jb.BlockInputError, match="cannot be sent"):
+            take(any=value)
+    assert home.calls() == ["take"]
+
+
+def test_keys_that_are_written_out_in_the_configuration_are_masked(home):
+    keys = [f"written-out-{number}" for number in range(4)]
+    args = [
+        *PLAIN["args"],
+        "--api-key",
+        keys[0],
+        f"--token={keys[1]}",
+        "--no-token",
+        "true",
+        "--folder",
+        "my-own-folder",
+    ]
+    home.configure(plain=PLAIN | {"args": args, "env": {"SLACK_BOT_TOKEN": keys[2], "GITHUB_PAT": keys[3]}})
+    text = " ".join([*keys, "true", "my-own-folder"])
+    with pytest.raises(jb.BlockExecutionError, match=r"^(\*+ ){4}true my-own-folder$"):
+        jb.mcp.connect("plain")["give"](result={"content": [{"type": "text", "text": text}], "isError": True})
+
+
 @in_tier
 def test_a_server_that_dies_starts_again_and_its_key_stays_hidden(home, caplog, capfd):
     jb.credentials.set("plain key", "hunter2-hunter2")
