@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -54,9 +55,9 @@ class Outputs:
         """JSON data, and the pictures that it refers to, as PNG in base64."""
         pictures: list[str] = []
         given = {
-            name: values[-1] if self._is_single(name) else values
-            for name, values in outputs.items()
-            if name in self._steps and values
+            name: outputs[name][-1] if self._is_single(name) else outputs.get(name, [])
+            for name in self._steps
+            if outputs.get(name) or not self._is_single(name)
         }
         return plain_json(_for_a_model(given, pictures, 0)), pictures
 
@@ -86,8 +87,10 @@ def _for_a_model(value: Any, pictures: list[str], depth: int) -> Any:
         png = value.to_bytes("png") if is_chart(value) else png_of(value, LARGEST_SHOWN)
         pictures.append(base64.b64encode(png).decode())
         return f"(image {len(pictures)})"
+    if is_instance(value, "pandas", "Series") and not _is_only_numbered(value):  # a list would lose its labels
+        value = value.to_frame("value" if value.name is None else value.name).reset_index(allow_duplicates=True)
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "DataFrame"):
-        first = index_as_columns(value.head(MOST_ROWS)) if is_table(value) else value.head(MOST_ROWS)
+        first = _with_keys(value.head(MOST_ROWS)) if is_table(value) else value.head(MOST_ROWS)
         table = {"columns": list(first.columns), "row_count": len(value), "rows": first}
         return table | ({"rows_left_out": len(value) - MOST_ROWS} if len(value) > MOST_ROWS else {})
     if depth < DEEPEST and type(value) is dict:
@@ -95,3 +98,18 @@ def _for_a_model(value: Any, pictures: list[str], depth: int) -> Any:
     if depth < DEEPEST and type(value) in (list, tuple):
         return [_for_a_model(item, pictures, depth + 1) for item in value]
     return value
+
+
+def _is_only_numbered(series: Any) -> bool:
+    return series.index.names == [None] and series.index.equals(series.reset_index(drop=True).index)
+
+
+def _with_keys(table: Any) -> Any:
+    """With a text of its own for each column, since a row is an object: the second `a` is `a (2)`."""
+    table = index_as_columns(table)
+    keys: dict[str, None] = {}
+    for label in table.columns:
+        name = " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+        candidates = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+        keys[next(each for each in candidates if each not in keys)] = None
+    return table.set_axis(list(keys), axis="columns").reset_index(drop=True)

@@ -8,10 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.cli.mcp_results import Outputs
+from jupyter_blocks.flow import workspace_of
 from tests.formats.helpers import doubling
 
 OWN_BLOCKS = """
@@ -166,6 +169,24 @@ def test_tables_plots_and_streams_come_back():
 
     doubling().save("double.flow.json")
     talk(["report.flow.json", "double.flow.json"], conversation)
+
+
+def test_no_label_column_or_empty_stream_is_lost_on_the_way():
+    flow = jb.Flow()
+    values = {
+        "counts": pd.Series(["a", "b", "a"], name="word").value_counts(),
+        "years": pd.Series({2026: 5}),
+        "numbers": pd.Series([7, 8]),
+        "twins": pd.DataFrame([[1, 2, 3]], columns=[1, "1", ("a", "x")]),
+        "none": flow.add(blocks.StepThroughItemsBlock, items=[]).outputs.item,
+    }
+    for name, value in values.items():
+        flow.add(blocks.AgentOutputBlock, name=name, value=value)
+    data, _ = Outputs(workspace_of(flow).runner.plan()).encode(flow.run().outputs)
+    assert data["counts"]["rows"] == [{"word": "a", "count": 2}, {"word": "b", "count": 1}]
+    assert data["years"]["rows"] == [{"index": 2026, "value": 5}]
+    assert data["twins"]["rows"] == [{"1": 1, "1 (2)": 2, "a x": 3}]
+    assert (data["numbers"], data["none"]) == ([7, 8], [])
 
 
 @pytest.mark.mcp
