@@ -24,6 +24,7 @@ _TYPES = {
     "date": later("date"),
     "true or false": later("true or false"),
 }
+_CASES = {"lower": later("lower case"), "upper": later("UPPER CASE"), "title": later("Title Case")}
 _PERIODS = {"day": later("day"), "week": later("week"), "month": later("month"), "year": later("year")}
 
 
@@ -138,6 +139,7 @@ class Column:
                 kind="histogram" if kind in ("number", "date") else "bar",
                 x=name,
             ),
+            *(self._cleaning_choices() if kind == "text" else ()),
             *(
                 choice(retype, translate(label), "CleanColumnsBlock", columns=[name], trim=False, type=wanted)
                 for wanted, label in _TYPES.items()
@@ -152,12 +154,32 @@ class Column:
             choice("", tr("Drop this column"), "SelectColumnsBlock", drop=[name]),
         ]
 
+    def _cleaning_choices(self) -> list[Choice]:
+        clean, block, columns = tr("Clean"), "CleanColumnsBlock", [self.name]
+        return [
+            self._choice(clean, tr("trim spaces"), block, columns=columns),
+            self._choice(clean, tr("replace…"), block, "replace", columns=columns, trim=False),
+            *(
+                self._choice(clean, translate(label), block, columns=columns, trim=False, case=case)
+                for case, label in _CASES.items()
+            ),
+        ]
+
+    def _replacing(self, old: str) -> Choice:
+        def step(new: str) -> Step:
+            replacement = {"old": old, "new": new, "whole_cell": True}
+            return self._step("CleanColumnsBlock", columns=[self.name], trim=False, replace=[replacement])
+
+        return Choice(tr("Replace"), tr("cells like this with"), step, "")
+
     def cell_choices(self, row: int) -> list[Choice]:
         """Empty if Filter rows would not find this very cell."""
         cell = self._cells(row, 1)
         alike, unlike = self._condition(cell, "=="), self._condition(cell, "!=")
         offers = {tr("Keep rows like this"): alike, tr("Leave out rows like this"): unlike}
-        return [self._choice("", label, "FilterRowsBlock", **values) for label, values in offers.items() if values]
+        filters = [self._choice("", label, "FilterRowsBlock", **values) for label, values in offers.items() if values]
+        is_text = alike.get("match_case") and isinstance(cell.iloc[0], str)
+        return [*filters, self._replacing(alike["value"])] if is_text else filters
 
     def _condition(self, cell: Any, operator: str) -> dict[str, Any]:
         """The values of a Filter rows node that compares with a column's one cell. Empty if there are none."""

@@ -104,6 +104,22 @@ def test_each_step_of_a_column_is_one_edit_that_is_selected_and_run(menu, label)
         command(editor, "select", nodes=["give"])
 
 
+def test_text_is_cleaned_from_its_columns_menu_and_replaced_from_a_cells(menu):
+    flow = flow_of(pd.DataFrame({"maker": ["AIRBUS SA", " Airbus", "AIRBUS SAS", "AIRBUS SA"], "seats": range(4)}))
+    editor = editor_at(flow)
+    assert "trim spaces" not in menu(editor, 1) and "cells like this" not in menu(editor, 1, 0)
+    for place, item, cells in (
+        ([0], "trim spaces", ["AIRBUS SA", "Airbus", "AIRBUS SAS", "AIRBUS SA"]),
+        ([0], "lower case", ["airbus sa", " airbus", "airbus sas", "airbus sa"]),
+        ([0], "replace…", ["AIRBUS SA", " Airbus", "AIRBUS SAS", "AIRBUS SA"]),
+        ([0, 0], "cells like this", ["007", " Airbus", "AIRBUS SAS", "007"]),
+    ):
+        choose(editor, menu(editor, *place), item, "007")
+        assert newest_result(flow)["maker"].tolist() == cells, item
+        command(editor, "undo")
+        command(editor, "select", nodes=["give"])
+
+
 CELLS = {
     "text": [ODD, ODD.upper(), None, "", " ", "007", "7", "null"],
     "big": pd.array([BIG, BIG - 1, None, -BIG], dtype="Int64"),
