@@ -34,6 +34,7 @@ export interface Suggestions {
   note?: string;
   offer?: string;
   is_coming?: boolean;
+  completes?: boolean;
 }
 
 export interface Echo {
@@ -91,6 +92,12 @@ export interface Attach {
   type: "attach";
   wire: LooseEnd;
   node: string;
+}
+
+export interface RenameEntry {
+  type: "rename_entry";
+  end: EndView;
+  text: string;
 }
 
 export interface Remove {
@@ -309,6 +316,7 @@ export interface ChartRequest {
   index?: number;
   adds?: boolean;
   gesture?: string;
+  is_held?: boolean;
 }
 
 export interface ChartMarking {
@@ -346,6 +354,7 @@ export type Command =
   | Trust
   | Connect
   | Attach
+  | RenameEntry
   | Remove
   | Move
   | OnNode
@@ -438,6 +447,7 @@ export type Label =
   | "enter"
   | "leave"
   | "add_entry"
+  | "rename_entry"
   | "entry_key"
   | "pick_part"
   | "part_key"

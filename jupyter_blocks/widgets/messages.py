@@ -53,6 +53,8 @@ class Suggestions(TypedDict, total=False):
     note: str
     offer: str
     is_coming: bool
+    completes: bool
+    """Whether Enter and Tab take the first option in place of what was typed."""
 
 
 class Echo(TypedDict):
@@ -127,6 +129,12 @@ class Attach(TypedDict):
     type: Literal["attach"]
     wire: LooseEnd
     node: str
+
+
+class RenameEntry(TypedDict):
+    type: Literal["rename_entry"]
+    end: EndView
+    text: str
 
 
 class Remove(TypedDict):
@@ -221,6 +229,7 @@ Command: TypeAlias = (
     | Trust
     | Connect
     | Attach
+    | RenameEntry
     | Remove
     | Move
     | OnNode
@@ -419,6 +428,8 @@ class ChartRequest(TypedDict, total=False):
     adds: bool
     gesture: str
     """The same all through one drag."""
+    is_held: bool
+    """Whether the drag goes on."""
 
 
 class ChartMarking(TypedDict):

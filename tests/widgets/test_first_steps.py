@@ -30,6 +30,21 @@ def test_everyday_words_find_blocks(word, name):
     assert SEARCH_WORDS.keys() <= set(blocks.__all__)
 
 
+@pytest.mark.parametrize(
+    ("phrase", "name"),
+    [("replace values", "Clean columns"), ("find and replace", "Clean columns"), ("calculated column", "Add column")],
+)
+def test_a_spreadsheets_phrases_find_blocks(phrase, name):
+    found = [entry for entry in palette() if all(word in entry["search"] for word in phrase.split())]
+    assert name in [entry["block"]["name"] for entry in found]
+
+
+def test_a_workbook_says_which_ending_it_needs():
+    flow = jb.Flow()
+    flow.add(blocks.WriteWorkbookBlock, sheets={"a": pd.DataFrame({"kg": [3]})}, path="delays")
+    assert [problem.message for problem in flow.problems()] == ["The name must end in .xlsx."]
+
+
 def test_a_note_takes_no_wire():
     flow = jb.Flow()
     note, counter = flow.add(blocks.NoteBlock), flow.add(blocks.WordCharacterCountBlock)
@@ -45,6 +60,32 @@ def test_a_table_dropped_on_a_template_is_one_of_its_values():
     template = drop_on_canvas(editor, flow, loose(table, "table", is_source=True), blocks.FillTextTemplateBlock)
     template.set(format="{% for row in table %}{{ row.kg }};{% endfor %}")
     assert flow.run()[template.outputs.output] == "3;5;"
+
+
+def test_tables_dropped_on_a_workbooks_pin_are_sheets_that_can_be_renamed(tmp_path):
+    flow = jb.Flow()
+    book = flow.add(blocks.WriteWorkbookBlock, path=tmp_path / "book.xlsx")
+    editor = jb.FlowEditor(flow)
+    sheets = loose(book, "sheets", is_source=False)["end"]
+
+    def drop(node, pin):
+        link = {"source": loose(node, pin, is_source=True)["end"], "target": sheets, "static": False}
+        return command(editor, "connect", link=link)
+
+    def rename(old, new):
+        return command(editor, "rename_entry", end=sheets | {"path": [old]}, text=new)
+
+    for name, kg in (("light", 3), ("heavy", 5)):
+        drop(flow.add(blocks.SortRowsBlock, name, table=pd.DataFrame({"kg": [kg]}), by=["kg"]), "table")
+    counter = flow.add(blocks.WordCharacterCountBlock, text="a")
+    assert "never fit Write workbook › sheets: that takes dictionary" in drop(counter, "word_count")["notice"]["text"]
+    assert "has an entry 'heavy' already" in rename("table", "heavy")["notice"]["text"]
+    rename("table", "Light ones")
+    rename("heavy", "Wrong")
+    command(editor, "undo")
+    flow.run()
+    written = pd.read_excel(tmp_path / "book.xlsx", None, engine="calamine")
+    assert [(name, table.kg[0]) for name, table in written.items()] == [("Light ones", 3), ("heavy", 5)]
 
 
 def test_an_input_made_for_a_pin_takes_its_name_and_choices():

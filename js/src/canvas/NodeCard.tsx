@@ -25,10 +25,11 @@ function Pin({ row, isLabelled }: { row: Row; isLabelled: boolean }) {
   const desk = useDesk();
   const [catalogue, labels, pulled] = [useAsset("catalogue"), useAsset("labels"), useDeskState("pulled")];
   const type = catalogue.types[row.type] ?? "";
+  const holds = (given: number) => [row.type, row.entryType ?? row.type].some((each) => fits(catalogue, given, each));
   const takes =
     pulled?.type != null &&
     pulled.isSource !== row.isSource &&
-    (pulled.isSource ? fits(catalogue, pulled.type, row.type) : fits(catalogue, row.type, pulled.type));
+    (pulled.isSource ? holds(pulled.type) : fits(catalogue, row.type, pulled.type));
   const isError = row.isSource && row.end.pin === "error";
   const adding = row.entries === "parts" ? labels.pick_part : labels.add_entry;
   const value = row.isWired ? undefined : row.value;

@@ -7,11 +7,13 @@ import {
   ask,
   askWhereToSave,
   linkChoices,
+  namedEntries,
   openFiles,
   openPalette,
   openProblems,
   openReplacements,
   openWires,
+  renameEntry,
 } from "./choices";
 import { Desk } from "./desk";
 import { type Card, tidied, titleOf } from "./elements";
@@ -176,6 +178,11 @@ export function openMenu(desk: Desk, at?: Point): void {
       group: title,
       act: () => addEntry(desk, row, at),
     }));
+  const renamings = (card ? namedEntries(card) : []).map((row) => ({
+    label: `${desk.labels.rename_entry}: ${row.end.path[0]}`,
+    group: title,
+    act: () => renameEntry(desk, row, at),
+  }));
   const specific = [
     ...(desk.selected.length
       ? choices(
@@ -184,6 +191,7 @@ export function openMenu(desk: Desk, at?: Point): void {
         )
       : []),
     ...entries,
+    ...renamings,
     ...wires.flatMap((link) => linkChoices(desk, link)),
   ];
   const general =

@@ -207,6 +207,23 @@ export function addEntry(desk: Desk, row: Row, at?: Point): void {
   add(Math.max(-1, ...used.flatMap(({ end }) => (typeof end.path[0] === "number" ? [end.path[0]] : []))) + 1);
 }
 
+/** The entries of a card's dictionaries that a wire fills, such as a workbook's sheets. */
+export function namedEntries({ data }: Card): Row[] {
+  const isDictionary = (name: string | null) => data.block.inputs.find((pin) => pin.name === name)?.entries === "keys";
+  return data.shape.rows.filter(
+    ({ end, isSource, isWired }) => !isSource && isWired && end.path.length === 1 && isDictionary(end.pin),
+  );
+}
+
+export function renameEntry(desk: Desk, { end }: Row, at?: Point): void {
+  const rename = (text: string) => {
+    if (!text) return;
+    desk.dropEntry(end);
+    desk.send({ type: "rename_entry", end, text });
+  };
+  ask(desk, desk.labels.entry_key, String(end.path[0]), rename, at);
+}
+
 export function askWhereToSave(desk: Desk, thenOpen?: string): void {
   const name = desk.kernel.model.get("toolbar").name_to_save;
   const save = (text: string) => desk.send({ type: "save", text, then_open: thenOpen });

@@ -2,13 +2,13 @@
 import type { ReactFlowInstance } from "@xyflow/react";
 import { createContext, useContext, useSyncExternalStore } from "react";
 import { copyText } from "../clipboard";
-import type { Command, LinkView, Notice, Reply, Request, Unsaved } from "../messages";
+import type { Command, EndView, LinkView, Notice, Reply, Request, Unsaved } from "../messages";
 import { Camera } from "./camera";
 import { type Card, cardsOf, type Extras, type Wire, wiresOf, withSelection } from "./elements";
 import type { Kernel, Labels } from "./kernel";
 import type { Point } from "./layout";
 import type { Popup } from "./Popup";
-import type { Ends } from "./shapes";
+import { type Ends, handleId } from "./shapes";
 
 export interface Pulled {
   node: string;
@@ -158,6 +158,13 @@ export class Desk {
 
   addEntry(entry: Ends): void {
     this.redraw({ entries: [...this.state.entries, entry] });
+  }
+
+  /** An input that was added by hand would otherwise stay on its card once its wire has gone. */
+  dropEntry(end: EndView): void {
+    const isIt = (entry: Ends) =>
+      !entry.isSource && entry.end.node === end.node && handleId(entry.end) === handleId(end);
+    this.redraw({ entries: this.state.entries.filter((entry) => !isIt(entry)) });
   }
 
   say(text: string, isError = false): void {

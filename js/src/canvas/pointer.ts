@@ -1,7 +1,7 @@
 // What the mouse does on the canvas.
 import { type FinalConnectionState, NodeChangeset, type ReactFlowProps } from "@xyflow/react";
 import { actionNamed, isOffered, openMenu } from "./actions";
-import { addBlock, openPalette } from "./choices";
+import { addBlock, namedEntries, openPalette, renameEntry } from "./choices";
 import type { Desk } from "./desk";
 import type { Card, Wire } from "./elements";
 import type { Point } from "./layout";
@@ -81,6 +81,11 @@ export function pointerHandlers(desk: Desk): ReactFlowProps<Card, Wire> {
     onNodeDragStop: keepPlaces,
     onSelectionDragStop: (event, cards) => keepPlaces(event, null, cards),
     onNodeDoubleClick: (event, card) => {
+      const pin = (event.target as Element)
+        .closest(".jb-pin")
+        ?.querySelector<HTMLElement>(".react-flow__handle.target");
+      const entry = namedEntries(card).find((row) => handleId(row.end) === pin?.dataset.handleid);
+      if (entry) return renameEntry(desk, entry, pointOf(event));
       const action = actionNamed(
         card.data.block.kind === "flow" ? "enter" : card.data.block.kind === "note" ? "edit" : "rename",
       );

@@ -20,6 +20,8 @@ export interface Row {
   isWired: boolean;
   value?: string;
   entries?: PinView["entries"];
+  /** What a dictionary holds. A wire of that type, dropped on the pin, becomes an entry. */
+  entryType?: number;
   y: number;
 }
 
@@ -77,6 +79,7 @@ function rowsOf(node: NodeView, pin: PinView, isSource: boolean, ends: Ends[]): 
     isWired: own.some((each) => !each.end.path.length),
     value: isSource || !Object.hasOwn(node.values, pin.name) ? undefined : node.values[pin.name],
     entries: pin.entries,
+    entryType: pin.entries === "keys" ? pin.entry_type : undefined,
     y: 0,
   };
   const parts = new Map<string, Row>();

@@ -182,7 +182,7 @@ class Chart implements Target {
 
   brush(brush: Brush, isDone: boolean) {
     this.held = { ...brush, isDone };
-    if (this.marking?.can_select) this.select({ type: "drag", ...brush });
+    if (this.marking?.can_select) this.select({ type: "drag", ...brush, is_held: !isDone });
     else if (isDone) this.zoom(brush.area);
     if (this.selections.isIdle) this.settle();
     else this.drawBoxes();

@@ -103,7 +103,8 @@ class SuggestionList {
     box.setAttribute("aria-controls", popup.id);
     this.place();
     // Elsewhere, Enter and Tab must leave what was typed as it is.
-    const completes = box instanceof HTMLTextAreaElement && question.is_typing && answer.options.length > 0;
+    const mayComplete = box instanceof HTMLTextAreaElement || answer.completes;
+    const completes = mayComplete && question.is_typing && answer.options.length > 0;
     this.activate(completes ? 0 : -1);
   }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, count
 
 from ...core.block.kinds import BlockType
 from ...core.errors import EditError
@@ -18,16 +18,40 @@ from ...core.types.values import is_plain
 from ..data import End, NodeData, input_name
 from ..graph import Graph
 from ..wiring import check_link, describe
-from .links import connect
+from .links import connect, links_into, put_link
 from .nodes import store_values
 
 
-def draw_wire(graph: Graph, source: End, target: End, static: bool | None = None) -> None:
+def draw_wire(graph: Graph, source: End, target: End, static: bool | None = None) -> End:
+    """Return the link's target, which is a new entry if the pin is a dictionary of such values."""
     _refuse_notes(graph, source.node_id, target.node_id)
     if (source.pin is None) != (target.pin is None):
         raise EditError(tr("An ordering wire joins two title bars. To pass a value, join two pins."))
-    check_link(graph, source, target, in_plain_words=True)
+    try:
+        check_link(graph, source, target, in_plain_words=True)
+    except EditError:
+        entry = _new_entry(graph, source, target)
+        if entry is None:
+            raise
+        target = entry
     connect(graph, source, target, static)
+    return target
+
+
+def rename_entry(graph: Graph, entry: End, key: str) -> None:
+    """Move the wires into an entry of a dictionary to another key. They keep their turn, and so the entry its place."""
+    renamed = entry._replace(path=(key,))
+    if renamed == entry:
+        return
+    with graph.edit():
+        if _is_taken(graph, renamed):
+            pin = describe(graph, entry._replace(path=()))
+            raise EditError(tr("{pin} has an entry {key} already.", pin=pin, key=repr(key)))
+        for link in links_into(graph, entry):
+            target = entry._replace(path=(key, *link.target.path[1:]))
+            check_link(graph, link.source, target, in_plain_words=True)
+            graph.swap(link, None)
+            put_link(graph, link._replace(target=target))
 
 
 def _refuse_notes(graph: Graph, *node_ids: str) -> None:
@@ -57,16 +81,31 @@ def likely_links(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> 
 
 
 def _links_to_entries(graph: Graph, source: End, node_id: str) -> Iterator[tuple[End, End]]:
-    """Into a dictionary in sight, such as a template's values, under the name of the source's pin."""
-    taken = {link.target for link in graph.inbound(node_id)}
+    """Into a dictionary in sight, such as a template's values."""
     for spec in graph.node(node_id).block.input_pins.values():
-        if class_of(spec.annotation) is dict and not (spec.advanced or spec.hidden):
-            target = End(node_id, spec.name, (source.pin or "",))
-            if target in taken:
-                target = target._replace(path=(source.node_id,))
-            with contextlib.suppress(EditError):
-                check_link(graph, source, target)
-                yield source, target
+        entry = None if spec.advanced or spec.hidden else _new_entry(graph, source, End(node_id, spec.name))
+        if entry is not None:
+            yield source, entry
+
+
+def _new_entry(graph: Graph, source: End, pin: End) -> End | None:
+    """Named after the source's pin, or else its node. None unless `pin` is a dictionary that could hold the value."""
+    spec = graph.node(pin.node_id).block.input_pins.get(pin.pin or "")
+    if spec is None or pin.path or class_of(spec.annotation) is not dict:
+        return None
+    keys = chain((source.pin or "", source.node_id), (f"{source.node_id}_{number}" for number in count(2)))
+    entries = (pin._replace(path=(key,)) for key in keys)
+    entry = next(each for each in entries if not _is_taken(graph, each))
+    try:
+        check_link(graph, source, entry)
+    except EditError:
+        return None
+    return entry
+
+
+def _is_taken(graph: Graph, entry: End) -> bool:
+    stored = graph.node(entry.node_id).values.get(entry.pin or "")
+    return bool(links_into(graph, entry)) or (isinstance(stored, dict) and entry.path[0] in stored)
 
 
 def attach(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> End:

@@ -144,7 +144,7 @@ class ChartView(Stack):
                 selection, self._problem = _without_secret(self._selection_after(request)), ""
             except BlocksError as error:
                 selection, self._problem = None, str(error)
-        self._store(selection, request.get("gesture", request["id"]))
+        self._store(selection, request.get("gesture", request["id"]), is_held=request.get("is_held", False))
         return ChartReply()
 
     def _drawn(self, size: tuple[float, float]) -> ChartDrawing:
@@ -180,10 +180,12 @@ class ChartView(Stack):
                 return drawing.clicked_color(before, request["index"], adds=request["adds"])
         return {}
 
-    def _store(self, selection: Selection | None, gesture: str) -> None:
+    def _store(self, selection: Selection | None, gesture: str, *, is_held: bool = False) -> None:
         """Without the lock, since an edit calls on every other view."""
         if selection is not None and self._stored is not None:
             self._stored.store(selection, gesture)
+            if not is_held:
+                self._stored.pick_rows()
         with self._lock:
             self._mark()
 

@@ -47,3 +47,10 @@ class StoredSelection:
         if goes_on:
             history.merge_last(2)
         self._last_edit = gesture, history.done[-1] if history.done else None
+
+    def pick_rows(self) -> None:
+        """Run the chart's node alone, as a step from a table is, so that its rows are those on show."""
+        node_id, workspace = self.node_id, self.origin.workspace
+        is_in_sub_flow = workspace is not workspace.outermost  # which runs only as a whole
+        if node_id is not None and self.origin.takes_steps and not (is_in_sub_flow or workspace.runner.auto_run):
+            workspace.runner.start_if_alone({node_id})

@@ -20,7 +20,7 @@ from ...formats.flow_file.disk import resolved
 from ...formats.python_nodes import FIRST_CODE, code_of, fault_of, python_block
 from ...graph.data import End, Link
 from ...graph.edits.copying import move_clear_of
-from ...graph.edits.drawn_wires import attach, describe_input, draw_wire, name_output
+from ...graph.edits.drawn_wires import attach, describe_input, draw_wire, name_output, rename_entry
 from ...graph.edits.links import set_static
 from ...graph.edits.nodes import add_node, change_node, keep_if_it_asks_a_model, move_nodes, remove_all
 from ...graph.edits.redefining import rewrite
@@ -30,7 +30,7 @@ from ...graph.titles import short_name, without_uuids
 from ...graph.wiring import describe
 from ...workspace import Workspace
 from ..code.sharing import left_behind, offer_to_include
-from ..messages import Command, LinkView, LooseEnd, Notice, Offer, Remove, Reply
+from ..messages import Command, EndView, LinkView, LooseEnd, Notice, Offer, Remove, Reply
 from ..starters.dropped_files import add_readers
 from ..starters.flows import add_starter
 from . import filing
@@ -228,9 +228,11 @@ class Commands:
             if link["static"] != bool(existing.static):
                 set_static(self.graph, existing, link["static"] or None)
             return
-        target = end_of(link["target"])
-        draw_wire(self.graph, end_of(link["source"]), target, link["static"] or None)
+        target = draw_wire(self.graph, end_of(link["source"]), end_of(link["target"]), link["static"] or None)
         self._mention_merge(target)
+
+    def on_rename_entry(self, end: EndView, text: str) -> None:
+        rename_entry(self.graph, end_of(end), text)
 
     def on_attach(self, wire: LooseEnd, node: str) -> None:
         self._mention_merge(attach(self.graph, end_of(wire["end"]), node, is_source=wire["is_source"]))

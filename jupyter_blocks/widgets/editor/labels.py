@@ -79,6 +79,7 @@ LABELS: dict[str, str] = {
     "enter": later("Open sub-flow"),
     "leave": later("Back to the outer flow"),
     "add_entry": later("Add an entry"),
+    "rename_entry": later("Rename an entry"),
     "entry_key": later("Key of the entry"),
     "pick_part": later("Wire one part"),
     "part_key": later("Number or name of the part"),

@@ -1,10 +1,11 @@
 """What people type to find a built-in block, beyond the words of its name and description."""
 
 SEARCH_WORDS = {
+    "AddColumnBlock": "calculated computed new",
     "CalculatorBlock": "math add subtract multiply divide",
     "CallMethodBlock": "model train score estimator attribute python",
     "ChartBlock": "plot explore interactive brush bar line scatter histogram box heatmap",
-    "CleanColumnsBlock": "trim strip upper lower replace split convert cast parse number date",
+    "CleanColumnsBlock": "strip upper lower replace convert cast parse number date find values recode spelling",
     "ConditionBlock": "if else branch",
     "DescribeTableBlock": "statistics summary profile",
     "DropDuplicatesBlock": "distinct unique remove dedupe",

@@ -65,6 +65,19 @@ def test_a_new_selection_leaves_the_drawing_and_new_rows_void_a_drag_on_the_old(
     assert flow["chart"].values["selection"]["x"] == [0, 2]
 
 
+def test_the_end_of_a_drag_gives_its_rows_and_runs_nothing_else(flow):
+    chart = flow["chart"]
+    after = flow.add(blocks.SortRowsBlock, table=chart.outputs.selected, by=["x"])
+    flow.run()
+    page = Page(chart)
+    before = flow.last_run
+    page.drag(2.2, "first", is_held=True)
+    assert flow.last_run is before
+    page.drag(2.2, "first", is_held=False)
+    assert flow.last_run.wait()[chart.outputs.selected].x.tolist() == [0, 1, 2]
+    assert (list(flow.last_run.fired), after.status) == (["chart"], "stale")
+
+
 def test_an_output_node_selects_for_its_chart_unless_a_wire_does(flow):
     page = Page(flow.add(blocks.AgentOutputBlock, name="picture", value=flow["chart"].outputs.chart))
     page.ask("color", index=1, adds=False)

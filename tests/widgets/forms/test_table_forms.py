@@ -55,9 +55,14 @@ def test_the_columns_come_from_upstream_which_one_click_runs():
     wait_until(lambda: not ask(form, "Column")["note"])
     assert ask(form, "Column")["options"] == [{"text": "kind", "detail": "text"}, {"text": "kg", "detail": "numbers"}]
     assert offers(form, "Column", "G") == ["kg"]
+    assert [typed for typed in ("", "k", "ki", "kind", "KIND", "x") if ask(form, "Column", typed)["completes"]] == [
+        "ki",
+        "KIND",
+    ]
 
     read.set(path="data:,shop,price%0Aa,3")
     assert ask(form, "Column")["note"] == "Read table has changed since it gave this table."
+    assert not ask(form, "Column", "ki")["completes"]
     jb.BlockForm(read).run(check=False)
     assert offers(form, "Column") == ["shop", "price"]
 

@@ -106,9 +106,11 @@ class WriteWorkbookBlock(Block):
 
 
 def _ending_in(suffixes: tuple[str, ...], path: Path) -> Path:
-    if path.suffix.lower() not in suffixes:
-        raise ValueError(tr("The name must end in one of {endings}.", endings=", ".join(suffixes)))
-    return path
+    if path.suffix.lower() in suffixes:
+        return path
+    if len(suffixes) == 1:
+        raise ValueError(tr("The name must end in {ending}.", ending=suffixes[0]))
+    raise ValueError(tr("The name must end in one of {endings}.", endings=", ".join(suffixes)))
 
 
 def _save_workbook(

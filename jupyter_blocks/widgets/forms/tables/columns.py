@@ -41,7 +41,12 @@ class ColumnName(SuggestingBox):
             Suggestion(text=" ".join(name.splitlines()), detail=tr("in both tables") if name in shared else kind)
             for name, kind in columns
         )
-        return listing(matching(options, question["before"]), arrival)
+        typed = question["before"]
+        answer = listing(matching(options, typed), arrival)
+        names = [option["text"] for option in answer["options"]]
+        # With a note the table may be out of date, and what was typed a column that is yet to come.
+        answer["completes"] = bool(typed) and len(names) == 1 and names != [typed] and not arrival.note
+        return answer
 
 
 class ListOrOne(ListControl):
