@@ -83,9 +83,11 @@ def test_tables_dropped_on_a_workbooks_pin_are_sheets_that_can_be_renamed(tmp_pa
     rename("table", "Light ones")
     rename("heavy", "Wrong")
     command(editor, "undo")
+    rename("Light ones", "Light")
+    assert [link["target"]["path"] for link in editor.children[1].graph["links"]] == [["Light"], ["heavy"]]
     flow.run()
     written = pd.read_excel(tmp_path / "book.xlsx", None, engine="calamine")
-    assert [(name, table.kg[0]) for name, table in written.items()] == [("Light ones", 3), ("heavy", 5)]
+    assert [(name, table.kg[0]) for name, table in written.items()] == [("Light", 3), ("heavy", 5)]
 
 
 def test_an_input_made_for_a_pin_takes_its_name_and_choices():

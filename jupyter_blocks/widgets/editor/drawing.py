@@ -103,7 +103,7 @@ class Drawing:
         order, graph = self.workspace.runner.plan().steps, self.workspace.graph
         with graph.lock:
             nodes = [graph.nodes[id] for id in {**order, **graph.nodes} if id in graph.nodes]
-            links = list(graph.links.values())
+            links = sorted(graph.links.values(), key=lambda link: link.serial)  # the order of a pin's entries
         self._links = {link: self._links.get(link) or link_view(link) for link in links}
         self._blocks = {block: self._block(block) for block in dict.fromkeys(node.block for node in nodes)}
         defaults = functools.cache(_default_texts)
