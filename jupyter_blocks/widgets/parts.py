@@ -134,9 +134,11 @@ class Stack(ipywidgets.VBox, Lean):
         super().__init__(children=tuple(children), **(looks(type(self), "jb-stack", *classes) | traits))
 
     def replace(self, children: Iterable[Any]) -> None:
-        before, self.children = self.children, tuple(children)
-        for child in set(before) - set(self.children):
-            close(child)
+        before, after = self.children, tuple(children)
+        if after != before:
+            self.children = after
+            for child in set(before) - set(after):
+                close(child)
 
     def close(self) -> None:
         if self.comm is not None:

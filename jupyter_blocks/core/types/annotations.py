@@ -19,6 +19,8 @@ _WRAPPERS = (Annotated, typing.Required, typing.NotRequired)
 
 def unwrap(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
     """The type under aliases, `NewType` and `Annotated`, and the metadata found on the way."""
+    if type(annotation) is type and annotation is not object:  # the usual case, asked a dozen times for each field
+        return annotation, ()
     metadata: tuple[Any, ...] = ()
     while True:
         if get_origin(annotation) in _WRAPPERS:

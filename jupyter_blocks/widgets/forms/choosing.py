@@ -122,7 +122,7 @@ def _builder(request: Request) -> Builder:
     option = options[0]
     kind, arguments = class_of(option), get_args(bare(option))
     container: Builder | None = None
-    key = next((each for each in (option, bare(option), *kind.__mro__[:-1]) if _is_registered(each)), None)
+    key = _registered_for(option)
     if key:
         container = _users(key, by_type=True)
     elif kind is bool and not request.is_optional:
@@ -165,8 +165,9 @@ def _is_read_from_text(option: Any) -> bool:
         return False
 
 
-def _is_registered(key: Any) -> bool:
-    return any(key == each for each in _registered)  # an annotation may not be hashable
+def _registered_for(option: Any) -> Any:
+    keys = list(_registered)  # an annotation may not be hashable
+    return next((each for each in (option, bare(option), *class_of(option).__mro__[:-1]) if each in keys), None)
 
 
 def _users(key: Any, *, by_type: bool = False) -> Builder:

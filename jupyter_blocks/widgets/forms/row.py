@@ -156,6 +156,8 @@ class Row(Stack):
             self.is_filled_later and tr("Left as it is, a language model fills this in each run."),
             self._failure,
         )
+        if not self.message and not any(helps):
+            return ""
         return join(
             self.message and tag("div", self.message, class_="jb-error", role="alert"),
             *(tag("div", text, class_="jb-help") for text in helps if text),

@@ -13,6 +13,7 @@ from pydantic import field_validator, model_validator
 
 import jupyter_blocks as jb
 from jupyter_blocks import SchemaField, blocks
+from jupyter_blocks.widgets.parts import walk
 from tests.widgets.helpers import (
     act,
     alerts_in,
@@ -206,3 +207,14 @@ def test_json_nested_past_what_a_node_holds_stays_text():
     form, text = form_of(data=(Any, ...)), "[" * 201 + "]" * 201
     type_into(form, "Data", text)
     assert form.value == {"data": text}
+
+
+def test_a_forms_widgets_open_with_the_state_that_ipywidgets_would_send():
+    for widget in walk(form_of(name=(str, "a"), count=(int, 1), wanted=(bool, True), sizes=(list[int], [1]))):
+        assert widget.get_state() == widget.get_state(list(widget.traits(sync=True)))
+
+
+def test_closing_one_form_leaves_every_part_of_another_open():
+    closed, kept = form_of(name=(str, "a")), form_of(name=(str, "b"))
+    closed.close()
+    assert [widget for widget in walk(kept) if widget.comm is None] == []
