@@ -69,6 +69,8 @@ def test_arrays_streams_sound_and_displays_on_the_canvas(notebook, page):
     expect(shown.locator(".jb-display table")).to_contain_text("0.25")
     expect(shown.get_by_text("Epochs")).to_be_visible()
     expect(shown.locator(".jb-display img")).to_be_attached()
+    pane, plot = (each.bounding_box() for each in (editor.root.locator(".jb-bottom"), shown.locator(".jb-display img")))
+    assert 300 < pane["height"] > plot["height"]
     expect(book.cell(1).locator(".jp-OutputArea-child:not(.jb-display *)")).to_have_count(1)
     screenshot(editor.root, "viewer-displays")
     book.use_dark_theme()
