@@ -26,6 +26,14 @@ def test_cards_count_the_rows_in_and_out_and_a_join_those_without_a_partner(tmp_
     assert glimpses["write"]["text"].startswith("In: 4 + 5 rows\n")
 
 
+def test_a_card_names_a_written_file_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    flow = jb.Flow()
+    flow.add(blocks.WriteTableBlock, "write", table=pd.DataFrame({"n": [1]}), path=tmp_path / "late.csv")
+    flow.run()
+    assert "late.csv" in jb.FlowEditor(flow).children[1].glimpses["write"]["text"].splitlines()
+
+
 @pytest.mark.parametrize("opener", [jb.Flow.load, jb.Flow.open])
 def test_a_flow_from_a_file_waits_and_lists_its_effects(opener, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

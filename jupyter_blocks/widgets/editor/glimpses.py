@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from ...core.schemas.schema import ERROR_PIN
@@ -75,6 +75,8 @@ def _of_outputs(record: NodeRecord) -> Glimpse:
 def _line(value: Any) -> str:
     if RichViewer.takes(value) and "\n" in brief(value):  # such as a chart, whose repr is its whole specification
         return type(value).__name__
+    if isinstance(value, Path) and value.is_relative_to(Path.cwd()):  # a card cuts off the end, which is the name
+        value = value.relative_to(Path.cwd())
     is_plain = isinstance(value, str | int | float | PurePath) or type(value).__module__ in (
         "datetime",
         "decimal",
