@@ -14,6 +14,7 @@ NAMED_TIERS: dict[str, str] = {
     "keyring": "keeps credentials in a real Secret Service, gnome-keyring on a D-Bus of its own",
     "mcp": "starts MCP servers and clients, many processes in all",
     "postgres": "reads and writes a real PostgreSQL, which it starts on loopback",
+    "pictures": "follows the tutorial and the how-tos in JupyterLab, and replaces the pictures in docs/",
     "llama": "asks a small public model through llama.cpp's server, which it starts on loopback",
 }
 

@@ -127,11 +127,11 @@ class Server:
 
 
 @contextlib.contextmanager
-def new_page(browser, width=1400, height=1000):
+def new_page(browser, width=1400, height=1000, **options):
     """It fails if the page's scripts raised anything that concerns widgets."""
     viewport = {"width": width, "height": height}
     permissions = [] if is_firefox(browser) else ["clipboard-read", "clipboard-write"]
-    with browser.new_context(viewport=viewport, permissions=permissions, reduced_motion="reduce") as context:
+    with browser.new_context(viewport=viewport, permissions=permissions, reduced_motion="reduce", **options) as context:
         page = context.new_page()
         page.set_default_timeout(DEADLINE * 1000)
         page.faults = []
@@ -287,3 +287,22 @@ class Editor:
     def expect_status(self, status, *ids):
         for id in ids:
             expect(self.node(id).locator("[data-status]")).to_have_attribute("data-status", status)
+
+
+class Chart:
+    def __init__(self, within, number=0):
+        self.root, self.page = within.locator(".jb-chart-view").nth(number), within.page
+        self.brush, self.footer = self.root.locator(".jb-chart-brush"), self.root.locator(".jb-chart-footer")
+        self.surface = self.root.locator(".jb-chart")
+        expect(self.root.locator("canvas")).to_be_visible()
+        self.root.scroll_into_view_if_needed()
+
+    def point(self, across, down, facet=0):
+        box = self.root.locator(f".jb-chart-panel[data-facet='{facet}']").bounding_box()
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def drag(self, start, end, before_release=lambda: None):
+        drag(self.page, self.point(*start), self.point(*end), before_release)
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True)

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.browser.flow_tab import FlowTab
-from tests.browser.lab import Editor, Notebook, Server, drag, screenshot
+from tests.browser.lab import Chart, Editor, Notebook, Server, screenshot
 from tests.paths import EXAMPLES
 
 HOSTILE = 'a.b["c"] <img src=x onerror="window.ran=1">'
@@ -31,25 +31,6 @@ WEATHER = f"""
     gives = lambda rows: flow.last_run.status == "completed" and flow.last_run[chart.outputs.selected].equals(rows)
     boxed = lambda: table[table.wind.between(*selection()["wind"]) & table.rain.between(*selection()["rain"])]
 """
-
-
-class Chart:
-    def __init__(self, within, number=0):
-        self.root, self.page = within.locator(".jb-chart-view").nth(number), within.page
-        self.brush, self.footer = self.root.locator(".jb-chart-brush"), self.root.locator(".jb-chart-footer")
-        self.surface = self.root.locator(".jb-chart")
-        expect(self.root.locator("canvas")).to_be_visible()
-        self.root.scroll_into_view_if_needed()
-
-    def point(self, across, down, facet=0):
-        box = self.root.locator(f".jb-chart-panel[data-facet='{facet}']").bounding_box()
-        return box["x"] + across * box["width"], box["y"] + down * box["height"]
-
-    def drag(self, start, end, before_release=lambda: None):
-        drag(self.page, self.point(*start), self.point(*end), before_release)
-
-    def button(self, name):
-        return self.root.get_by_role("button", name=name, exact=True)
 
 
 def test_rows_follow_a_drag_which_is_one_step_to_undo(notebook, page):
