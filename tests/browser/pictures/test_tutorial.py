@@ -106,6 +106,8 @@ def visit(page, server):
     expect(chart.footer).not_to_have_text(before, use_inner_text=True)
     table = page.locator(".jb-table")
     until(lambda: f"{chart.footer.inner_text().split()[0]} rows ×" in table.inner_text())
+    is_quiet = "box => getComputedStyle(box, '::placeholder').color !== getComputedStyle(box).color"
+    assert page.get_by_placeholder("Search the table").evaluate(is_quiet)
     take_picture("app.png", page.locator(".jb-app"), down_to=table)
     with page.expect_download() as download:
         page.get_by_title("Download").last.click()
