@@ -58,7 +58,9 @@ def _spell(secrets: Collection[str]) -> set[str]:
         for spelling in (
             secret,
             repr(str(secret))[1:-1],  # that of a `SecretText` is the mask
+            ascii(str(secret))[1:-1],
             json.dumps(secret)[1:-1],
+            json.dumps(secret, ensure_ascii=False)[1:-1],
             quote(secret, safe="", errors="replace"),
             quote_plus(secret, errors="replace"),
         )
