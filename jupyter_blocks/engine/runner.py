@@ -19,7 +19,7 @@ from ..core.types.values import nesting_fault, snapshot
 from ..graph.graph import Change, Graph
 from ..graph.problems import Problem
 from .dask_client import checked_executor, cluster_for, refuse_to_wait_on_its_loop
-from .firing.run_state import RunState
+from .firing.run_state import RunState, is_cached
 from .planning.plan import Plan, Step, problems_of
 from .planning.reach import with_all_above, with_all_below
 from .progress import ProgressBar, progress_of
@@ -150,6 +150,8 @@ class Runner:
                 is_covered = len(in_the_way) == 1 and to_run & stale <= under_way[in_the_way[0]]
                 if is_covered and not repeats and to_run.isdisjoint(self.results.changed(plan)):
                     return in_the_way[0]
+                if not repeats:
+                    self._spare_answers(plan, in_the_way)
             if in_the_way:  # nothing is stopped for a run that cannot start
                 self._refuse_unless_ready(plan, to_run, {}, can_review=True)
         for run in in_the_way:
@@ -162,6 +164,15 @@ class Runner:
         for run in in_the_way:
             run.cancel()
         return self.start(everything=everything, upto=upto, from_node=from_node, repeats=repeats)
+
+    def _spare_answers(self, plan: Plan, runs: list[Run]) -> None:
+        """Refuse to stop a node whose answers from a model still hold, and would have to be paid for again."""
+        changed = self.results.changed(plan)
+        outdated = with_all_below(plan, lambda step: step.id in changed)
+        for run in runs:
+            for node_id in (run._unended() & plan.steps.keys()) - outdated:
+                if any(run.tokens.get(node_id, ())) and not is_cached(plan.steps[node_id], run._state.cache):
+                    raise BlocksError(tr("{node} is still asking the model. Wait for it, or press Stop.", node=node_id))
 
     def run(self, inputs: Mapping[str, Any] | None = None, *, check: bool, **options: Any) -> Run:
         """As `start`, and wait for the end."""

@@ -15,7 +15,7 @@ from jupyter_blocks import blocks
 from jupyter_blocks.ai import pacing
 from jupyter_blocks.cli import main
 from jupyter_blocks.testing import Reply
-from tests.widgets.helpers import wait_until
+from tests.widgets.helpers import command, wait_until
 
 ASKING = {"prompt": "{{ n }}", "columns": [{"name": "twice", "type": "integer"}]}
 
@@ -164,6 +164,21 @@ def test_only_missing_rows_are_asked_after_a_stop_a_failure_or_a_new_row(server)
         server.requests.clear()
         change()
         assert len(answers(flow)) == len(server.requests) == 7
+
+
+def test_run_for_a_new_node_throws_no_answer_away_unless_the_question_changed(server):
+    go_on = threading.Event()
+    server.add('{"twice": 0}', Reply('{"twice": 2}', hold=go_on), '{"twice": 0}')
+    flow, ask = flow_of(2, concurrency=1)
+    editor = jb.FlowEditor(flow)
+    command(editor, "run")
+    wait_until(lambda: len(server.requests) == 2)
+    flow.add(blocks.SortRowsBlock, table=ask.outputs.table, by=["twice"])
+    assert "ask is still asking the model" in command(editor, "run")["notice"]["text"]
+    ask.set(table=rows(1))
+    command(editor, "run")
+    assert flow.last_run.wait()[ask.outputs.table]["twice"].tolist() == [0]
+    go_on.set()
 
 
 def test_no_secret_is_kept(server, blocks_home):
