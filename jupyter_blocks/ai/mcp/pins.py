@@ -7,6 +7,7 @@ import datetime
 import functools
 import math
 import operator
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
@@ -35,6 +36,7 @@ _LIMITS = {
     "string": {"minLength": "min_length", "maxLength": "max_length"},
     "array": {"minItems": "min_length", "maxItems": "max_length"},
 }
+_WORD_BREAK = re.compile(r"[-. ]|(?<=[a-z])(?=[A-Z])")
 _LARGEST_LIMIT = 2**53 - 2  # JavaScript's schemas give every integer bounds of that size
 
 
@@ -54,10 +56,9 @@ def pins_of(schema: Schema) -> Pins:
     for name, part, is_required in properties:
         pin = _pin_name(name, taken)
         annotation = reader.annotation(part, (), pin)
-        is_text = annotation in (str, str | None) or part.get("type") == "string"
         options: dict[str, Any] = {
             **_wording(part),
-            "secret": is_text and (part.get("format") == "password" or is_secret_name(name)),
+            "secret": _is_secret(name, part, annotation),
             "advanced": len(properties) > MOST_IN_SIGHT,
         }
         if not is_required:
@@ -78,6 +79,12 @@ def _pin_name(name: str, taken: set[str]) -> str:
             name += "_"
         taken.add(name)
     return name
+
+
+def _is_secret(name: str, schema: Schema, annotation: Any) -> bool:
+    """Servers also write `api-key` and `accessToken`."""
+    is_text = annotation in (str, str | None) or schema.get("type") == "string"
+    return is_text and (schema.get("format") == "password" or is_secret_name(_WORD_BREAK.sub("_", name)))
 
 
 def _wording(schema: Schema) -> dict[str, Any]:
@@ -170,7 +177,8 @@ class _Reader:
             return list[item]  # type: ignore[valid-type]
         fields = {}
         for key, part, is_required in self.properties(schema):
-            field: Any = Annotated[self.annotation(part, around, key), Field(**_wording(part))]
+            inner = self.annotation(part, around, key)
+            field: Any = Annotated[inner, SchemaField(**_wording(part), secret=_is_secret(key, part, inner))]
             fields[key] = field if is_required else NotRequired[field]
         if not fields:
             return dict[str, self.annotation(schema.get("additionalProperties"), around, name)]  # type: ignore[misc]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import json
 from typing import Any
 
 from ...core.errors import BlockExecutionError
@@ -19,9 +20,10 @@ class NotSentError(BlockExecutionError):
 def value_of(result: Any, output_schema: Any) -> Any:
     """Structured data if there is any, else the text; an image or a file as its bytes; several parts as a list."""
     texts = [part.text for part in result.content if part.type == "text"]
-    if result.is_error:
-        raise BlockExecutionError(clip("\n".join(texts), LONGEST_ERROR) or tr("The tool failed without saying why."))
     structured = result.structured_content
+    if result.is_error:
+        reason = "\n".join(texts) or (json.dumps(structured, ensure_ascii=False) if structured else "")
+        raise BlockExecutionError(clip(reason, LONGEST_ERROR) or tr("The tool failed without saying why."))
     # Beside structured data, text says the same again.
     parts = [_part(part) for part in result.content if structured is None or part.type != "text"]
     if structured is not None:

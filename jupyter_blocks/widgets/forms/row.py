@@ -29,6 +29,8 @@ class Row(Stack):
     def __init__(self, request: Request, on_edit: Callable[[Row], None], given: Any = UNSET) -> None:
         self.request, self._on_edit = request, on_edit
         self.default = request.spec.default()
+        self._may_be_absent = self.default is UNSET and not request.spec.required and not request.is_item
+        """As a tool's optional argument may, for which empty text or None would be a value."""
         self.given: Any = given
         """What was typed or assigned. While it is UNSET the control shows the default."""
         self.is_touched = self.is_filled_later = False
@@ -46,6 +48,8 @@ class Row(Stack):
 
     def _read(self) -> Any:
         value, request = self.control.value, self.request
+        if self._may_be_absent and (value is None or value is UNSET or same(value, "")):
+            return UNSET
         if value is None or value is UNSET:
             takes_any = bare(request.spec.annotation) is Any
             return None if request.is_optional else value if takes_any else UNSET
@@ -75,7 +79,7 @@ class Row(Stack):
     def _take(self, given: Any) -> None:
         self.given, self.is_touched = given, False
         self._write(self.default if given is UNSET else given)
-        if self.default is UNSET and given is UNSET:
+        if self.default is UNSET and given is UNSET and not self._may_be_absent:
             self.given = self._read()  # a checkbox, say, always shows some value, and what is shown is what runs
 
     def show(self, given: Any, *, afresh: bool = False) -> None:

@@ -93,6 +93,8 @@ def test_each_kind_of_result(home):
         assert give(result=result) == {"result": value}
     with pytest.raises(jb.BlockExecutionError, match=r"^12$"):
         give(result={"content": [text], "isError": True})
+    with pytest.raises(jb.BlockExecutionError, match="quota"):
+        give(result={"content": [], "structuredContent": {"why": "quota"}, "isError": True})
     with pytest.raises(jb.BlockExecutionError, match=r"^plain: "):
         give(result={"content": "wrong"})
 
@@ -124,6 +126,20 @@ def test_a_value_is_sent_as_it_is_or_refused(home):
         with pytest.raises(jb.BlockInputError, match="cannot be sent"):
             take(any=value)
     assert home.calls() == ["take"]
+
+
+def test_a_secret_argument_reaches_the_tool_and_no_file(home):
+    text = {"type": "string"}
+    account = {"type": "object", "properties": {"user": text, "password": text}}
+    home.offer(tool("login", {"api-key": text, "accessToken": text, "pageToken": text, "account": account}))
+    values = {"api-key": "hidden-dash", "accessToken": "hidden-camel", "pageToken": "page-two"}
+    values["account"] = {"user": "ann", "password": "hidden-inside"}
+    flow = flow_of("login", **values)
+    flow.run()
+    assert home.requests("tools/call")[0]["params"]["arguments"] == values
+    with pytest.warns(jb.FlowFileWarning, match="never stored"):
+        saved = json.dumps(saved_form(flow))
+    assert "hidden-" not in saved and "page-two" in saved
 
 
 def test_keys_that_are_written_out_in_the_configuration_are_masked(home):
@@ -270,7 +286,7 @@ def test_a_stream_in_a_sub_flow_on_a_cluster_calls_from_the_kernel(home):
     words = flow.add(blocks.StepThroughItemsBlock, items=[*"abcdef"])
     node = flow.add(inner, text=words.outputs.item)
     node.configure(concurrency=4)
-    with Client(processes=False, n_workers=1, dashboard_address=None, protocol="inproc://") as client:
+    with Client(processes=False, n_workers=1, dashboard_address="127.0.0.1:0", protocol="inproc://") as client:
         assert flow.run(executor=client).values(node.outputs.text) == [*"abcdef"]
     assert len(home.requests("initialize")) == 1
 

@@ -11,7 +11,7 @@ import jupyter_blocks as jb
 from jupyter_blocks.cli import main
 from tests.ai.mcp.setting import PLAIN, saved_form
 from tests.formats.helpers import document
-from tests.widgets.helpers import labelled
+from tests.widgets.helpers import labelled, type_into
 
 
 def flow_with(schema, values=None, **more):
@@ -91,6 +91,17 @@ def test_a_schema_gives_typed_fields(home):
     form.close()
     offered = jb.ai.Toolbox([block]).schemas()[0]["function"]["parameters"]["properties"]
     assert list(offered) == ["size", "unit", "lines"]
+
+
+def test_a_form_gives_no_value_to_an_optional_argument_that_is_left_blank(home):
+    blank = {"title": {"type": "string"}, "owner": {"type": ["string", "null"]}, "done": {"type": "boolean"}}
+    patch = {"type": "object", "properties": {"name": {"type": "string"}, **blank}}
+    node = jb.Flow.from_dict(flow_with({"properties": {**blank, "patch": patch}}))["look"]
+    form = jb.BlockForm(node)
+    assert node.values == {}
+    for label, text in (("Title", "x"), ("Title", ""), ("Name", "Ann")):
+        type_into(form, label, text)
+    assert node.values == {"patch": {"name": "Ann"}}
 
 
 ODD_PARTS = [
