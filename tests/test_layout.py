@@ -6,7 +6,6 @@ import inspect
 from collections import Counter
 from pathlib import Path
 
-import grimp
 import pytest
 
 import jupyter_blocks as jb
@@ -16,6 +15,7 @@ PACKAGE = Path(jb.__file__).parent
 
 def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions and for type checking count too."""
+    grimp = pytest.importorskip("grimp")  # comes with the linters
     imports = grimp.build_graph("jupyter_blocks", cache_dir=None)
     graphlib.TopologicalSorter(
         {each: imports.find_modules_directly_imported_by(each) for each in imports.modules}

@@ -133,6 +133,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     action: Callable[..., int] = options.pop("action")
     with warnings.catch_warnings():
         warnings.simplefilter("default", UserWarning)
+        warnings.simplefilter("ignore", DeprecationWarning)  # some libraries' are both
         warnings.showwarning = _show_warning
         try:
             sources = options.pop("blocks", [])

@@ -101,7 +101,7 @@ def _for_a_model(value: Any, pictures: list[str], depth: int) -> Any:
 
 
 def _is_only_numbered(series: Any) -> bool:
-    return series.index.names == [None] and series.index.equals(series.reset_index(drop=True).index)
+    return bool(series.index.names == [None] and series.index.equals(series.reset_index(drop=True).index))
 
 
 def _with_keys(table: Any) -> Any:

@@ -21,7 +21,7 @@ export class Queue {
     this.isWorking = true;
     for (const [key, job] of this.waiting) {
       this.waiting.delete(key);
-      await job().catch(reportError);
+      await job().catch((error) => reportError(error));
       if (this.rest) await new Promise((resolve) => setTimeout(resolve, this.rest));
     }
     this.isWorking = false;

@@ -36,7 +36,7 @@ describe("the palette", () => {
     openPalette(desk, { x: 500, y: 30 }, rowOf(card("a"), "table"));
     choose("sort");
     const wire = { end: end("a.table"), is_source: true };
-    assert.deepEqual(commands(), [{ type: "add", block: "sort", position: [500, 30], wire }]);
+    assert.deepEqual(commands(), [{ type: "search" }, { type: "add", block: "sort", position: [500, 30], wire }]);
   });
 
   it("follows the catalogue only while it is open", () => {

@@ -12,10 +12,12 @@ import pickle
 import sys
 import threading
 import weakref
+from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
 import cloudpickle
+import pydantic
 
 from ...core.block.base import LOOSE_MODULE_PREFIX, Block
 from ...core.schemas.fields import UNSET
@@ -51,6 +53,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             attributes, _ = reduced[2]
             attributes.pop("__slotnames__", None)  # pickle's own cache; with it, an unchanged block looks changed
             self.classes[id(obj)] = obj
+            if issubclass(obj, pydantic.BaseModel):
+                attributes["__pydantic_complete__"] = obj.__pydantic_complete__  # left out if a base has the same
+                return _unfinished_model, reduced[:2], *reduced[2:]
         return reduced
 
 
@@ -66,6 +71,13 @@ class _SameProcessPickler(_Pickler):
 
 def _from_file(code: CodeType, name: str) -> CodeType:
     return code.replace(co_filename=name)
+
+
+def _unfinished_model(make: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """Until its attributes arrive the class has no fields, and pydantic 2.11 would reuse that empty validator."""
+    model = make(*arguments)
+    model.__pydantic_complete__ = False
+    return model
 
 
 def _class_numbered(number: int) -> type:

@@ -49,7 +49,7 @@ class Column:
         elif self._is_pandas:
             column, pick = table + self._pandas_index(position), ".iloc[{}]"
         else:
-            key = f":, {position}" if self._is_array else literal(self.name) if self._is_unique else position
+            key = f":, {position}" if self._is_array else literal(self.name) if self._can_be_named else position
             column = f"{table}[{key}]" if self._has_columns else table
             pick = "[{}].as_py()" if is_instance(self._frame.native, "pyarrow", "Table") else "[{}]"
         return table and column + ("" if row is None else pick.format(row))
@@ -58,12 +58,16 @@ class Column:
         if not self._has_columns:
             return ""
         label = self._value.columns[position]
-        is_plain = type(label) is str and self._is_unique
+        is_plain = type(label) is str and self._can_be_named
         return f"[{literal(label)}]" if is_plain else f".iloc[:, {position}]"
 
     @property
     def _is_unique(self) -> bool:
         return self._names.count(self.name) == 1
+
+    @property
+    def _can_be_named(self) -> bool:
+        return self._is_unique and redact(self.name) == self.name
 
     # Steps
 
@@ -75,6 +79,8 @@ class Column:
             return tr("Steps work on tables with named columns.")
         if not self._is_unique:
             return tr("More than one column is called {name}: rename one.", name=repr(self.name))
+        if not self._can_be_named:
+            return tr("This column's name holds a secret, which a step would save in the flow.")
         return ""
 
     def _conversions(self) -> tuple[NewNode, ...]:

@@ -43,7 +43,9 @@ def code_of(whole: str, way: Sequence[Turn]) -> str:
 
 
 def _written(key: Any) -> str:
-    """Empty for a key that no literal spells, such as a date."""
+    """Empty for a key that no literal spells, such as a date, and for one that holds a secret."""
+    if redact(repr(key)) != repr(key):
+        return ""
     if type(key) is str:
         return literal(key)
     try:

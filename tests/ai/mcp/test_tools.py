@@ -19,6 +19,7 @@ from jupyter_blocks.testing import Reply, ScriptedServer
 from tests.ai.mcp.setting import PLAIN, TIME, TOOLS, is_gone, saved_form, tool, until
 from tests.widgets.helpers import command
 
+pytest.importorskip("mcp")  # it does not install beside the lowest pydantic
 in_tier = pytest.mark.mcp
 
 

@@ -73,6 +73,7 @@ def test_a_file_cannot_name_a_command(home):
 
 
 def test_a_schema_gives_typed_fields(home):
+    pytest.importorskip("mcp")
     line = {"type": "object", "properties": {"item": {"type": "string"}, "next": {"$ref": "#/$defs/Line"}}}
     properties = {
         "size": {"type": "integer", "minimum": 1, "default": 3},
@@ -122,6 +123,7 @@ ODD_PARTS = [
 
 @pytest.mark.parametrize("part", ODD_PARTS, ids=lambda part: json.dumps(part)[:40])
 def test_an_odd_schema_still_gives_a_form_and_a_tool(home, part):
+    pytest.importorskip("mcp")
     block = jb.Flow.from_dict(flow_with({"properties": {"odd": part}, "required": ["odd"]}))["look"].block
     form = jb.BlockForm(block)
     assert "could not be made" not in str([each.get_state() for each in form.children])

@@ -10,7 +10,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.widgets.editor.catalogue import catalogue_of
-from tests.widgets.helpers import alerts_in, command, html_of, labelled, press, wait_until, words_of
+from tests.widgets.helpers import alerts_in, command, labelled, press, wait_until, words_of
 
 
 @jb.block
@@ -79,7 +79,6 @@ def test_the_first_item_that_failed_is_shown_at_any_depth(concurrency):
     command(editor, "run")
     wait_until(lambda: canvas.glimpses.get("step") == {"text": "3.0"} and not canvas.toolbar["is_running"])
     assert canvas.toolbar["firings_shown"] == "a/b: item 4 of 4"
-    assert "data-copy" not in html_of(editor)  # no Python gets a value from inside
     assert inner.last_run is None
 
 

@@ -215,6 +215,21 @@ def test_a_cell_that_holds_a_secret_gives_no_step(menu):
     assert ("Keep rows" in opened, "0123456789" in opened + html_of(form)) == (False, False)
 
 
+def test_a_column_or_a_key_that_is_named_with_a_secret_is_reached_by_its_position(menu):
+    @jb.block
+    def leak(as_table: bool, key: str = jb.SchemaField(secret=True)):
+        return pd.DataFrame({"a": [4], key: [5]}) if as_table else {"a": 4, key: 5}
+
+    flow = jb.Flow()
+    table, nested = (jb.BlockForm(flow.add(leak, as_table=each, key='sk-"é-9876543210')) for each in (True, False))
+    flow.run()
+    opened = menu(table, 1, 0)
+    assert ("holds a secret" in opened, "choose" in opened) == (True, False)
+    assert eval(lines_in(html_of(nested))[-1], {"flow": flow}) == 5
+    assert eval(lines_in(opened)[0], {"flow": flow}) == 5
+    assert "9876543210" not in opened + html_of(table) + html_of(nested)
+
+
 def test_a_header_tells_of_gaps_and_spread_and_says_when_it_is_a_sample():
     table = pd.DataFrame({"kg": [1, 1, 4, None], "who": ["<b>", "<b>", "<b>", "Bo"], "all": [[1]] * 4, "none": None})
     form = jb.BlockForm(flow_of(table)["give"])

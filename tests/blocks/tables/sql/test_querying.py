@@ -104,7 +104,7 @@ def test_columns_that_differ_only_in_case():
 def test_sql_ignores_the_time_zone_of_the_machine():
     script = """if True:
         from jupyter_blocks.blocks import QueryTablesBlock
-        table = QueryTablesBlock()(query="SELECT hour(TIMESTAMPTZ '2026-03-01 23:30+00') AS h")["table"]
+        table = QueryTablesBlock()(query="SELECT hour(TIMESTAMPTZ '2026-03-01 23:30:00+00') AS h")["table"]
         assert table["h"].tolist() == [23]
     """
     subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"TZ": "Asia/Tokyo"})
