@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 
-import httpx
+import httpx2
 import pandas as pd
 
 import jupyter_blocks as jb
@@ -78,8 +78,8 @@ async def httpx_client(port, texts, at_once):
             response = await client.post(f"http://127.0.0.1:{port}/v1/chat/completions", json=request)
             answers[number] = json.loads(response.json()["choices"][0]["message"]["content"])
 
-    limits = httpx.Limits(max_keepalive_connections=at_once)
-    async with httpx.AsyncClient(trust_env=False, limits=limits, timeout=60) as client:
+    limits = httpx2.Limits(max_keepalive_connections=at_once)
+    async with httpx2.AsyncClient(trust_env=False, limits=limits, timeout=60) as client:
         await asyncio.gather(*(work() for _ in range(at_once)))
     assert len(answers) == len(texts)
 
@@ -102,14 +102,14 @@ def compare(port, table, at_once):
     texts = table["text"].tolist()
     cases = {
         "sockets": ready(lambda: asyncio.run(bare_client(port, texts, at_once))),
-        "httpx": ready(lambda: asyncio.run(httpx_client(port, texts, at_once))),
+        "httpx2": ready(lambda: asyncio.run(httpx_client(port, texts, at_once))),
         "AI columns": lambda: ours(False),
         "keeping each row": lambda: ours(True),
     }
     took = medians(cases, ROUNDS)
     print(f"{at_once} at once; AI columns takes {min(processor) / ROWS * 1e3:.2f} ms of processor a row")
     for name, seconds in took.items():
-        ratios = (f"{seconds / took[peer]:.2f} of {peer}" for peer in ("sockets", "httpx"))
+        ratios = (f"{seconds / took[peer]:.2f} of {peer}" for peer in ("sockets", "httpx2"))
         print(f"  {name}: {seconds:.2f} s", *ratios, sep=", ")
 
 

@@ -60,7 +60,7 @@ EDITS = {
     "another block": ("@jb.block\ndef g(x): return x * 2\ndef f(x): return g(x)", "* 2", "* 3"),
     "environment": ("import os\nE('JB_RATE', '2')\ndef f(x): return os.environ['JB_RATE']", "'2'", "'3'"),
     "client": (
-        "import httpx\nc = httpx.Client(base_url='http://a', verify=False)\ndef f(x): return str(c.base_url)",
+        "import httpx2\nc = httpx2.Client(base_url='http://a', verify=False)\ndef f(x): return str(c.base_url)",
         "//a",
         "//b",
     ),

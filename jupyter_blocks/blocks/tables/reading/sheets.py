@@ -11,7 +11,14 @@ from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ....core.errors import BlocksError, suggest
 from ....core.types.file_patterns import files_matching
@@ -39,7 +46,7 @@ def read_sheet(data: bytes, options: ReadOptions, log: Callable[[str], None]) ->
         titles = _sheets(io.BytesIO(data))
         title = _choose(titles, options.sheet.strip(), log)
         with CalamineWorkbook.from_filelike(io.BytesIO(prepared(data, title, log))) as book:
-            sheet = book.get_sheet_by_name(title)
+            sheet, merged = _with_merged_ranges(book, title)
             check_cells(*(last + 1 for last in sheet.end or (0, 0)))
             rows = [[_value(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     if not options.sheet.strip() and len(titles) > 1 and sheet.width < 2:  # a cover sheet, or one of notes
@@ -50,10 +57,18 @@ def read_sheet(data: bytes, options: ReadOptions, log: Callable[[str], None]) ->
     ]
     sample = [Row(line, line, _texts(rows[line - 1])) for line in lines[:SAMPLE_ROWS]]
     header = find_header(sample, options.header_line, log)
-    _fill_merged(rows, sheet.merged_cell_ranges or [], header.first_line, log)
+    _fill_merged(rows, merged, header.first_line, log)
     names = _texts(rows[header.first_line - 1]) if header.first_line else header.names
     lines = [line for line in lines if line > header.last_line]
     return finished(pd.DataFrame([rows[line - 1] for line in lines], lines, range(len(names)), object), names, options)
+
+
+def _with_merged_ranges(book: CalamineWorkbook, title: str) -> tuple[CalamineSheet, list[Any]]:
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # an .ods file
+        return book.get_sheet_by_name(title, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
 
 
 @contextlib.contextmanager

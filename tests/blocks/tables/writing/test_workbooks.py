@@ -94,7 +94,12 @@ def test_text_stays_as_it_is():
     assert [cell.value for cell in sheet["A"]][: len(plain) + 1] == ["_x000A_", *plain]
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
     with python_calamine.load_workbook("a.xlsx") as book:
-        assert [row[0] for row in book.get_sheet_by_index(0).to_python()] == ["_x000A_", *plain, *escaped]
+        rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert [row[0] for row in rows] == [
+        "_x000A_",
+        *plain,
+        *escaped,
+    ]
 
 
 @pytest.mark.parametrize(
