@@ -145,7 +145,7 @@ export interface WithNumber {
 }
 
 export interface Simple {
-  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening" | "read_code" | "search";
+  type: "run" | "run_all" | "stop" | "undo" | "redo" | "copy_python" | "list_files" | "overwrite" | "reload" | "dismiss" | "save_now" | "copy_opening" | "read_code" | "send_again" | "search";
 }
 
 export interface AddFiles {
@@ -254,6 +254,22 @@ export interface GraphView {
   blocks: Record<string, BlockView>;
   nodes: Array<NodeView>;
   links: Array<LinkView>;
+}
+
+export interface GraphShard {
+  revision: number;
+  nodes: Array<NodeView>;
+  links: Array<LinkView>;
+}
+
+export interface GraphOutline {
+  scene: number;
+  is_import: boolean;
+  trail: Array<string>;
+  blocks: Record<string, BlockView>;
+  node_shards: Array<number>;
+  link_shards: Array<number>;
+  revisions: Array<number>;
 }
 
 export interface NodeState {

@@ -21,6 +21,12 @@ export class FakeModel<Traits extends object> extends EventEmitter {
     this.emit(`change:${name}`);
   }
 
+  /** As one message does: every trait is set before anybody hears of it. */
+  update(traits: Partial<Traits>): void {
+    Object.assign(this.traits, traits);
+    for (const name of Object.keys(traits)) this.emit(`change:${name}`);
+  }
+
   reply(message: object): void {
     this.emit("msg:custom", message);
   }

@@ -58,9 +58,13 @@ class Follower:
         if is_running:
             self.draw_soon()
 
+    @property
+    def is_due(self) -> bool:
+        return self in _due
+
     def draw_if_due(self) -> None:
         with self.lock:  # whoever holds it may be about to draw
-            if self in _due:
+            if self.is_due:
                 self.draw_now()
 
     def draw_soon(self, _: object = None) -> None:

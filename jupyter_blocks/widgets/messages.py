@@ -201,6 +201,7 @@ class Simple(TypedDict):
         "save_now",
         "copy_opening",
         "read_code",
+        "send_again",
         "search",
     ]
 
@@ -349,6 +350,27 @@ class GraphView(TypedDict):
     nodes: list[NodeView]
     """Each after the nodes that feed it, loops aside."""
     links: list[LinkView]
+
+
+class GraphShard(TypedDict):
+    """Some of a graph's nodes and links, in their order."""
+
+    revision: int
+    nodes: list[NodeView]
+    links: list[LinkView]
+
+
+class GraphOutline(TypedDict):
+    """A `GraphView` that says, for each node and link in turn, which shard has it."""
+
+    scene: int
+    is_import: bool
+    trail: list[str]
+    blocks: dict[str, BlockView]
+    node_shards: list[int]
+    link_shards: list[int]
+    revisions: list[int]
+    """Of the shards."""
 
 
 ProblemKind: TypeAlias = Literal["missing_block", "untrusted", "needs_value", "has_problem", "problem_inside"]

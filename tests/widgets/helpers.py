@@ -95,6 +95,23 @@ def command(editor, type, **arguments):
     return replies[-1]
 
 
+def graph_in(traits):
+    """A canvas's graph, put together from its traits as `js/src/canvas/shards.ts` does."""
+    graph = dict(traits["outline"])
+    revisions = graph.pop("revisions")
+    shards = [traits[f"shard_{index}"] for index in range(len(revisions))]
+    assert [shard["revision"] for shard in shards] == revisions
+    for kind in ("node", "link"):
+        rests = [iter(shard[f"{kind}s"]) for shard in shards]
+        graph[f"{kind}s"] = [next(rests[index]) for index in graph.pop(f"{kind}_shards")]
+        assert not any(list(rest) for rest in rests)
+    return graph
+
+
+def graph_on(canvas):
+    return graph_in(canvas.get_state())
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -9,7 +9,7 @@ import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.widgets.editor.catalogue import palette
 from jupyter_blocks.widgets.editor.search_words import SEARCH_WORDS
-from tests.widgets.helpers import command, text_in, type_into, words_of
+from tests.widgets.helpers import command, graph_on, text_in, type_into, words_of
 
 
 def loose(node, pin, *, is_source):
@@ -84,7 +84,7 @@ def test_tables_dropped_on_a_workbooks_pin_are_sheets_that_can_be_renamed(tmp_pa
     rename("heavy", "Wrong")
     command(editor, "undo")
     rename("Light ones", "Light")
-    assert [link["target"]["path"] for link in editor.children[1].graph["links"]] == [["Light"], ["heavy"]]
+    assert [link["target"]["path"] for link in graph_on(editor.children[1])["links"]] == [["Light"], ["heavy"]]
     flow.run()
     written = pd.read_excel(tmp_path / "book.xlsx", None, engine="calamine")
     assert [(name, table.kg[0]) for name, table in written.items()] == [("Light", 3), ("heavy", 5)]

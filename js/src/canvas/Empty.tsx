@@ -1,11 +1,11 @@
 // What an empty canvas says, and the starters that it offers.
-import { useDesk } from "./desk";
-import { useAsset, useTrait } from "./kernel";
+import { useDesk, useDeskState } from "./desk";
+import { useAsset } from "./kernel";
 
 export function Empty() {
   const desk = useDesk();
   const [labels, { starters }] = [useAsset("labels"), useAsset("catalogue")];
-  const isOutermost = useTrait("graph").trail.length === 1;
+  const isOutermost = useDeskState("graph").trail.length === 1;
   const start = (starter: string) => {
     desk.focus();
     desk.send({ type: "start", starter });

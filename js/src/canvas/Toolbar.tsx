@@ -88,7 +88,7 @@ export function Toast() {
 
 function Trail() {
   const desk = useDesk();
-  const { trail } = useTrait("graph");
+  const { trail } = useDeskState("graph");
   const { firings_shown } = useTrait("toolbar");
   const steps = trail.slice(0, -1).map((name, index) => ({ name, number: index + 1 }));
   if (!steps.length) return null;

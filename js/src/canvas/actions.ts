@@ -36,7 +36,7 @@ const canRun = (desk: Desk) => isBlock(desk) && one(desk).data.block.kind !== "n
 const isSubFlow = (desk: Desk) => one(desk).data.block.kind === "flow";
 const simple = (type: Simple["type"]) => (desk: Desk) => desk.send({ type });
 const onNodes = (type: OnNodes["type"]) => (desk: Desk) => desk.send({ type, nodes: desk.selectedIds });
-const depth = (desk: Desk) => desk.kernel.model.get("graph").trail.length;
+const depth = (desk: Desk) => desk.state.graph.trail.length;
 const choosesFiles = (desk: Desk) => !desk.kernel.model.get("toolbar").is_document;
 
 function remove(desk: Desk) {
@@ -62,7 +62,7 @@ function rename(desk: Desk, at?: Point) {
 }
 
 function tidy(desk: Desk) {
-  const boxes = tidied(desk.state.cards, desk.kernel.model.get("graph").links);
+  const boxes = tidied(desk.state.cards, desk.state.graph.links);
   desk.move(boxes);
   desk.camera.showAll([...boxes.values()]);
 }
@@ -168,7 +168,7 @@ export function openMenu(desk: Desk, at?: Point): void {
     }));
   const card = desk.selected.length === 1 ? one(desk) : undefined;
   const title = card && titleOf(card.data);
-  const { links, trail } = desk.kernel.model.get("graph");
+  const { links, trail } = desk.state.graph;
   const wires =
     card && !at ? links.filter((link) => link.target.node === card.id) : card ? [] : desk.selectedLinks.slice(0, 1);
   const entries = (card?.data.shape.rows ?? [])

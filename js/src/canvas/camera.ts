@@ -58,7 +58,7 @@ export class Camera {
   /** A flow so large that not even its titles could be read is shown from its start, unless it was just imported. */
   framing(): Viewport | undefined {
     const bounds = boundsOf(this.desk.state.cards.map(boxOf));
-    const showsAll = this.zoomToFit(bounds) >= LEAST_ZOOM_FOR_TITLES || this.desk.kernel.model.get("graph").is_import;
+    const showsAll = this.zoomToFit(bounds) >= LEAST_ZOOM_FOR_TITLES || this.desk.state.graph.is_import;
     return this.fitting(bounds, showsAll ? LEAST_ZOOM : LEAST_READABLE_ZOOM);
   }
 

@@ -2,13 +2,14 @@
 import type { ReactFlowInstance } from "@xyflow/react";
 import { createContext, useContext, useSyncExternalStore } from "react";
 import { copyText } from "../clipboard";
-import type { Command, EndView, LinkView, Notice, Reply, Request, Unsaved } from "../messages";
+import type { Command, EndView, GraphOutline, GraphView, LinkView, Notice, Reply, Request, Unsaved } from "../messages";
 import { Camera } from "./camera";
 import { type Card, cardsOf, type Extras, type Wire, wiresOf, withSelection } from "./elements";
 import type { Kernel, Labels } from "./kernel";
 import type { Point } from "./layout";
 import type { Popup } from "./Popup";
 import { type Ends, handleId } from "./shapes";
+import { joined } from "./shards";
 
 export interface Pulled {
   node: string;
@@ -18,6 +19,7 @@ export interface Pulled {
 }
 
 interface State extends Extras {
+  graph: GraphView;
   cards: Card[];
   wires: Wire[];
   popup: Popup | null;
@@ -54,20 +56,22 @@ export class Desk {
   /** What was last copied on this page, for browsers that keep their clipboard to themselves. */
   static copied = "";
   private readonly listeners = new Set<() => void>();
-  private scene: number;
+  /** The one that `state.graph` was made with. */
+  private outline: GraphOutline | undefined;
   private reported = "";
 
   constructor(readonly kernel: Kernel) {
     const { model } = kernel;
-    const graph = model.get("graph");
+    const graph = this.newGraph() ?? { ...model.get("outline"), nodes: [], links: [] };
     const extras = { unfolded: new Set<string>(), entries: [] };
     const cards = withSelection(cardsOf(graph, extras, []), model.get("selection").nodes);
     const hasMinimap = cards.length > 20 && cards.length < 300;
     const closed = { popup: null, notice: null, unsaved: null, pulled: null, isFullWindow: false };
-    this.state = { ...extras, ...closed, cards, wires: wiresOf(graph, []), hasMinimap };
-    this.scene = graph.scene;
+    this.state = { ...extras, ...closed, graph, cards, wires: wiresOf(graph, []), hasMinimap };
     this.reported = JSON.stringify(this.selectedIds);
-    model.on("change:graph", () => this.redraw());
+    for (const name of ["outline", ...model.get("outline").revisions.map((_, index) => `shard_${index}`)]) {
+      model.on(`change:${name}`, () => this.takeGraph());
+    }
     model.on("change:selection", () => this.takeSelection());
     let problems = JSON.stringify(model.get("toolbar").problems);
     model.on("change:toolbar", () => {
@@ -173,15 +177,29 @@ export class Desk {
 
   // From the kernel
 
-  private redraw(changes: Partial<Extras> = {}): void {
-    const graph = this.kernel.model.get("graph");
-    const isAnotherFlow = this.scene !== graph.scene;
-    this.scene = graph.scene;
+  private newGraph(): GraphView | undefined {
+    const { model, view } = this.kernel;
+    const outline = model.get("outline");
+    if (outline === this.outline) return undefined;
+    const graph = joined(outline, (index) => model.get(`shard_${index}`));
+    // Jupyter's server drops messages past its rate limit, and one of them may have held a shard.
+    if (graph) this.outline = outline;
+    else model.send({ view, command: { type: "send_again" } } satisfies Request);
+    return graph;
+  }
+
+  private takeGraph(): void {
+    const graph = this.newGraph();
+    if (graph) this.redraw({}, graph);
+  }
+
+  private redraw(changes: Partial<Extras>, graph = this.state.graph): void {
+    const isAnotherFlow = this.state.graph.scene !== graph.scene;
     const extras = isAnotherFlow ? { unfolded: new Set<string>(), entries: [] } : { ...this.state, ...changes };
     const before = isAnotherFlow ? [] : this.state.cards;
     const cards = cardsOf(graph, extras, before);
     this.holdFocus(cards, isAnotherFlow);
-    this.set({ ...extras, cards, wires: wiresOf(graph, this.state.wires) });
+    this.set({ ...extras, graph, cards, wires: wiresOf(graph, this.state.wires) });
     const known = new Set(before.map((card) => card.id));
     const added = cards.filter((card) => !known.has(card.id));
     if (isAnotherFlow || added.some((card) => !card.data.view.position)) this.camera.frame(isAnotherFlow);
@@ -201,7 +219,7 @@ export class Desk {
   private takeSelection(): void {
     const { nodes, view } = this.kernel.model.get("selection");
     if (view === this.kernel.view) return;
-    this.redraw(); // the selection may be of nodes that came in the same message
+    this.takeGraph(); // the selection may be of nodes that came in the same message
     this.set({ cards: withSelection(this.state.cards, nodes), wires: withSelection(this.state.wires, []) });
     this.reported = JSON.stringify(this.selectedIds);
     this.camera.reveal(this.selected);

@@ -15,7 +15,7 @@ import { Toolbar } from "./Toolbar";
 export const mount: Mount = async ({ model, assets, el, signal }) => {
   const root = await rootOf(el, signal);
   // The graph comes in the model's second message, which a stalled page gets late.
-  if (!model.get("graph").nodes) await new Promise<void>((arrived) => model.on("change:graph", arrived));
+  if (!model.get("outline").revisions) await new Promise<void>((arrived) => model.on("change:outline", arrived));
   if (!root || signal.aborted) return;
   const desk = new Desk({ model, assets, root, view: freshId(), typing: new TypingBarrier(model, root, signal) });
   const react = createRoot(el);

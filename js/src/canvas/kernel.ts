@@ -1,7 +1,7 @@
 // The canvas's two models, as React sees them.
 import type { AnyModel } from "@anywidget/types";
 import { createContext, useCallback, useContext, useRef, useSyncExternalStore } from "react";
-import type { Catalogue, Glimpse, GraphView, Label, NodeState, Selection, Toolbar } from "../messages";
+import type { Catalogue, Glimpse, GraphOutline, GraphShard, Label, NodeState, Selection, Toolbar } from "../messages";
 import type { TypingBarrier } from "../typing";
 
 export type Labels = Record<Label, string>;
@@ -9,7 +9,8 @@ export type AssetTraits = { code: string; css: string; digest: string; labels: L
 export type CanvasTraits = {
   own_id: string;
   assets: string;
-  graph: GraphView;
+  outline: GraphOutline;
+  [shard: `shard_${number}`]: GraphShard;
   states: Record<string, NodeState>;
   glimpses: Record<string, Glimpse>;
   selection: Selection;

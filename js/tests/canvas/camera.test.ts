@@ -30,8 +30,8 @@ describe("the camera", () => {
   });
 
   it("frames an import whole, however large", () => {
-    const { desk, viewport, model } = wideFlow();
-    model.change("graph", { ...model.get("graph"), scene: 1, is_import: true });
+    const { desk, viewport, receive } = wideFlow();
+    receive({ ...desk.state.graph, scene: 1, is_import: true });
     assert.ok(viewport.zoom < 0.2 && desk.camera.view.width > 5000);
   });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { deskOf, graph, node } from "./parts";
+import { deskOf, graph, node, traitsOf } from "./parts";
 
 const placed = () => graph([node("a", "read", [0, 0]), node("b", "sort", [300, 0])]);
 
@@ -42,12 +42,27 @@ describe("the desk", () => {
     assert.equal(desk.state.notice, null);
   });
 
+  it("puts the shards' nodes in the kernel's order", () => {
+    const { desk, receive } = deskOf(placed());
+    receive(graph(["c", "a", "b"].map((id) => node(id, "read"))));
+    assert.equal(desk.state.cards.map(({ id }) => id).join(""), "cab");
+  });
+
+  it("asks for a shard that it missed", () => {
+    const { desk, model, commands } = deskOf(placed());
+    const { shard_0, ...rest } = traitsOf(graph([node("c", "read")]), 2);
+    model.update(rest);
+    assert.deepEqual([desk.state.cards.length, commands()[0]], [2, { type: "send_again" }]);
+    model.update({ shard_0 });
+    assert.deepEqual([desk.state.cards.map(({ id }) => id), commands()], [["c"], []]);
+  });
+
   it("remembers unfolded nodes through edits, but not into another flow", () => {
-    const { desk, model, card } = deskOf(placed());
+    const { desk, receive, card } = deskOf(placed());
     desk.toggleFold("b");
-    model.change("graph", placed());
+    receive(placed());
     assert.equal(card("b").data.isUnfolded, true);
-    model.change("graph", { ...placed(), scene: 1 });
+    receive({ ...placed(), scene: 1 });
     assert.equal(card("b").data.isUnfolded, false);
   });
 });

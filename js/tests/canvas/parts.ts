@@ -62,6 +62,16 @@ export function overlap(one: Box, other: Box): boolean {
   return across && one.y < other.y + other.height && other.y < one.y + one.height;
 }
 
+/** With the nodes in two shards by turns, and the links in the first. */
+export function traitsOf({ nodes, links, ...rest }: GraphView, revision: number) {
+  const outline = { node_shards: nodes.map((_, index) => index % 2), link_shards: links.map(() => 0) };
+  return {
+    shard_0: { revision, nodes: nodes.filter((_, index) => index % 2 === 0), links },
+    shard_1: { revision, nodes: nodes.filter((_, index) => index % 2 === 1), links: [] },
+    outline: { ...rest, ...outline, revisions: [revision, revision] },
+  };
+}
+
 /** A desk with a canvas of 800 × 600, and no kernel or React behind it. */
 export function deskOf(shown: GraphView) {
   const root = show(`
@@ -70,7 +80,7 @@ export function deskOf(shown: GraphView) {
       <div class="jb-inspector"><input id="field"><button id="button"></button></div>
     </div>`);
   const model = new FakeModel({
-    graph: shown,
+    ...traitsOf(shown, 1),
     selection: { nodes: [] as string[], view: "", serial: 0 },
     toolbar: { problems: [] },
   });
@@ -93,6 +103,7 @@ export function deskOf(shown: GraphView) {
     model,
     assets,
     viewport,
+    receive: (next: GraphView) => model.update(traitsOf(next, model.get("shard_0").revision + 1)),
     card: (id: string) => desk.card(id) as Card,
     /** What was sent since the last call. */
     commands: () => model.sent.splice(0).map((request) => (request as Request).command),

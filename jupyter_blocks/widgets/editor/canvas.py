@@ -9,8 +9,10 @@ import traitlets
 from ...ai.mcp.browsing import browser
 from ...core.language import translate
 from ...core.settings import settings
+from ..messages import GraphView
 from ..page import Counted, LoadedOnce, Scripted, bundle
 from ..parts import shared
+from .cards.shards import HasShards, changed_traits
 from .catalogue import blocks_at_hand, catalogue_of, palette, type_count
 from .labels import LABELS
 
@@ -35,13 +37,13 @@ class Assets(LoadedOnce):
             self.catalogue = dict(catalogue_of(self.catalogue["palette"]))
 
 
-class Canvas(Scripted):
+class Canvas(Scripted, HasShards):
     """All of its state is in traits, which return after a page reload as messages would not. See `messages.py`."""
 
     _esm = bundle("loader.js")
 
     assets = traitlets.Unicode().tag(sync=True)
-    graph = traitlets.Dict().tag(sync=True)
+    outline = traitlets.Dict().tag(sync=True)
     states = traitlets.Dict().tag(sync=True)
     glimpses = traitlets.Dict().tag(sync=True)
     selection = traitlets.Dict().tag(sync=True)
@@ -49,6 +51,11 @@ class Canvas(Scripted):
 
     def __init__(self) -> None:
         super().__init__("jb-canvas-host", assets=f"anywidget:{shared(Assets).model_id}")
+
+    def show(self, graph: GraphView) -> None:
+        with self.hold_sync():
+            for name, value in changed_traits(self, graph).items():
+                setattr(self, name, value)
 
     def send_state(self, key: Any = None) -> None:
         """ipywidgets would search every node and wire for binary data, which takes longer than encoding them."""

@@ -34,8 +34,8 @@ from ..messages import Command, EndView, LinkView, LooseEnd, Notice, Offer, Remo
 from ..starters.dropped_files import add_readers
 from ..starters.flows import add_starter
 from . import filing
+from .cards.drawing import end_of, link_view
 from .catalogue import PYTHON
-from .drawing import end_of, link_view
 from .levels import level_of_graph, levels_down_to, locate, opened
 from .mcp_entries import choose_server
 from .problems import place_of

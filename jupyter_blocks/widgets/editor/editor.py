@@ -29,8 +29,9 @@ from ..trials.earlier_runs import EarlierRuns
 from ..trials.sweep_pane import SweepPane
 from . import filing
 from .canvas import Assets, Canvas
+from .cards.drawing import LONGEST_MESSAGE, Drawing
+from .cards.outcomes import Outcomes
 from .commands import LONGEST_NOTICE, Commands
-from .drawing import LONGEST_MESSAGE, Drawing
 from .inspector import NodeInspector
 from .levels import levels_down_to
 from .node_options import CacheSection
@@ -58,12 +59,13 @@ class FlowEditor(Stack):
         self._sweeps = SweepPane(workspace_of(flow), self._share_room)
         parts = [shared(PageSupport), self._canvas, self._side, self._preview, self._review, self._sweeps]
         super().__init__(parts, "jb-root", "jb-editor", layout=ipywidgets.Layout(height=height))
-        self._drawing = Drawing(workspace_of(flow))
         self._inspected: object = None
         self._serials = itertools.count()
         self._asking_view = ""
         self._root = workspace_of(flow)
         self._problems = Problems(self._root)
+        self._drawing, self._outcomes = Drawing(self._root), Outcomes(self._root, self._problems)
+        self._only_moved = False
         self._follower = Follower(self._root, self._draw)
         self._root.file.listeners.add(self._follower.draw_soon)
         self._root.on_notice.add(self._follower.draw_soon)
@@ -75,6 +77,9 @@ class FlowEditor(Stack):
     def _received(self, _: Any, request: Request, buffers: Any) -> None:
         if request["command"]["type"] == "read_code":
             self._review.show()
+        elif request["command"]["type"] == "send_again":
+            with self._follower.lock:
+                self._canvas.send_state()
         else:
             self._perform(request["command"], request["view"])
 
@@ -87,6 +92,7 @@ class FlowEditor(Stack):
     def _perform(self, command: Command, view: str = "") -> None:
         reply = Reply(view=view)
         with self._follower.lock:
+            only_moves = command["type"] in ("move", "place") and not self._follower.is_due
             try:
                 self._commands.perform(command, reply)
             except (BlocksError, OSError) as error:
@@ -94,6 +100,7 @@ class FlowEditor(Stack):
                     text=clip(without_uuids(str(error), self._root.graph), LONGEST_NOTICE), is_error=True, offers=[]
                 )
             self._asking_view = view if command["type"] == "select" else ""
+            self._only_moved = only_moves
             self._follower.draw_now()
             self._asking_view = ""
         if len(reply) > 1:
@@ -101,18 +108,21 @@ class FlowEditor(Stack):
 
     def _draw(self) -> None:
         commands, canvas = self._commands, self._canvas
+        only_moved, self._only_moved = self._only_moved, False
         commands.leave_what_is_gone()
         self._adopt_layout()
         if self._drawing.workspace is not commands.shown:
-            self._drawing = Drawing(commands.shown)
+            self._drawing, self._outcomes = Drawing(commands.shown), Outcomes(commands.shown, Problems(commands.shown))
             self._follower.follow(commands.shown)
         trail = [self._root.graph.name, *(level.title for level in levels_down_to(commands.shown))]
         graph = self._drawing.graph(trail, commands.scene)
+        self._outcomes.refresh(only_moved=only_moved)
         shared(Assets).refresh()
         selected = [node_id for node_id in commands.selected if node_id in commands.graph.nodes]
         with canvas.hold_sync():
-            canvas.graph, canvas.states = dict(graph), self._drawing.states()
-            canvas.toolbar, canvas.glimpses = dict(self._toolbar()), self._drawing.glimpses()
+            canvas.show(graph)
+            canvas.states, canvas.glimpses = self._outcomes.states, self._outcomes.glimpses
+            canvas.toolbar = dict(self._toolbar())
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
         self._share_room()
@@ -157,7 +167,7 @@ class FlowEditor(Stack):
             news=Notice(text=clip(root.notice, LONGEST_NOTICE), is_error=False, offers=undo)
             if root.notice
             else self._commands.advice(),
-            warning=self._drawing.warning(),
+            warning=self._outcomes.warning,
         )
 
     def _inspect(self, node_id: str | None) -> None:

@@ -85,11 +85,14 @@ def banner_of(flow: Flow) -> Notice | None:
 def _effects(plan: Plan, graph: Graph, prefix: str = "") -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     for step in plan.steps.values():
-        node = graph.nodes.get(step.id, step.data)  # a plan outlives a change of title
+        effects = step.effects
+        if not effects:
+            continue
+        name = prefix + short_name(graph.nodes.get(step.id, step.data))  # a plan outlives a change of title
         if isinstance(step.block, SubFlowBlock):
-            found += _effects(step.block.plan, step.block.graph, f"{prefix}{short_name(node)} › ")
+            found += _effects(step.block.plan, step.block.graph, f"{name} › ")
         else:
-            found += [(effect, prefix + short_name(node)) for effect in step.effects]
+            found += [(effect, name) for effect in effects]
     return found
 
 

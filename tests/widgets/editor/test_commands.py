@@ -12,7 +12,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks.core.secrets.redaction import MASK
 from tests.paths import ROOT
-from tests.widgets.helpers import command, type_into
+from tests.widgets.helpers import command, graph_on, type_into
 
 
 @jb.block
@@ -35,7 +35,7 @@ def end(node, pin):
 
 
 def state_of(editor):
-    graph = editor.children[1].graph
+    graph = graph_on(editor.children[1])
     nodes = [{**node, "block": graph["blocks"][node["block"]]["name"]} for node in graph["nodes"]]
     return sorted(map(str, nodes)), sorted(map(str, graph["links"]))
 
@@ -154,7 +154,7 @@ def test_each_card_shows_its_own_values_over_its_blocks_defaults():
     flow.add(add, "given", y=5)
     flow.add(add, "later")
     flow.add(jb.blocks.AgentInputBlock, "key", name="key", value="hunter2-hunter2", secret=True)
-    values = {node["id"]: node["values"] for node in jb.FlowEditor(flow).children[1].graph["nodes"]}
+    values = {node["id"]: node["values"] for node in graph_on(jb.FlowEditor(flow).children[1])["nodes"]}
     assert values["plain"] == values["later"] == {"x": "1", "y": "1"}
     assert values["given"] == {"x": "1", "y": "5"}
     assert values["key"]["value"] == MASK

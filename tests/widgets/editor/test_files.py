@@ -12,7 +12,7 @@ import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from tests.kernel import Kernel
 from tests.widgets.editor.exports import wide_export
-from tests.widgets.helpers import command
+from tests.widgets.helpers import command, graph_on
 
 OTHER = "other.flow.json"
 
@@ -46,7 +46,7 @@ def test_nothing_is_asked_when_nothing_would_be_lost():
     for editor in (jb.FlowEditor(jb.Flow()), edited(jb.Flow.open("mine.flow.json"))):
         for file in ("export.json", OTHER):
             assert "unsaved" not in command(editor, "open", text=file)
-        assert editor.children[1].graph["trail"] == ["Other"]
+        assert graph_on(editor.children[1])["trail"] == ["Other"]
     assert "cannot be opened" in command(edited(jb.Flow()), "open", text="absent.json")["notice"]["text"]
 
 
@@ -79,14 +79,14 @@ def test_save_as_leaves_the_old_file_and_takes_the_place_of_none():
 def test_an_import_is_told_of_by_titles_and_drawn_closer_once():
     editor = jb.FlowEditor(flow := jb.Flow())
     canvas, notice = editor.children[1], command(editor, "open", text="export.json")["notice"]["text"]
-    titles = {node["id"]: node["title"] for node in canvas.graph["nodes"]}
+    titles = {node["id"]: node["title"] for node in graph_on(canvas)["nodes"]}
     assert list(titles.values())[:3] == ["Search the web", "Store value 1", "Store value 2"]
     assert "Store value 1 › gone" in notice
     assert [canvas.states[id].get("problem") for id in titles][:3] == ["missing_block", "has_problem", None]
     refusal = command(editor, "run")["notice"]["text"]
     assert refusal.startswith("The flow cannot start. Search the web: ")
     assert all(uuid.UUID(id) and id not in notice + refusal for id in titles)
-    places = [node["position"][0] for node in jb.FlowEditor(flow).children[1].graph["nodes"]]
+    places = [node["position"][0] for node in graph_on(jb.FlowEditor(flow).children[1])["nodes"]]
     assert places[:3] == [0, 240, 480]
 
 
@@ -105,7 +105,8 @@ def test_a_killed_kernel_leaves_every_edit_that_the_canvas_was_sent(tmp_path):
 
     def shown_as_moved():
         states = (message["data"].get("state", {}) for message in cell.contents("comm_msg"))
-        nodes = (node for state in states for node in state.get("graph", {}).get("nodes", ()))
+        shards = (state[name] for state in states for name in state if name.startswith("shard_"))
+        nodes = (node for shard in shards for node in shard["nodes"])
         return {node["id"] for node in nodes if node["position"] and node["position"][1] == 77}
 
     with Kernel(tmp_path) as kernel:

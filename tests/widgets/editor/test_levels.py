@@ -10,7 +10,7 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.widgets.editor.catalogue import catalogue_of
-from tests.widgets.helpers import alerts_in, command, labelled, press, wait_until, words_of
+from tests.widgets.helpers import alerts_in, command, graph_on, labelled, press, wait_until, words_of
 
 
 @jb.block
@@ -49,7 +49,7 @@ def test_a_sub_flows_pins_show_the_types_that_are_wired_inside():
     flow.add(inner)
 
     def types():
-        (view,) = opened(flow)[1].graph["blocks"].values()
+        (view,) = graph_on(opened(flow)[1])["blocks"].values()
         return [catalogue_of([])["types"][view[side][0]["type"]] for side in ("inputs", "outputs")]
 
     assert types() == ["integer", "number"]
@@ -66,7 +66,7 @@ def test_the_first_item_that_failed_is_shown_at_any_depth(concurrency):
     editor, canvas = opened(flow)
     assert canvas.states["a/b"]["message"] == "Inner (step) › Share (step): division by zero"
     editor, canvas = opened(flow, "a/b", "step")
-    assert canvas.graph["trail"] == ["Top", "a/b", "step"]
+    assert graph_on(canvas)["trail"] == ["Top", "a/b", "step"]
     assert canvas.toolbar["firings_shown"] == "a/b: item 2 of 4, the first that failed"
     assert canvas.glimpses["in"] == {"text": "2"}
     assert canvas.states["out"]["message"] == "Skipped because Share (step) failed."
@@ -148,7 +148,7 @@ def test_a_problem_inside_is_marked_on_each_level_and_leads_to_its_field():
     assert problem["label"] == "a/b › step › Share (step) › Without"
     assert canvas.states["a/b"]["problem"] == "problem_inside"
     command(editor, "seek", node=problem["node"], text=problem["field"])
-    assert (len(canvas.graph["trail"]), canvas.selection["nodes"]) == (3, ["step"])
+    assert (len(graph_on(canvas)["trail"]), canvas.selection["nodes"]) == (3, ["step"])
     assert {id: state.get("problem") for id, state in canvas.states.items()} == {
         "in": None,
         "step": "has_problem",
@@ -160,6 +160,6 @@ def test_the_editor_leaves_a_sub_flow_that_is_gone():
     flow, _ = two_deep()
     editor, canvas = opened(flow, "a/b", "step")
     command(editor, "leave", number=2)
-    assert (canvas.graph["trail"], canvas.selection["nodes"]) == (["Top", "a/b"], ["step"])
+    assert (graph_on(canvas)["trail"], canvas.selection["nodes"]) == (["Top", "a/b"], ["step"])
     flow.remove("a/b")
-    wait_until(lambda: canvas.graph["trail"] == ["Top"])
+    wait_until(lambda: graph_on(canvas)["trail"] == ["Top"])

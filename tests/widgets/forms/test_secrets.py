@@ -13,7 +13,7 @@ import pytest
 
 import jupyter_blocks as jb
 from tests.kernel import Kernel
-from tests.widgets.helpers import alerts_in, labelled, pick, press, type_into, words_of
+from tests.widgets.helpers import alerts_in, graph_on, labelled, pick, press, type_into, words_of
 
 MARKER = 'canary-<91f3>-é"d7'
 LEAKY_BLOCK = """
@@ -201,7 +201,7 @@ def test_an_input_wired_to_a_secret_field_is_a_secret(tmp_path):
         key.set(value="first-7c1e", secret=False)
         word.set(value="second-7c1e")
         host.set(value="plain.example")
-        texts = [flow.path.read_text(), flow.to_python(), str(jb.FlowEditor(flow).children[1].graph)]
+        texts = [flow.path.read_text(), flow.to_python(), str(graph_on(jb.FlowEditor(flow).children[1]))]
     for text in texts:
         assert "7c1e" not in text and "plain.example" in text
     assert flow.run()[user.outputs.result] == 10

@@ -13,7 +13,7 @@ from PIL import Image
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.core.firing.displays.routing import route_displays
-from jupyter_blocks.widgets.editor.glimpses import glimpse_of
+from jupyter_blocks.widgets.editor.cards.glimpses import glimpse_of
 from tests.kernel import Kernel
 from tests.widgets.helpers import displayed_in, words_of
 

@@ -6,18 +6,18 @@ import base64
 from pathlib import Path, PurePath
 from typing import Any
 
-from ...core.schemas.schema import ERROR_PIN
-from ...core.secrets.redaction import MASK, clip
-from ...core.types.values import brief
-from ...engine.results.records import NodeRecord
-from ..messages import Glimpse, PartView
-from ..outputs.status import is_secret_output, source_of
-from ..outputs.viewers.cells import cell_text
-from ..outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
-from ..outputs.viewers.media.gallery import is_gallery
-from ..outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
-from ..outputs.viewers.rich import RichViewer
-from ..outputs.viewers.texts import plain_text
+from ....core.schemas.schema import ERROR_PIN
+from ....core.secrets.redaction import MASK, clip
+from ....core.types.values import brief
+from ....engine.results.records import NodeRecord
+from ...messages import Glimpse, PartView
+from ...outputs.status import is_secret_output, source_of
+from ...outputs.viewers.cells import cell_text
+from ...outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
+from ...outputs.viewers.media.gallery import is_gallery
+from ...outputs.viewers.pictures import THUMBNAIL, address_of, is_picture
+from ...outputs.viewers.rich import RichViewer
+from ...outputs.viewers.texts import plain_text
 from .row_counts import with_row_counts
 
 ROWS, COLUMNS = 3, 3

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.language import tr
-from ...core.types.values import is_table
-from ...engine.planning.inputs import as_arrived
-from ...engine.results.records import NodeRecord
-from ..messages import Glimpse
+from ....core.language import tr
+from ....core.types.values import is_table
+from ....engine.planning.inputs import as_arrived
+from ....engine.results.records import NodeRecord
+from ...messages import Glimpse
 
 MOST_TABLES = 3
 LINES_LEFT = 3  # for the table's head and first rows, above the counts
@@ -29,7 +29,7 @@ def with_row_counts(glimpse: Glimpse, record: NodeRecord) -> Glimpse:
         return glimpse
     text = f"{rows_in}\n{tr('Out: {rows}', rows=_rows(given))}"
 
-    from ...blocks.tables.combining.joining import JoinTablesBlock, matches_told_in  # it needs pandas
+    from ....blocks.tables.combining.joining import JoinTablesBlock, matches_told_in  # it needs pandas
 
     if not isinstance(record.step.block, JoinTablesBlock):
         return Glimpse(rows=glimpse["rows"][:LINES_LEFT], text=text)
