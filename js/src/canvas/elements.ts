@@ -29,8 +29,9 @@ export function pieceOf(id: string, { shape, block }: Pick<Card["data"], "shape"
   return { id, width: shape.width, height: shape.height + (hasGlimpse ? GLIMPSE : 0) };
 }
 
-export function boxOf(card: Card): Box {
-  return { ...pieceOf(card.id, card.data), ...card.position };
+export function boxOf({ id, data, position }: Card): Box {
+  const { width, height } = pieceOf(id, data);
+  return { x: position.x, y: position.y, width, height };
 }
 
 function pairsOf(links: LinkView[]): Pair[] {
@@ -88,10 +89,12 @@ export function cardsOf(graph: GraphView, extras: Extras, earlier: Card[]): Card
     const isUnfolded = extras.unfolded.has(view.id);
     return { view, block, isUnfolded, shape: shapeOf(view, block, ends.get(view.id) ?? [], isUnfolded) };
   });
-  const pieces = parts.map(({ view, ...rest }) => ({
-    ...pieceOf(view.id, rest),
-    position: view.position ? { x: view.position[0], y: view.position[1] } : undefined,
-  }));
+  const pieces = parts.map((part) => {
+    const { id, position } = part.view;
+    const piece = pieceOf(id, part);
+    if (position) piece.position = { x: position[0], y: position[1] };
+    return piece;
+  });
   const arranged = arrange(pieces, pairsOf(graph.links));
   return parts.map((part, index) => {
     const { view, block, shape } = part;

@@ -12,7 +12,7 @@ from ...core.settings import settings
 from ..messages import GraphView
 from ..page import Counted, LoadedOnce, Scripted, bundle
 from ..parts import shared
-from .cards.shards import HasShards, changed_traits
+from .cards.shards import Dealer, HasShards
 from .catalogue import blocks_at_hand, catalogue_of, palette, type_count
 from .labels import LABELS
 
@@ -51,10 +51,11 @@ class Canvas(Scripted, HasShards):
 
     def __init__(self) -> None:
         super().__init__("jb-canvas-host", assets=f"anywidget:{shared(Assets).model_id}")
+        self._dealer = Dealer()
 
     def show(self, graph: GraphView) -> None:
         with self.hold_sync():
-            for name, value in changed_traits(self, graph).items():
+            for name, value in self._dealer.changed_traits(self, graph).items():
                 setattr(self, name, value)
 
     def send_state(self, key: Any = None) -> None:

@@ -66,6 +66,7 @@ class FlowEditor(Stack):
         self._problems = Problems(self._root)
         self._drawing, self._outcomes = Drawing(self._root), Outcomes(self._root, self._problems)
         self._only_moved = False
+        self._open_inspector(None)  # the browser builds its widgets while the kernel plans a large flow
         self._follower = Follower(self._root, self._draw)
         self._root.file.listeners.add(self._follower.draw_soon)
         self._root.on_notice.add(self._follower.draw_soon)
@@ -116,7 +117,7 @@ class FlowEditor(Stack):
             self._follower.follow(commands.shown)
         trail = [self._root.graph.name, *(level.title for level in levels_down_to(commands.shown))]
         graph = self._drawing.graph(trail, commands.scene)
-        self._outcomes.refresh(only_moved=only_moved)
+        has_news = self._outcomes.refresh(only_moved=only_moved)
         shared(Assets).refresh()
         selected = [node_id for node_id in commands.selected if node_id in commands.graph.nodes]
         with canvas.hold_sync():
@@ -126,7 +127,8 @@ class FlowEditor(Stack):
             if selected != canvas.selection.get("nodes") or commands.sought is not None:
                 canvas.selection = dict(Selection(nodes=selected, view=self._asking_view, serial=next(self._serials)))
         self._share_room()
-        self._inspect(selected[0] if len(selected) == 1 else None)
+        if has_news:
+            self._inspect(selected[0] if len(selected) == 1 else None)
 
     def _share_room(self) -> None:
         run = self._root.runner.last_run
@@ -170,8 +172,8 @@ class FlowEditor(Stack):
             warning=self._outcomes.warning,
         )
 
-    def _inspect(self, node_id: str | None) -> None:
-        commands, workspace = self._commands, self._commands.shown
+    def _open_inspector(self, node_id: str | None) -> None:
+        workspace = self._commands.shown
         node = workspace.graph.nodes.get(node_id or "")
         kind = node and (node.block.block_type, hasattr(node.block, "graph"), code_of(node.block) is None)
         wanted = (workspace, node and node.id, kind)
@@ -184,7 +186,10 @@ class FlowEditor(Stack):
                 self._side.replace([Overview(workspace, *footers, offer=sweeps.offer if sweeps else None)])
             else:
                 self._side.replace([NodeInspector(workspace, node.id, self._perform, sweeps)])
-        shown = self._side.children[0]
+
+    def _inspect(self, node_id: str | None) -> None:
+        self._open_inspector(node_id)
+        commands, shown = self._commands, self._side.children[0]
         shown.draw()
         field, commands.sought = commands.sought, None
         is_new, commands.is_new_node = commands.is_new_node, False

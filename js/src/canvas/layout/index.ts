@@ -25,10 +25,15 @@ const MOST_FOR_DAGRE = 120; // beyond this it takes longer than the first paint 
 const COLUMN = 128;
 
 export function boundsOf(boxes: Box[]): Box {
-  const least = (pick: (box: Box) => number) => boxes.reduce((found, box) => Math.min(found, pick(box)), Infinity);
   if (!boxes.length) return { x: 0, y: 0, width: 0, height: 0 };
-  const [x, y] = [least((box) => box.x), least((box) => box.y)];
-  return { x, y, width: -least((box) => -box.x - box.width) - x, height: -least((box) => -box.y - box.height) - y };
+  const edge = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  for (const { x, y, width, height } of boxes) {
+    edge.left = Math.min(edge.left, x);
+    edge.top = Math.min(edge.top, y);
+    edge.right = Math.max(edge.right, x + width);
+    edge.bottom = Math.max(edge.bottom, y + height);
+  }
+  return { x: edge.left, y: edge.top, width: edge.right - edge.left, height: edge.bottom - edge.top };
 }
 
 /** The boxes placed so far, by column, so that finding room does not look at them all. */
@@ -108,8 +113,9 @@ function oneByOne(pieces: Piece[], links: Pair[]): Map<string, Point> {
     else if (fed.width) wanted = { x: fed.x - width - GAP.x, y: fed.y };
     const position = floor.roomFor({ x: wanted.x, y: wanted.y, width, height });
     found.set(id, position);
-    boxes.set(id, { ...position, width, height });
-    floor.add({ ...position, width, height });
+    const box = { x: position.x, y: position.y, width, height };
+    boxes.set(id, box);
+    floor.add(box);
   }
   return found;
 }

@@ -26,15 +26,16 @@ class Outcomes:
         self._marked_glimpses: dict[str, tuple[object, Glimpse]] = {}
         self._grounds: object = None
 
-    def refresh(self, *, only_moved: bool) -> None:
-        """After a mere move they still hold, unless a run is at work, or a file or a variable changed unannounced."""
+    def refresh(self, *, only_moved: bool) -> bool:
+        """False if they still hold: after a mere move, with no run at work, and no file or variable changed."""
         runner = self._workspace.outermost.runner
         plan, results = runner.plan(), runner.results
         grounds = None if runner.active else (plan, runner.last_run, results.records and results.changed(plan))
         if only_moved and grounds is not None and grounds == self._grounds:
-            return
+            return False
         self.states, self.warning, self.glimpses = self._states(), self._warning(), self._glimpses()
         self._grounds = grounds
+        return True
 
     def _states(self) -> dict[str, NodeState]:
         kinds, records, graph = self._problems.kinds(), self._workspace.records, self._workspace.graph
