@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
 from jupyter_blocks.formats.python_nodes import python_block
-from tests.browser.lab import DEADLINE, Server, new_page, screenshot
+from tests.browser.lab import DEADLINE, Server, is_firefox, new_page, screenshot
 from tests.paths import EXAMPLES
 
 BLOCKS = """
@@ -98,8 +98,9 @@ def test_two_visitors_have_their_own_files_and_nothing_else(browser, tmp_path, m
         (tmp_path / "may/week 1").mkdir(parents=True)
         shutil.copy(EXAMPLES / "penguins.csv", tmp_path / "may/week 1")
         ann.get_by_role("button", name="Advanced").click()
-        ann.get_by_label("Choose a folder").set_input_files(tmp_path / "may")
-        expect(ann.locator(".jb-chosen").last).to_have_text("may")
+        if can_choose_folders := not is_firefox(browser):  # its driver cannot
+            ann.get_by_label("Choose a folder").set_input_files(tmp_path / "may")
+            expect(ann.locator(".jb-chosen").last).to_have_text("may")
 
         bob.get_by_label("Factor").fill("99")
         run(bob, re.compile("Weighing the birds"))
@@ -136,7 +137,7 @@ def test_two_visitors_have_their_own_files_and_nothing_else(browser, tmp_path, m
         assert not (server.folder / "ran").exists()
 
         (visits,) = tmp_path.glob("jupyter-blocks-*/visits")
-        assert len(list(visits.glob("*/uploads/*/may/week 1/penguins.csv"))) == 1
+        assert len(list(visits.glob("*/uploads/*/may/week 1/penguins.csv"))) == int(can_choose_folders)
         ann.goto("about:blank")
         deadline = time.monotonic() + DEADLINE
         while len(list(visits.iterdir())) > 1:

@@ -33,6 +33,7 @@ WEATHER = f"""
 """
 
 
+@pytest.mark.firefox
 def test_rows_follow_a_drag_which_is_one_step_to_undo(notebook, page):
     book = notebook(WEATHER, "flow")
     editor = Editor(book.cell(2))

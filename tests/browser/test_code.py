@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.firefox import double_click
 from tests.browser.flow_tab import FlowTab
 from tests.browser.lab import Editor, screenshot
 from tests.engine.parts import until
@@ -27,7 +28,7 @@ def test_a_python_node_is_written_run_undone_and_trusted_by_a_colleague(notebook
     editor.button("Include the code").click()
     until(lambda: "return [1, 2, 0]" in path.read_text())
 
-    editor.canvas.dblclick(position={"x": 420, "y": 60})
+    double_click(editor.canvas, position={"x": 420, "y": 60})
     editor.choose("python")
     box = editor.inspector.get_by_role("textbox", name="Code")
     expect(box).to_be_focused()

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.firefox import double_click
 from tests.browser.lab import Editor, screenshot
 
 BOOKING = """
@@ -42,7 +43,7 @@ def test_a_form_used_carelessly(notebook, page, tmp_path):
     guests.get_by_role("button", name="Add").click()
     page.keyboard.type("Ada L")  # without waiting for the box
     expect(guests.get_by_label("Item 1")).to_have_value("Ada L")
-    rooms.get_by_role("button", name="Remove").first.dblclick()
+    double_click(rooms.get_by_role("button", name="Remove").first)
     rooms.get_by_role("button", name="Move down").first.press("Enter")
     expect(rooms.get_by_role("button", name="Move down").nth(1)).to_be_focused()
     rooms.get_by_role("button", name="Remove").last.press("Enter")
@@ -87,7 +88,7 @@ def test_a_form_used_carelessly(notebook, page, tmp_path):
     form.get_by_role("button", name="plan.txt").click()
     expect(form.get_by_label("File", exact=True)).to_be_focused()
 
-    run.dblclick(delay=100)
+    double_click(run, delay=100)
     expect(form.locator(".jb-value")).to_have_text("2027-02-28 09:30:00 ['Ada L'] ['c', 'b'] plan.txt")
     book.wait_until("form.last_run.wait() and len(calls)", 1)
 

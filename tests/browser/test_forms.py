@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.firefox import downloaded_by
 from tests.browser.lab import Editor, screenshot
 
 EVERY_TYPE = """
@@ -147,9 +148,7 @@ def test_a_file_is_browsed_uploaded_explored_and_downloaded(notebook, page, tmp_
     expect(form).to_contain_text("400,000 rows")
     form.get_by_label("Search the table").fill("")  # a download holds only the matches
     expect(form).to_contain_text("1–10 of 400,000")
-    with page.expect_download() as download:
-        form.get_by_role("button", name="Download").click()
-    assert download.value.path().read_text(encoding="utf-8-sig") == content
+    assert downloaded_by(form.get_by_role("button", name="Download")).read_text(encoding="utf-8-sig") == content
 
 
 def test_text_stays_text(notebook, page):

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.firefox import downloaded_by
 from tests.browser.lab import Editor, centre_of, screenshot
 
 PAY = """
@@ -90,7 +91,7 @@ WORK = """
 
     @jb.block
     def table() -> pd.DataFrame:
-        return pd.DataFrame({"n": range(1000), "odd": [*[None] * 999, Slow()]})
+        return pd.DataFrame({"n": range(1000), "odd": [*(n % 9 for n in range(999)), Slow()]})
 
     @jb.block
     def talk():
@@ -130,7 +131,9 @@ def test_paging_searching_and_the_log_keep_up_during_a_run(notebook, page):
         page.wait_for_function(f"log => ({HIDDEN_BELOW})(log) < 4", arg=log.element_handle())
         if last == 49:
             book.execute("lines.release()")
-    log.hover(force=True, position={"x": 5, "y": log.bounding_box()["height"] - 20})
+    editor.root.evaluate("root => root.scrollIntoView({block: 'end'})")
+    box = log.bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + box["height"] - 20)
     page.mouse.wheel(0, -300)
     page.wait_for_function(f"log => ({HIDDEN_BELOW})(log) > 250", arg=log.element_handle())
     top = log.bounding_box()["y"]
@@ -160,9 +163,7 @@ def test_paging_searching_and_the_log_keep_up_during_a_run(notebook, page):
     (book.path.parent / "go").touch()  # the kernel is busy, and runs no code
     expect(bar).to_contain_text("1–1 of 1")
     expect(editor.inspector.locator(".jb-table").get_by_text("Working…")).to_be_hidden()
-    with page.expect_download() as download:
-        editor.button("Download").click()
-    assert download.value.suggested_filename == "table-result-1-of-1000-rows.csv"
+    assert downloaded_by(editor.button("Download")).name == "table-result-1-of-1000-rows.csv"
 
     book.execute("lines.release()")
     editor.expect_status("failed", "after")
@@ -172,6 +173,5 @@ def test_paging_searching_and_the_log_keep_up_during_a_run(notebook, page):
     expect(editor.inspector.locator(".jb-failure")).to_contain_text("Item 2 x = 0")
     expect(editor.root.locator(".react-flow__node.selected")).to_have_attribute("data-id", "after")
     screenshot(editor.root, "failed-items")
-    with page.expect_download() as download:
-        editor.button("Download the failed items").click()
-    assert [each["item"] for each in json.loads(download.value.path().read_text())] == [2, 4]
+    failed = downloaded_by(editor.button("Download the failed items"))
+    assert [each["item"] for each in json.loads(failed.read_text())] == [2, 4]
