@@ -14,9 +14,9 @@ def test_an_import_path_adds_a_block_whose_parts_are_wired_one_by_one(notebook, 
     expect(editor.root.get_by_role("alert")).to_contain_text("Did you mean 'rgb_to_h")
 
     page.mouse.dblclick(*editor.point(0.05, 0.1))
-    page.keyboard.type("wave.open")
-    expect(editor.root.get_by_role("option")).to_contain_text("wave.open")
-    book.wait_until("'wave' in sys.modules", False)
+    page.keyboard.type("tabnanny.check")
+    expect(editor.root.get_by_role("option")).to_contain_text("tabnanny.check")
+    book.wait_until("'tabnanny' in sys.modules", False)
     page.keyboard.press("Escape")
 
     page.mouse.dblclick(*editor.point(0.05, 0.1))
