@@ -41,6 +41,15 @@ def labels_of(table: pd.DataFrame, names: Iterable[str]) -> list[Any]:
     return list(dict.fromkeys(table.columns[position] for position in positions_of(table.columns, names)))
 
 
+def with_index_columns(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
+    """The table with the levels of its index that `names` ask for as columns, which is how a viewer shows them."""
+    wanted = {_loosely(name) for name in names if name}
+    levels = [level for level, name in enumerate(table.index.names) if name is not None and _loosely(name) in wanted]
+    taken = set(map(_loosely, table.columns)) if levels else set()
+    levels = [level for level in levels if _loosely(table.index.names[level]) not in taken]
+    return table.reset_index(levels, allow_duplicates=True) if levels else table
+
+
 def column_of(table: pd.DataFrame, name: str) -> pd.Series[Any]:
     return table.iloc[:, position_of(table.columns, name)]
 

@@ -16,7 +16,7 @@ from ..._authoring import (
     ThreadedOutput,
     tr,
 )
-from .._shared.columns import column_of, kind_of, require_numbers
+from .._shared.columns import column_of, kind_of, require_numbers, with_index_columns
 from .channels import Aggregate, ChartKind
 from .chart import Chart
 from .selection import Selection, rows_in
@@ -64,9 +64,10 @@ class ChartBlock(Block):
         y = None if kind == "histogram" else input_data.y
         optional = {"y": y, "color": input_data.color, "facet": input_data.facet}
         names = {"x": input_data.x} | {role: name for role, name in optional.items() if name}
-        _check(kind, {role: column_of(table, name) for role, name in names.items()})
-        selected = table[rows_in(table, selection)] if selection else table
-        yield "chart", Chart(table, kind, names, input_data.aggregate, input_data.title, selection, len(selected))
+        drawn = with_index_columns(table, *names.values(), *selection)
+        _check(kind, {role: column_of(drawn, name) for role, name in names.items()})
+        selected = table[rows_in(drawn, selection)] if selection else table
+        yield "chart", Chart(drawn, kind, names, input_data.aggregate, input_data.title, selection, len(selected))
         yield "selected", selected
 
 

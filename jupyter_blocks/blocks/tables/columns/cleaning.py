@@ -24,7 +24,7 @@ from ..._authoring import (
 )
 from ..._shared.rows import require_distinct
 from ..._shared.text_columns import TEXT, as_usual
-from .._shared.columns import cells_at, is_empty, kind_of, positions_of, texts_of
+from .._shared.columns import cells_at, is_empty, kind_of, positions_of, texts_of, with_index_columns
 from .._shared.fields import ColumnNames, Record, columns_field
 from .._shared.limits import check_size
 from ..reading._spellings import Conventions
@@ -92,7 +92,7 @@ class CleanColumnsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, log = own_table(input_data.table), kwargs["context"].log
+        table, log = own_table(with_index_columns(input_data.table, *input_data.columns)), kwargs["context"].log
         positions = set(positions_of(table.columns, input_data.columns)) or {
             position for position, (_, column) in enumerate(table.items()) if _holds_text(column)
         }

@@ -24,7 +24,17 @@ from ..._authoring import (
     tr,
 )
 from .._shared.aggregates import STATISTICS
-from .._shared.columns import cells_at, is_empty, kind_of, labels_of, plain, positions_of, require_numbers, texts_of
+from .._shared.columns import (
+    cells_at,
+    is_empty,
+    kind_of,
+    labels_of,
+    plain,
+    positions_of,
+    require_numbers,
+    texts_of,
+    with_index_columns,
+)
 from .._shared.common_type import concatenated
 from .._shared.exact_numbers import as_decimal
 from .._shared.fields import ColumnNames, columns_field
@@ -56,7 +66,8 @@ class DropMissingBlock(Block):
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table = input_data.table
-        looked_at = table[labels_of(table, input_data.columns)] if input_data.columns else table
+        compared = with_index_columns(table, *input_data.columns)
+        looked_at = compared[labels_of(compared, input_data.columns)] if input_data.columns else table
         gaps = sum((is_empty(column) for _, column in looked_at.items()), np.zeros(len(table), int))
         kept = table[gaps == 0 if input_data.how == "any" else gaps < looked_at.shape[1]]
         kwargs["context"].log(tr("Rows left out: {count} of {total}.", count=len(table) - len(kept), total=len(table)))
@@ -95,7 +106,7 @@ class FillMissingBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, method = own_table(input_data.table), input_data.method
+        table, method = own_table(with_index_columns(input_data.table, *input_data.columns)), input_data.method
         if method == "value" and input_data.value is None:
             raise BlockExecutionError(tr("Enter a value to fill the cells with, or choose another method."))
         for position in positions_of(table.columns, input_data.columns) or range(table.shape[1]):

@@ -18,7 +18,7 @@ from ..._authoring import (
 )
 from ..._shared.rows import require_distinct
 from .._shared.arithmetic import as_numbers, as_result, is_time, operands
-from .._shared.columns import cells_at, column_of, is_empty, labels_of
+from .._shared.columns import cells_at, column_of, is_empty, labels_of, with_index_columns
 from .._shared.common_type import spread
 from .._shared.exact_numbers import as_floats, ready_to_add, without_rounding
 from .._shared.fields import ColumnNames, columns_field
@@ -58,7 +58,9 @@ class RunningValueBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, kind, descending = own_table(input_data.table), input_data.kind, input_data.descending
+        named = [input_data.column, *input_data.within, *input_data.order_by]
+        table = own_table(with_index_columns(input_data.table, *named))
+        kind, descending = input_data.kind, input_data.descending
         column = column_of(table, input_data.column)
         name = input_data.name.strip() or f"{column.name} {kind}"  # flows refer to it, so not translated
         require_distinct([name, *{str(label) for label in table.columns}])

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
 from ..._shared.rows import require_distinct
-from .._shared.columns import labels_of
+from .._shared.columns import labels_of, with_index_columns
 from .._shared.fields import ColumnNames
 
 
@@ -47,7 +47,7 @@ class SelectColumnsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table = input_data.table
+        table = with_index_columns(input_data.table, *input_data.columns, *input_data.drop, *input_data.rename)
         dropped = labels_of(table, input_data.drop)
         kept = [label for label in labels_of(table, input_data.columns) or table.columns if label not in dropped]
         new_names = {labels_of(table, [old])[0]: new.strip() for old, new in input_data.rename.items() if new.strip()}

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from .._shared.columns import column_of
+from .._shared.columns import column_of, with_index_columns
 from ._charts import draw
 
 
@@ -51,7 +51,8 @@ class PlotBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, kind = input_data.table, input_data.kind
+        table = with_index_columns(input_data.table, input_data.x, input_data.y, input_data.color)
+        kind = input_data.kind
         y = column_of(table, input_data.y) if input_data.y and kind != "histogram" else None
         color = column_of(table, input_data.color) if input_data.color else None
         yield "figure", draw(kind, column_of(table, input_data.x), y, color, input_data.title)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from .._shared.columns import column_of
+from .._shared.columns import column_of, with_index_columns
 from .._shared.conditions import Operator, rows_where
 from .._shared.fields import Record, match_case_field
 
@@ -65,8 +65,10 @@ class FilterRowsBlock(Block):
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table = input_data.table
         first = Condition(column=input_data.column, operator=input_data.operator, value=input_data.value)
+        conditions = [first, *input_data.conditions]
+        compared = with_index_columns(table, *(each.column for each in conditions))
         truths = (
-            rows_where(column_of(table, each.column), each.operator, each.value, input_data.match_case)
-            for each in (first, *input_data.conditions)
+            rows_where(column_of(compared, each.column), each.operator, each.value, input_data.match_case)
+            for each in conditions
         )
         yield "table", table[functools.reduce(np.logical_and if input_data.match == "all" else np.logical_or, truths)]

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
-from .._shared.columns import labels_of
+from .._shared.columns import labels_of, with_index_columns
 from .._shared.fields import ColumnNames, columns_field
 from .._shared.groups import Groups, in_order, places_in_runs, sort_key
 
@@ -42,8 +42,11 @@ class SortRowsBlock(Block):
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table, limit = input_data.table, input_data.limit
-        groups = Groups.of(table, labels_of(table, input_data.within), input_data.match_case, kwargs["context"].log)
-        keys = [sort_key(table[label], input_data.descending) for label in labels_of(table, input_data.by)]
+        compared = with_index_columns(table, *input_data.by, *input_data.within)
+        groups = Groups.of(
+            compared, labels_of(compared, input_data.within), input_data.match_case, kwargs["context"].log
+        )
+        keys = [sort_key(compared[label], input_data.descending) for label in labels_of(compared, input_data.by)]
         rows = in_order([groups.codes, *keys])
         if limit is not None:
             rows = rows[places_in_runs(groups.codes[rows]) < min(limit, len(rows))]

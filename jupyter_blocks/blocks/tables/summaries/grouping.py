@@ -18,7 +18,7 @@ from ..._authoring import (
 )
 from ..._shared.rows import require_distinct
 from .._shared.aggregates import Aggregate, aggregate_field, summary_of
-from .._shared.columns import is_empty, kind_of, labels_of, local_times
+from .._shared.columns import is_empty, kind_of, labels_of, local_times, with_index_columns
 from .._shared.fields import ColumnNames, Record, match_case_field
 from .._shared.groups import Groups, Key
 
@@ -70,7 +70,9 @@ class GroupRowsBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, match_case, log = input_data.table, input_data.match_case, kwargs["context"].log
+        summed = [input_data.column, *(each.column for each in input_data.summaries)]
+        table = with_index_columns(input_data.table, *input_data.by, *summed)
+        match_case, log = input_data.match_case, kwargs["context"].log
         names = labels_of(table, input_data.by)
         columns = _by_period([table[label] for label in names], input_data.period)
         groups = Groups([Key.of(column, match_case, log) for column in columns], len(table))

@@ -19,7 +19,7 @@ from ..._authoring import (
 )
 from ..._shared.rows import require_distinct
 from .._shared.aggregates import Aggregate, aggregate_field, summary_of
-from .._shared.columns import cells_at, labels_of, texts_of
+from .._shared.columns import cells_at, labels_of, texts_of, with_index_columns
 from .._shared.fields import ColumnNames, match_case_field
 from .._shared.groups import Groups, Key
 from .._shared.limits import check_size
@@ -56,7 +56,8 @@ class PivotTableBlock(Block):
         )
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
-        table, match_case, log = input_data.table, input_data.match_case, kwargs["context"].log
+        table = with_index_columns(input_data.table, *input_data.rows, input_data.columns, input_data.column)
+        match_case, log = input_data.match_case, kwargs["context"].log
         down, [across] = labels_of(table, input_data.rows), labels_of(table, [input_data.columns])
         if across in down:
             raise BlockExecutionError(tr("Column {name} cannot go both down and across.", name=repr(str(across))))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ....core.language import later, tr, translate
+from ....core.types.plain import named_index_as_columns
 from ....core.types.values import is_table
 from ...messages import Question, Suggestion, Suggestions
 from ..controls.containers import ListControl
@@ -22,7 +23,7 @@ _KINDS = {
 def columns_in(table: Any) -> Iterator[tuple[str, str]]:
     """Each column's name, and what it holds if its type tells."""
     if is_table(table):
-        for label, first in table.head(100).items():
+        for label, first in named_index_as_columns(table.head(100)).items():
             dtype = first.dtype  # pandas 2 keeps text as objects
             is_text = dtype.name.startswith("str") or (dtype == "object" and set(map(type, first.dropna())) == {str})
             yield str(label), tr("text") if is_text else translate(_KINDS.get(dtype.kind, ""))

@@ -26,10 +26,10 @@ class DistinctValues:
     """A column's values: in order if there are few, else the commonest first."""
 
     def __init__(self, table: Any, name: str) -> None:
-        from ....blocks.tables._shared.columns import column_of, texts_of
+        from ....blocks.tables._shared.columns import column_of, texts_of, with_index_columns
 
         self._table, self._name = weakref.ref(table), name
-        column = column_of(table, name).dropna()
+        column = column_of(with_index_columns(table, name), name).dropna()
         counts = (texts_of(column) if column.dtype == object else column).value_counts()
         counts = counts[counts > 0]  # a category may be unused
         self._counts = counts.sort_index() if len(counts) <= MOST_SUGGESTIONS else counts
