@@ -24,6 +24,7 @@ from ..outputs.node_outputs import NodeOutputs
 from ..outputs.viewers.rich import WidgetViewer
 from ..page import Panel
 from ..parts import Stack, button
+from ..steps.inserting import InsertionOffer
 from ..trials.sweep_pane import SweepPane
 from .node_options import NodeOptions
 
@@ -37,7 +38,8 @@ class NodeInspector(Stack):
         self.fields: NodeFields | None = None
         self._options: NodeOptions | None = None
         block = workspace.graph.node(node_id).block
-        parts: list[Any] = [self._title]
+        self._insertion = InsertionOffer(workspace.graph, node_id)
+        parts: list[Any] = [self._title, self._insertion]
         outputs = []
         self._code = None if code_of(block) is None else CodeSection(workspace, node_id, perform)
         if self._code is not None:
@@ -89,6 +91,7 @@ class NodeInspector(Stack):
         node = self._workspace.graph.nodes.get(self._node_id)
         if node is None:
             return
+        self._insertion.draw()
         if self._options is not None:
             self._options.draw()
         if isinstance(node.block, WidgetBlock):

@@ -147,10 +147,12 @@ class NodeFields(Stack):
             node, links = self._graph.nodes.get(self._node_id), self._graph.inbound(self._node_id)
             if node is None or self._built_for is None:
                 return
+            firsts = {link.target: link for link in reversed(links)}
             for link in links:
-                wire = self._wires.get(link[:2])
-                if wire:
-                    wire.draw(is_secret=link.target.pin in self._built_for[1])
+                wire, spec = self._wires.get(link[:2]), node.block.input_pins.get(link.target.pin or "")
+                if wire and spec:
+                    is_extra = link is not firsts[link.target] and not spec.reducer
+                    wire.draw(is_secret=spec.name in self._built_for[1], is_extra=is_extra)
         self.arrivals.on_change.notify()
 
     def _validate(self, node: NodeData) -> None:

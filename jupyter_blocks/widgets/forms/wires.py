@@ -44,13 +44,15 @@ class Wire(Stack):
         self._text = Panel("jb-wire-text", "jb-icon-wire")
         super().__init__([self._text, button(tr("Unwire"), self._unwire, "jb-quiet")], "jb-wire")
 
-    def draw(self, *, is_secret: bool) -> None:
+    def draw(self, *, is_secret: bool, is_extra: bool) -> None:
+        """`is_extra` if an earlier wire ends at the same place, and the pin does not gather."""
         link, value = self._link, latest_on(self._workspace, self._link)
         shown = MASK if is_secret else clip(value, LONGEST_GLIMPSE) if isinstance(value, str) else brief(value)
         part = f"{link.target.label} ← " if link.target.path else ""
         self._text.value = join(
             tag("span", part, tr("From {source}", source=describe(self._workspace.graph, link.source))),
             value is not UNSET and tag("span", shown, class_="jb-arrived"),
+            is_extra and tag("span", tr("The node runs for each of these wires."), class_="jb-help"),
         )
 
     def _unwire(self) -> None:
