@@ -222,6 +222,7 @@ export interface PaletteEntry {
   category: string;
   search: string;
   server?: string;
+  asks_for?: number;
 }
 
 export interface StarterView {

@@ -313,6 +313,8 @@ class PaletteEntry(TypedDict):
     search: str
     server: NotRequired[str]
     """The line stands for this MCP server, and places no node."""
+    asks_for: NotRequired[int]
+    """The type of an input block's field, which may say more than its output's does: a file is passed on as text."""
 
 
 class StarterView(TypedDict):

@@ -50,8 +50,7 @@ def test_a_flow_from_a_file_waits_and_lists_its_effects(opener, tmp_path, monkey
     opened["local"].set(path="data:,kg%0A4")
     assert (opened.auto_run, opened.last_run, Path("out.csv").exists()) == (False, None, False)
     assert banner_of(editor) == (
-        "This flow came from a file, and has not run yet. "
-        "Nodes that write files: write. Nodes that reach the network: wired."
+        "This flow has not run since it was opened. Nodes that write files: write. Nodes that reach the network: wired."
     )
     opened.run()
     assert Path("out.csv").read_text() == "kg\n4\n"

@@ -51,6 +51,16 @@ function blockChoice({ block, category, search }: PaletteEntry, act: () => void)
   return { label: block.name, detail: block.description, group: category, search, act };
 }
 
+/** The table of the one selected node, if the block works on one. For a text or a number that would be a guess. */
+function tableFor(desk: Desk, block: BlockView): LooseEnd | null {
+  const { python_types } = desk.kernel.assets.get("catalogue");
+  const isTable = ({ type }: PinView) => python_types[type] === "DataFrame";
+  const [card, another] = desk.selected;
+  const pin = card?.data.block.outputs.find(isTable);
+  if (!card || another || !pin || !block.inputs.some(isTable)) return null;
+  return { end: { node: card.id, pin: pin.name, path: [] }, is_source: true };
+}
+
 export function openPalette(desk: Desk, at?: Point, from?: Row): void {
   showPalette(desk, at, from);
   desk.send({ type: "search" }); // MCP servers start no sooner than this
@@ -67,7 +77,9 @@ function showPalette(desk: Desk, at?: Point, from?: Row): void {
     pins(entry).some((pin) => (isSource ? takes(pin, type) : fits(catalogue, pin.type, type)));
   let entries = catalogue.palette;
   if (from?.end.pin) {
-    const isExact = (entry: PaletteEntry) => pins(entry).some((pin) => pin.type === from.type && !pin.advanced);
+    const isExact = (entry: PaletteEntry) =>
+      (!from.isSource && entry.asks_for === from.type) ||
+      pins(entry).some((pin) => pin.type === from.type && !pin.advanced);
     const found = entries.filter((entry) => fitting(entry, from));
     const exact = found.filter(isExact).map((entry) => ({ ...entry, category: catalogue.types[from.type] ?? "" }));
     entries = [...exact, ...found.filter((entry) => !isExact(entry))];
@@ -77,7 +89,7 @@ function showPalette(desk: Desk, at?: Point, from?: Row): void {
     const { server } = entry;
     if (server !== undefined) return blockChoice(entry, () => desk.send({ type: "ask_server", text: server }));
     return {
-      ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire)),
+      ...blockChoice(entry, () => addBlock(desk, entry.block, at, wire ?? tableFor(desk, entry.block))),
       block: wire ? undefined : entry.block.key,
     };
   });

@@ -5,7 +5,7 @@ import { boxOf, type Card } from "../../src/canvas/elements";
 import { GAP } from "../../src/canvas/layout";
 import type { Row } from "../../src/canvas/shapes";
 import type { AddNode } from "../../src/messages";
-import { BLOCKS, CATALOGUE, deskOf, end, graph, link, node } from "./parts";
+import { BLOCKS, CATALOGUE, deskOf, end, graph, link, node, TEXT } from "./parts";
 
 const start = () =>
   deskOf(graph([node("a", "read", [0, 0]), node("b", "sort", [0, 400]), node("c", "fill", [0, 800])]));
@@ -37,6 +37,27 @@ describe("the palette", () => {
     choose("sort");
     const wire = { end: end("a.table"), is_source: true };
     assert.deepEqual(commands(), [{ type: "search" }, { type: "add", block: "sort", position: [500, 30], wire }]);
+  });
+
+  it("wires a block that takes a table to the one selected node", () => {
+    const { desk, choose, commands } = start();
+    const wireOf = (block: string, ...selected: string[]) => {
+      desk.select(selected);
+      openPalette(desk);
+      choose(block);
+      return (commands().at(-1) as AddNode).wire;
+    };
+    assert.deepEqual(wireOf("sort", "a"), { end: end("a.table"), is_source: true });
+    const others = [wireOf("sort"), wireOf("sort", "a", "b"), wireOf("sort", "c"), wireOf("read", "c")];
+    assert.deepEqual(others, [null, null, null, null]);
+  });
+
+  it("offers an input first the block that asks for its very type", () => {
+    const { desk, assets, card, offered } = start();
+    const entry = (name: string) => ({ block: { ...BLOCKS.slider, name }, category: "All", search: "" });
+    assets.change("catalogue", { ...CATALOGUE, palette: [entry("any"), { ...entry("file"), asks_for: TEXT }] });
+    openPalette(desk, undefined, rowOf(card("a"), "path"));
+    assert.deepEqual(offered(), ["file", "any"]);
   });
 
   it("follows the catalogue only while it is open", () => {

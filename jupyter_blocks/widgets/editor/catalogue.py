@@ -182,7 +182,10 @@ def _entry(block: Block) -> tuple[int, PaletteEntry]:
         *(text for language in _LANGUAGES for text in block.info(language)),
     ]
     search = " ".join(dict.fromkeys(clip(text, LONGEST_DESCRIPTION).lower() for text in words))
-    return rank, PaletteEntry(block=block_view(block, block.id), category=heading, search=search)
+    entry = PaletteEntry(block=block_view(block, block.id), category=heading, search=search)
+    if block.block_type is BlockType.INPUT:
+        entry["asks_for"] = _types.number_of(block.run_input_type({}))
+    return rank, entry
 
 
 def _recorded_entry(recorded: CatalogueEntry) -> tuple[int, PaletteEntry]:

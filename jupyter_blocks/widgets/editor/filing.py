@@ -102,7 +102,7 @@ def _effects_text(plan: Plan, graph: Graph) -> str:
         ", ".join(node for effect, node in found if effect == kind) for kind in ("writes_files", "network")
     )
     sentences = [
-        found and tr("This flow came from a file, and has not run yet."),
+        found and tr("This flow has not run since it was opened."),
         writers and tr("Nodes that write files: {nodes}.", nodes=writers),
         callers and tr("Nodes that reach the network: {nodes}.", nodes=callers),
     ]

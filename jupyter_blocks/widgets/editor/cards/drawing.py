@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import enum
 import functools
 from collections.abc import Collection, Mapping
@@ -71,7 +72,15 @@ def _pin_texts(block: Block, values: Mapping[str, Any], secret: Collection[str] 
 def _default_texts(block: Block) -> dict[str, str]:
     secret, pins = block.secret_inputs({}), block.input_pins
     shown = {name: spec.info.default for name, spec in pins.items() if not spec.advanced and name not in secret}
-    return _pin_texts(block, {name: each for name, each in shown.items() if isinstance(each, str | int | float)})
+    plain = (str, int, float, PurePath, enum.Enum, datetime.date, datetime.time)
+    return _pin_texts(block, {name: each for name, each in shown.items() if isinstance(each, plain)})
+
+
+def _is_known_by_title(node: NodeData) -> bool:
+    """The title of a tool, an input or an output says all that a made-up id does, and needs the room."""
+    if node.block.block_type in (BlockType.INPUT, BlockType.OUTPUT):
+        return node.id.rstrip("_0123456789") == id_stem(node.block)
+    return isinstance(node.block, ToolBlock) and node.id == id_stem(node.block)
 
 
 class Drawing:
@@ -124,7 +133,6 @@ class Drawing:
             "position": node.position,
             "values": values,
         }
-        # A tool's title says all that its made-up id does, and needs the room.
-        if not is_readable(node.id) or (isinstance(node.block, ToolBlock) and node.id == id_stem(node.block)):
+        if not is_readable(node.id) or _is_known_by_title(node):
             view["hides_id"] = True
         return view

@@ -6,8 +6,10 @@ import base64
 from pathlib import Path, PurePath
 from typing import Any
 
+from ....core.language import tr
 from ....core.schemas.schema import ERROR_PIN
 from ....core.secrets.redaction import MASK, clip
+from ....core.types.annotations import is_instance
 from ....core.types.values import brief
 from ....engine.results.records import NodeRecord
 from ...messages import Glimpse, PartView
@@ -31,12 +33,23 @@ def glimpse_of(record: NodeRecord) -> Glimpse:
     on_disk = [kept.on_disk for kept in list(record.kept.values()) if kept.on_disk]
     if on_disk or not all(kept.entries for kept in list(record.kept.values())):  # a card is no reason to load it
         return Glimpse(text="\n".join(on_disk[:MOST_PINS])) if on_disk else Glimpse()
-    glimpse = with_row_counts(_of_outputs(record), record)
+    glimpse = _of_chart(record) or with_row_counts(_of_outputs(record), record)
     for pin, kept in list(record.kept.items()):
         parts = [] if is_secret_output(record, pin) else _parts_of(kept.entries[-1][0])
         if parts:
             glimpse.setdefault("parts", {})[pin] = parts
     return glimpse
+
+
+def _of_chart(record: NodeRecord) -> Glimpse | None:
+    """Its rows are those of the node above, so the card says what it draws and what is selected."""
+    kept = record.kept.get("chart")
+    chart = kept.entries[-1][0] if kept and not is_secret_output(record, "chart") else None
+    if chart is None or not is_instance(chart, "jupyter_blocks.blocks.tables.charts.chart", "Chart"):
+        return None
+    selection = chart.with_exact_names(chart.selection)
+    lines = [f"{chart.kind}: {chart.description}", chart.describe(selection) if selection else tr("Nothing selected")]
+    return Glimpse(text="\n".join(clip(line, LONGEST_TEXT) for line in lines))
 
 
 def _parts_of(value: Any) -> list[PartView]:
