@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable
 
+from ..core.listeners import Listeners
 from ..core.services import Services
 from ..graph.graph import Change, Graph
 from .cache.restoring import restorable, uses_cache
@@ -24,6 +25,7 @@ class Restorer:
     ) -> None:
         """`adopt` is a method. It gets a run that holds only the nodes that came back whole, under the graph's lock."""
         self._graph, self._services, self._adopt = graph, services, weakref.WeakMethod(adopt)
+        self.on_miss: Listeners[[]] = Listeners()
         self.open()
         self._run: Run | None = None
         graph.on_change.add(self._graph_changed)
@@ -34,6 +36,8 @@ class Restorer:
 
     def open(self) -> None:
         """The flow is new, or another file has taken its place."""
+        self.has_missed = False
+        """Whether the cache was asked, and had nothing for the flow as it is."""
         self._is_due = True
         self._is_closed = self._services.cache is None
 
@@ -79,3 +83,6 @@ class Restorer:
                     leave_on_disk(record)
                 state.records, run._scheduler.to_run = whole, whole.keys()
                 adopt(run, watches)
+            elif not state.is_stopping:
+                self.has_missed = True
+                self.on_miss.notify()

@@ -39,7 +39,7 @@ class Follower:
 
     def follow(self, workspace: Workspace) -> None:
         runner = workspace.outermost.runner
-        for listeners in (runner.on_activity, workspace.graph.on_change, after_cell):
+        for listeners in (runner.on_activity, runner.restorer.on_miss, workspace.graph.on_change, after_cell):
             listeners.add(self.draw_soon)
         runner.on_conclusion.add(self.draw_now)
 

@@ -137,12 +137,15 @@ class CacheSection(Stack):
         reminder = Panel(value=tag("div", tr("The results so far were not kept."), class_="jb-help"))
         run_all = button(tr("Run all and keep them"), lambda: perform({"type": "run_all"}))
         self._offer = Stack([reminder, Stack([run_all], "jb-actions")])
+        self._file = workspace.file
+        why = tr("No kept results fit this flow. An upgrade outdates them, as does a change to its files or code.")
+        self._missed = Panel(value=tag("div", why, class_="jb-remark", role="status"))
         label = tr("Keep the flow's results")
         self._switch = make(ipywidgets.Checkbox, "jb-checkbox", description=label, indent=False)
         self.draw()
         self._switch.observe(self._switched, "value")
         about = tr("On this computer, so that a stopped run goes on where it was, and results outlast a restart")
-        parts = [self._switch, Panel(value=tag("div", about, class_="jb-help")), self._offer]
+        parts = [self._switch, Panel(value=tag("div", about, class_="jb-help")), self._offer, self._missed]
         super().__init__(parts, "jb-page-section")
 
     def _switched(self, _: object) -> None:
@@ -155,3 +158,5 @@ class CacheSection(Stack):
         self._switch.value = self._graph.cache
         is_due = self._graph.cache and self._unkept_run is not None and self._unkept_run is self._runner.last_run
         set_class(self._offer, "jb-invisible", not is_due)
+        is_reopened = self._file.is_unconfirmed and self._runner.last_run is None
+        set_class(self._missed, "jb-invisible", not (is_reopened and self._runner.restorer.has_missed))

@@ -89,6 +89,20 @@ def test_a_file_that_is_opened_in_an_editor_that_has_run_shows_its_results_too(p
     assert fired == []
 
 
+def test_a_flow_whose_results_no_longer_fit_says_so_until_it_runs(path):
+    note = "No kept results fit this flow."
+    fitting = jb.FlowEditor(jb.Flow.load(path))
+    wait_until(lambda: fitting._canvas.glimpses.get("weigh"))
+    assert note not in words_of(fitting)
+
+    path.write_text(path.read_text().replace('"value": 7', '"value": 8'))
+    flow = jb.Flow.load(path)
+    editor = jb.FlowEditor(flow)
+    wait_until(lambda: note in words_of(editor))
+    flow.run()
+    wait_until(lambda: note not in words_of(editor))
+
+
 def test_only_what_is_still_true_comes_back(path):
     flow = jb.Flow.load(path)
     flow["weigh"].set(extra=5)
