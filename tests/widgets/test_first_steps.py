@@ -9,7 +9,7 @@ import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.widgets.editor.catalogue import palette
 from jupyter_blocks.widgets.editor.search_words import SEARCH_WORDS
-from tests.widgets.helpers import command, graph_on, text_in, type_into, words_of
+from tests.widgets.helpers import command, graph_on, text_in, type_into, wait_until, words_of
 
 
 def loose(node, pin, *, is_source):
@@ -162,3 +162,19 @@ def test_a_box_for_any_value_starts_empty():
     assert "Read as" not in words_of(form)
     type_into(form, "Value", "null")
     assert (text_in(form, "Value"), form.value["value"]) == ("null", None)
+
+
+def test_a_card_says_that_auto_run_leaves_it_to_run(tmp_path):
+    flow = jb.Flow()
+    rows = flow.add(jb.block(lambda: pd.DataFrame({"a": [1]}), name="Rows"), "rows")
+    write = flow.add(blocks.WriteTableBlock, "write", table=rows.outputs.result, path=tmp_path / "a.csv")
+    flow.add(blocks.StoreValueBlock, "after", input=write.outputs.path)
+    editor = jb.FlowEditor(flow)
+
+    def told():
+        return [name for name, state in editor.children[1].states.items() if "press Run" in state.get("message", "")]
+
+    command(editor, "auto_run", number=1)
+    wait_until(lambda: told() == ["write"])
+    command(editor, "run")
+    wait_until(lambda: editor.children[1].states["after"]["status"] == "completed" and not told())

@@ -38,12 +38,23 @@ export function addBlock(
   desk.send({ type, block: block.key, position: [x, y], wire });
 }
 
-/** The kernel imports the path only once this is chosen, so the node's place is found for one of a usual size. */
+/** Stands in for a block that only the kernel will know, to find the node's place. */
+function usualBlock(key: string): BlockView {
+  const inputs = Array.from({ length: USUAL_PINS }, (_, index) => ({ name: String(index), type: -1 }));
+  return { key, kind: "block", name: key, description: "", inputs, outputs: [] };
+}
+
+export function addFiles(desk: Desk, files: string[], at: Point): void {
+  const { x, y } = freePlace(desk, usualBlock(""), desk.camera.pointAt(at));
+  desk.camera.isSteered = true;
+  desk.send({ type: "add_files", files, position: [x, y] });
+}
+
+/** The kernel imports the path only once this is chosen. */
 function importChoices(desk: Desk, text: string, at: Point | undefined, wire: LooseEnd | null): Choice[] {
   const key = importPath(text);
   if (!key) return [];
-  const inputs = Array.from({ length: USUAL_PINS }, (_, index) => ({ name: String(index), type: -1 }));
-  const block: BlockView = { key, kind: "block", name: key, description: "", inputs, outputs: [] };
+  const block = usualBlock(key);
   return [{ label: key, detail: desk.labels.import_help, act: () => addBlock(desk, block, at, wire, "import") }];
 }
 

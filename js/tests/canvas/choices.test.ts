@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { addBlock, addEntry, linkChoices, openPalette, openWires } from "../../src/canvas/choices";
+import { addBlock, addEntry, addFiles, linkChoices, openPalette, openWires } from "../../src/canvas/choices";
 import { boxOf, type Card } from "../../src/canvas/elements";
 import { GAP } from "../../src/canvas/layout";
 import type { Row } from "../../src/canvas/shapes";
@@ -73,6 +73,13 @@ describe("the palette", () => {
 });
 
 describe("a new block", () => {
+  it("covers no card on which its file was dropped", () => {
+    const { desk, card, commands } = deskOf(graph([node("a", "read", [0, 0])]));
+    addFiles(desk, ["a.csv"], { x: 10, y: 10 });
+    const [[, y], { height }] = [(commands()[0] as AddNode).position, boxOf(card("a"))];
+    assert.ok(y >= height);
+  });
+
   it("goes right of the selected node", () => {
     const { desk, card, commands } = start();
     desk.select(["b"]);

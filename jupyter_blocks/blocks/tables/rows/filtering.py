@@ -23,7 +23,7 @@ def _operator_field() -> Any:
 
 
 def _value_field() -> Any:
-    description = "A number, some text, or a date such as 2026-01-31; a list of them for 'is one of'"
+    description = "A number, some text, or a date such as 2026-01-31; a list for 'is one of', and none for 'is missing'"
     return SchemaField(default=None, description=description, format="column-value", advanced=False)
 
 

@@ -40,7 +40,16 @@ class Outcomes:
     def _states(self) -> dict[str, NodeState]:
         kinds, records, graph = self._problems.kinds(), self._workspace.records, self._workspace.graph
         statuses = self._workspace.statuses(list(self._workspace.graph.nodes))
-        return {id: _state(records.get(id), status, kinds.get(id), graph) for id, status in statuses.items()}
+        states = {id: _state(records.get(id), status, kinds.get(id), graph) for id, status in statuses.items()}
+        for node_id in self._left_to_run() & states.keys():
+            if states[node_id]["status"] == "stale":
+                states[node_id]["message"] = tr("Auto-run never starts this node: press Run.")
+        return states
+
+    def _left_to_run(self) -> set[str]:
+        runner = self._workspace.runner
+        steps = runner.plan().steps if runner.auto_run else {}
+        return {node_id for node_id in runner.results.held_back & steps.keys() if not steps[node_id].starts_unasked}
 
     def _warning(self) -> Notice | None:
         """That items dropped out somewhere, which a card far from the results would tell to nobody."""
