@@ -267,3 +267,16 @@ def test_a_large_object_that_is_edited_and_passed_on_is_hashed_anew():
     for cache in (True, False):
         fit.configure(cache=cache)
         assert [fit.set(n=n) and flow.run()[score.outputs.result] for n in (1, 2, 1)] == [1, 2, 1]
+
+
+def test_a_list_item_with_fields_left_out_is_the_same_once_it_comes_from_the_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"town": ["[Oslo"]}).to_csv("towns.csv", index=False)
+    flow = jb.Flow.open("towns.flow.json")
+    flow.cache = True
+    read = flow.add(blocks.ReadTableBlock, "read", path="towns.csv")
+    item = blocks.CleanColumnsBlock.Input(table=pd.DataFrame(), replace=[{"old": "["}]).replace[0]
+    flow.add(blocks.CleanColumnsBlock, "clean", table=read.outputs.table, replace=[item])
+    flow.run()
+    flow.save()
+    assert jb.Flow.load("towns.flow.json").run().cached == {"read": 1, "clean": 1}

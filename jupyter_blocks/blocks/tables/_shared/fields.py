@@ -24,6 +24,10 @@ class Record(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    def model_post_init(self, context: Any) -> None:
+        # A flow's file spells out every field. Kept results are found again only if that makes no difference.
+        self.__pydantic_fields_set__.update(type(self).model_fields)
+
 
 def columns_field(description: str, *, title: str | None = None, advanced: bool = False) -> Any:
     """A list of columns that may stay empty."""
