@@ -70,7 +70,9 @@ def test_rows_follow_a_drag_which_is_one_step_to_undo(notebook, page):
     editor.select("chart")
     chart = Chart(editor.root)
     expect(chart.brush).to_have_count(1)
+    chart.root.evaluate("root => getSelection().selectAllChildren(root.parentElement)")
     chart.drag((0.5, 0.5), (0.6, 0.5))  # inside the box, which moves
+    assert page.evaluate("getSelection().isCollapsed")  # Chromium may drag selected text instead
     book.wait_until("selection()['wind'][0] > 3.3 and gives(boxed())")
     book.use_dark_theme()
     page.mouse.move(*chart.point(0.5, 0.5))

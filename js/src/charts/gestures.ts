@@ -57,6 +57,7 @@ export function readGestures(plot: HTMLElement, target: Target, signal: AbortSig
     const box = target.movable(at.facet);
     const moved = box && contains(box, at.point) ? box : undefined;
     press = { event, facet: at.facet, start: at.point, area: at.scene.area, moved, gesture: freshId() };
+    getSelection()?.removeAllRanges(); // or the browser would drag the selected text, and cancel this drag
     plot.setPointerCapture(event.pointerId);
     target.hover(-1, event);
   };
