@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { boxOf, cardsOf, strandsOf, tidied } from "../../src/canvas/elements";
-import type { Box } from "../../src/canvas/layout";
+import { type Box, boundsOf, GAP } from "../../src/canvas/layout";
 import { cross, routeOf, runsUnder } from "../../src/canvas/layout/crossings";
 import type { GraphView } from "../../src/messages";
 import { end, graph, link, node, overlap } from "./parts";
@@ -39,6 +39,17 @@ describe("tidying up", () => {
     const flow = graph(nodes(0), [...links, link("a.error", "d.by")]);
     assert.equal(faults(flow, automatic(flow)).underCards, 2);
     assert.deepEqual(faults(flow, tidied(cardsIn(flow), flow.links)), NONE);
+  });
+
+  it("keeps parts that no wire joins close together", () => {
+    for (const ids of ["ab", "abc", "abcd", "abcde"]) {
+      const links = [...ids.slice(1)].map((id, index) => link(`${ids[index]}.table`, `${id}.table`));
+      const flow = graph([...ids].map((id) => node(id, "sort")).concat(node("lone", "read")), links);
+      const boxes = tidied(cardsIn(flow), links);
+      const heights = [...boxes.values()].reduce((sum, box) => sum + box.height, 0);
+      assert.ok(boundsOf([...boxes.values()]).height <= heights + 2 * GAP.y, ids);
+      assert.deepEqual(faults(flow, boxes), NONE);
+    }
   });
 
   it("takes a flow with no wires, and a node that feeds itself", () => {

@@ -1,7 +1,7 @@
 // dagre orders a column as if each wire joined two middles. This moves cards up and down until the wires between
 // their real pins cross less. It is simulated annealing with a fixed seed, so one flow always gets one layout.
 import { cross, type Route, routeOf, runsUnder, type Strand } from "./crossings";
-import { type Box, GAP } from "./index";
+import { type Box, boundsOf, GAP } from "./index";
 
 const COST = { crossing: 1, underCard: 1.5, slopePerPixel: 1 / 1500 };
 const TRIES_PER_CARD = 600;
@@ -102,6 +102,20 @@ function columnsOf(boxes: Boxes): Map<string, string[]> {
   return columns;
 }
 
+/** Parts that no wire joins drift apart at no cost. This takes out the empty bands between them. */
+function closedUp(boxes: Boxes, strands: Strand[]): Boxes {
+  const wires = strands.map(({ source, target }) => boundsOf([boxes.get(source), boxes.get(target)] as Box[]));
+  const taken = [...boxes.values(), ...wires].sort((one, other) => one.y - other.y);
+  const rises = new Map<number, number>();
+  let [bottom, rise] = [taken[0]?.y ?? 0, 0];
+  for (const { y, height } of taken) {
+    rise += Math.max(0, y - bottom - 2 * GAP.y);
+    rises.set(y, rise);
+    bottom = Math.max(bottom, y + height);
+  }
+  return new Map([...boxes].map(([id, box]) => [id, { ...box, y: box.y - (rises.get(box.y) ?? 0) }]));
+}
+
 /** Never a worse layout than the one given. */
 export function untangle(start: Boxes, strands: Strand[]): Boxes {
   const [tangle, columns] = [new Tangle(new Map(start), strands), columnsOf(start)];
@@ -138,5 +152,5 @@ export function untangle(start: Boxes, strands: Strand[]): Boxes {
     cost += rise;
     if (cost < leastCost - 1e-6) [best, leastCost] = [new Map(tangle.boxes), cost];
   }
-  return best;
+  return closedUp(best, strands);
 }
