@@ -88,6 +88,6 @@ def test_the_wheel_is_typed_translated_and_needs_no_cdn(built):
     with zipfile.ZipFile(built["wheel"]) as wheel:
         assert {"jupyter_blocks/py.typed", "jupyter_blocks/core/locales/zh.po"} <= set(wheel.namelist())
         bundles = [wheel.read(name).decode() for name in wheel.namelist() if "/widgets/static/" in name]
-    assert len(bundles) == 8
+    assert len(bundles) == 10
     for loading in ('from"http', 'import("http', 'import"http', "url(http", 'url("http', "@import"):
         assert not any(loading in bundle for bundle in bundles)
