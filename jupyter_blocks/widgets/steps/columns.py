@@ -165,6 +165,7 @@ class Column:
         return [
             self._choice(clean, tr("trim spaces"), block, columns=columns),
             self._choice(clean, tr("replace…"), block, "replace", columns=columns, trim=False),
+            self._choice(clean, tr("split…"), block, "split_at", columns=columns),
             *(
                 self._choice(clean, translate(label), block, columns=columns, trim=False, case=case)
                 for case, label in _CASES.items()

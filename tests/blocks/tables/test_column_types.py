@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
 from jupyter_blocks.blocks._shared.text_columns import TEXT
 from tests.blocks.helpers import IS_DUCKDB_1, result
@@ -157,3 +158,42 @@ def test_long_whole_numbers_are_not_rounded_beside_floats(kind):
     same(result(b.UnpivotTableBlock, table=whole.assign(y=0.5))["value"], [2**53 + 1, 0.5])
     near = pd.DataFrame({"x": [float(2**53)]})
     assert result(b.JoinTablesBlock, left=whole, right=near, on="x", how="inner").empty
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        (19580329, "1958-03-29"),
+        (2018020701, "2018-02-07 01:00"),
+        ("201802070126", "2018-02-07 01:26"),
+        (20180207012613, "2018-02-07 01:26:13"),
+        (1517966773, "2018-02-07 01:26:13"),
+        (1517966773.25, "2018-02-07 01:26:13.25"),
+        (1517966773840, "2018-02-07 01:26:13.84"),
+        (1517966773840001, "2018-02-07 01:26:13.840001"),
+        (1517966773840000001, "2018-02-07 01:26:13.840000001"),
+    ],
+)
+def test_digits_become_dates_when_asked(cell, moment):
+    table = pd.DataFrame({"when": pd.Series([cell, None], dtype=object), "n": 1})
+    table.to_csv("times.csv", index=False)
+    flow = jb.Flow()
+    clean = flow.add(b.CleanColumnsBlock, "clean", table=table, columns=["when"], type="date")
+    read = flow.add(b.ReadTableBlock, "read", path="times.csv", date_columns=["when"])
+    run = flow.run()
+    for node in (clean, read):
+        assert run[node.outputs.table]["when"].tolist() == [pd.Timestamp(moment), pd.NaT]
+
+
+@pytest.mark.parametrize("cells", [[1517966773840, 1517966773841, 1517966773], [20260131, 20260201, 202602011]])
+def test_a_column_of_digits_is_read_in_one_way(cells):
+    with pytest.raises(jb.BlocksError, match="in row 3"):
+        result(b.CleanColumnsBlock, table=pd.DataFrame({"when": cells}), columns=["when"], type="date")
+
+
+def test_a_list_splits_into_its_items():
+    table = pd.DataFrame({"at": [[-118.5, 34], None, [], (1, None)], "who": [["Li, J", "Bo", "Al"]] * 4}, index=[7] * 4)
+    places = result(b.CleanColumnsBlock, table=table, columns=["at"], split_at=",", type="number")
+    assert places[["at 1", "at 2"]].fillna(0).to_numpy().tolist() == [[-118.5, 34], [0, 0], [0, 0], [1, 0]]
+    names = result(b.CleanColumnsBlock, table=table, columns=["who"], split_at=",", split_into=["one", "rest"])
+    assert names[["one", "rest"]].iloc[0].tolist() == ["Li, J", "Bo,Al"]

@@ -112,6 +112,7 @@ def test_text_is_cleaned_from_its_columns_menu_and_replaced_from_a_cells(menu):
         ([0], "trim spaces", ["AIRBUS SA", "Airbus", "AIRBUS SAS", "AIRBUS SA"]),
         ([0], "lower case", ["airbus sa", " airbus", "airbus sas", "airbus sa"]),
         ([0], "replace…", ["AIRBUS SA", " Airbus", "AIRBUS SAS", "AIRBUS SA"]),
+        ([0], "split…", ["AIRBUS SA", "Airbus", "AIRBUS SAS", "AIRBUS SA"]),
         ([0, 0], "cells like this", ["007", " Airbus", "AIRBUS SAS", "007"]),
     ):
         choose(editor, menu(editor, *place), item, "007")

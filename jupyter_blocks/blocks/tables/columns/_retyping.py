@@ -10,7 +10,7 @@ import pyarrow as pa
 from .._shared.columns import TRUTHS, cells_at, in_place_of, kind_of, plain, texts_of
 from .._shared.exact_numbers import as_decimal, narrowest
 from .._shared.typed_values import read_as
-from ..reading._dates import read_dates
+from ..reading._dates import read_asked_dates
 from ..reading._numbers import plain_digits
 from ..reading._spellings import Conventions
 
@@ -41,7 +41,7 @@ def _read(
         return texts.str.lower().map(TRUTHS).astype("boolean")
     cells = pa.chunked_array([texts.tolist()], pa.large_string())
     if wanted == "date":
-        dates = read_dates(cells, name, conventions, notes)
+        dates = read_asked_dates(cells, name, conventions, notes)
         return pd.Series(pd.NaT, texts.index, "M8[us]") if dates is None else dates.to_pandas()
     is_plain = conventions.decimal_mark != "," and texts.str.fullmatch(_PLAIN_NUMBER).all()
     spelled = None if is_plain else plain_digits(cells, name, conventions)

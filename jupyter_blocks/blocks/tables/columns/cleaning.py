@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -29,6 +30,8 @@ from .._shared.fields import ColumnNames, Record, columns_field
 from .._shared.limits import check_size
 from ..reading._spellings import Conventions
 from ._retyping import ColumnType, retyped
+
+_BETWEEN_ITEMS = "\uffff"  # Unicode keeps it out of texts
 
 
 class Replacement(Record):
@@ -99,11 +102,15 @@ class CleanColumnsBlock(Block):
         if input_data.split_into and not (input_data.split_at and len(positions) == 1):
             raise BlockExecutionError(tr("To split into named columns, choose one column and fill in 'Split at'."))
         for position in sorted(positions, reverse=True):  # new columns move those after them
-            column = _tidied(table.iloc[:, position], input_data, log)
+            column, separator = table.iloc[:, position], input_data.split_at
+            if separator and _holds_lists(column):
+                column, separator = _joined(column), _BETWEEN_ITEMS
+            column = _tidied(column, input_data, log)
             if not input_data.split_at:
                 table.isetitem(position, as_usual(_finished(column, input_data, log)))
                 continue
-            parts = [as_usual(_finished(part, input_data, log)) for part in _split(column, input_data, table.shape[1])]
+            parts = _split(column, separator, input_data, table.shape[1])
+            parts = [as_usual(_finished(part, input_data, log)) for part in parts]
             require_distinct([*(part.name for part in parts), *{str(label) for label in table.columns}])
             table = pd.concat([table.iloc[:, : position + 1], *parts, table.iloc[:, position + 1 :]], axis="columns")
         yield "table", table
@@ -115,6 +122,19 @@ def _holds_text(column: pd.Series[Any]) -> bool:
         return False
     cells = column.dropna()
     return any(isinstance(cell, str) for cell in (cells if cells.dtype == object else cells.head(1)))
+
+
+def _holds_lists(column: pd.Series[Any]) -> bool:
+    cells = column.dropna()
+    return not cells.empty and all(isinstance(cell, list | tuple | np.ndarray) for cell in cells)
+
+
+def _joined(lists: pd.Series[Any]) -> pd.Series[Any]:
+    """A list splits into its items, with no brackets or quotes, and whatever an item holds."""
+    cells = lists.astype(object).reset_index(drop=True)
+    items = iter(texts_of(cells.dropna().explode()).fillna("").tolist())  # an empty list gives one item
+    joined = cells.map(lambda cell: _BETWEEN_ITEMS.join(islice(items, len(cell) or 1)), na_action="ignore")
+    return joined.astype(TEXT).set_axis(lists.index)
 
 
 def _tidied(column: pd.Series[Any], options: CleanColumnsBlock.Input, log: Callable[[str], object]) -> pd.Series[Any]:
@@ -145,16 +165,17 @@ def _trimmed(texts: pd.Series[Any], options: CleanColumnsBlock.Input) -> pd.Seri
     return texts.mask(texts == "")
 
 
-def _split(texts: pd.Series[Any], options: CleanColumnsBlock.Input, width: int) -> list[pd.Series[Any]]:
+def _split(texts: pd.Series[Any], separator: str, options: CleanColumnsBlock.Input, width: int) -> list[pd.Series[Any]]:
     cells = pa.array(texts, pa.large_string())
     most = len(options.split_into) - 1 if options.split_into else None
-    pieces = pc.split_pattern(cells, options.split_at, max_splits=most)
+    pieces = pc.split_pattern(cells, separator, max_splits=most)
     counts = pc.list_value_length(pieces).fill_null(0).to_numpy()
     starts, flattened = counts.cumsum() - counts, pd.Series(pc.list_flatten(pieces), dtype=TEXT)
     # Flows refer to these names, so they are the same in every language.
     count = len(options.split_into) or int(counts.max(initial=1))
     check_size(len(texts), width + count)
     names = options.split_into or [f"{texts.name} {number}" for number in range(1, count + 1)]
+    flattened = flattened.str.replace(separator, options.split_at, regex=False)  # the last column gets the rest
     flattened = _trimmed(flattened.mask(flattened == ""), options)
     return [
         cells_at(flattened, np.where(place < counts, starts + place, -1)).set_axis(texts.index).rename(name)

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.text_columns import TEXT, TEXT_BY_ARROW_TYPE, as_usual, is_text
 from .._shared.columns import labels_of
-from ._dates import may_be_date, read_dates
+from ._dates import may_be_date, read_asked_dates, read_dates
 from ._numbers import ID, may_be_number, read_numbers
 from ._options import ReadOptions
 from ._spellings import (
@@ -170,8 +170,8 @@ class _Column:
             truths = pc.index_in(pc.ascii_lower(cells), pa.array(["false", "true"])).cast(pa.bool_())
             return truths if truths.null_count == without(cells, MISSING_UNLESS_TEXT).null_count else None
         if kind == "date":
-            spelled = pc.replace_substring_regex(cells, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3") if self.asked else cells
-            values = read_dates(spelled, self.name, self.conventions, self.notes)
+            read = read_asked_dates if self.asked else read_dates
+            values = read(cells, self.name, self.conventions, self.notes)
         else:
             texts = cells if own_numbers is None else pc.if_else(own_numbers.is_valid(), None, cells)
             has_fractions = own_numbers is not None and some(pc.not_equal(own_numbers, pc.floor(own_numbers)))

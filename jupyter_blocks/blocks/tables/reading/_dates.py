@@ -23,6 +23,19 @@ _NAMED = rf"^(?:[A-Za-z]+day,? |[A-Za-z]{{3}}, )?(?:{_DAY}[-\pZ]{_MONTH}|{_MONTH
 _SHORT_YEAR = (
     rf"^(?P<day>\d\d?/\d\d?/|\d\d[.]\d\d[.]|\d\d-\d\d-|\d\d?[- ]{_MONTH}[- ])(?P<year>\d\d)(?P<time>{_TIME[1:]}"
 )
+_PACKED_DAY = r"^([12]\d{3})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+_HOUR, _SIXTY = r"([01]\d|2[0-3])", r"([0-5]\d)"
+_PACKED = {
+    r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3",
+    rf"{_PACKED_DAY}{_HOUR}$": r"\1-\2-\3 \4:00",
+    rf"{_PACKED_DAY}{_HOUR}{_SIXTY}$": r"\1-\2-\3 \4:\5",
+    rf"{_PACKED_DAY}{_HOUR}{_SIXTY}{_SIXTY}$": r"\1-\2-\3 \4:\5:\6",
+}
+# By the digits below a second. From 1973 to 2096, a count's length tells its unit.
+_UNIX_TIMES = {
+    digits: rf"^(?P<whole>[1-9]\d{{{8 + digits}}}|[1-3]\d{{{9 + digits}}})(?:\.(?P<part>\d+))?$"
+    for digits in (0, 3, 6, 9)
+}
 # A column has one zone. For times that change with the season, these are tried in turn.
 _SUMMER_TIME_ZONES = (
     *("Europe/London", "Europe/Paris", "Europe/Athens", "Australia/Sydney", "Australia/Adelaide", "Pacific/Auckland"),
@@ -38,6 +51,33 @@ def read_dates(cells: Cells, name: str, conventions: Conventions, notes: list[st
     """With a missing value for a cell that is no date. None if only some have a zone, since no one type holds both."""
     plain = cast_or_none(cells, pa.timestamp("us"))
     return once_each(cells, lambda each: _spelled_dates(each, name, conventions, notes)) if plain is None else plain
+
+
+def read_asked_dates(cells: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells | None:
+    """For a column that is said to hold dates, where 20260131 and a Unix time are dates too."""
+    if not some(matches(cells, r"^\d{8}")):
+        return read_dates(cells, name, conventions, notes)
+    spelled = cells
+    for pattern, replacement in _PACKED.items():
+        spelled = pc.replace_substring_regex(spelled, pattern, replacement)
+    # A column is read in one way, or an odd cell would become a date that nobody meant.
+    counts = {digits: pc.sum(matches(cells, pattern)).as_py() for digits, pattern in _UNIX_TIMES.items()}
+    digits = max(counts, key=counts.__getitem__)
+    if counts[digits] <= pc.sum(may_be_date(spelled)).as_py():
+        return read_dates(spelled, name, conventions, notes)
+    notes.append(tr("Column {name} was read as Unix time, which counts from 1970 in UTC.", name=repr(name)))
+    return _unix_times(cells, digits)
+
+
+def _unix_times(cells: Cells, digits: int) -> Cells:
+    parts = pc.extract_regex(cells, _UNIX_TIMES[digits])
+    fraction = pc.utf8_slice_codeunits(pc.utf8_rpad(pc.struct_field(parts, "part"), 9, "0"), 0, 9 - digits)
+    nanoseconds = pc.binary_join_element_wise(pc.struct_field(parts, "whole"), fraction, pa.scalar("", cells.type))
+    moments = nanoseconds.cast(pa.int64()).cast(pa.timestamp("ns"))
+    try:
+        return moments.cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return moments
 
 
 def _spelled_dates(written: Cells, name: str, conventions: Conventions, notes: list[str]) -> Cells | None:

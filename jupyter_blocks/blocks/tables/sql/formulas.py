@@ -102,7 +102,7 @@ def _evaluate(table: pd.DataFrame, formula: str, interrupter: Interrupter, log: 
             sandbox.add_table("data", _widened(columns[used]).assign(**{_ROW: np.arange(len(table))}))
             result = sandbox.run(f"{_BEFORE}{formula}\nAS jupyter_blocks_value, {_ROW} FROM data", {})
     except SqlFault as fault:
-        raise _explained(fault, formula, names) from None
+        raise _unquoted_name(formula, names, fault) or _explained(fault, formula, names) from None
     except FormulaError:
         raise
     except BlockExecutionError as error:
@@ -177,6 +177,21 @@ def _columns_used(parts: list[dict[str, Any]], names: list[str]) -> list[str]:
         if len(group) > 1:
             raise alike(group)
     return [name for group in used.values() for name in group]
+
+
+def _unquoted_name(formula: str, names: list[str], fault: SqlFault) -> FormulaError | None:
+    """DuckDB takes such a name for several words, and complains of one of them."""
+    if not (fault.kind == "COLUMN_NOT_FOUND" or fault.reason.startswith(("syntax error", "Referenced table"))):
+        return None
+    bare = re.sub(r"""'[^']*'?|"[^"]*"?|--.*""", lambda quoted: "\0" * len(quoted[0]), formula)
+    for name in sorted(names, key=len, reverse=True):
+        if name.isidentifier() or not any(map(str.isalpha, name)):
+            continue
+        found = re.search(rf"[\[`]?(?<!\w){re.escape(name)}(?!\w)[\]`]?", bare, re.IGNORECASE)
+        if found:
+            quoted = '"' + name.replace('"', '""') + '"'
+            return FormulaError(tr("Write this column's name in double quotes: {name}", name=quoted), found.span())
+    return None
 
 
 def _explained(fault: SqlFault, formula: str, names: list[str]) -> FormulaError:

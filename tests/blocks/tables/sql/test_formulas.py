@@ -60,6 +60,13 @@ def test_money_stays_exact():
     assert evaluate_formula(table, "paid + 0.2").tolist() == [Decimal("12345678901234567.30")]
 
 
+@pytest.mark.parametrize("name", ["properties.time", "net-weight", "Total $"])
+def test_a_name_with_signs_is_shown_in_its_quotes(name):
+    with pytest.raises(FormulaError) as raised:
+        evaluate_formula(pd.DataFrame({name: [1]}), f"abs({name})")
+    assert str(raised.value).endswith(f'double quotes: "{name}"')
+
+
 def test_each_row_gets_its_own_value_when_a_window_sorts_many():
     table = pd.DataFrame({"n": np.random.default_rng(0).permutation(300_000)})
     assert evaluate_formula(table, "row_number() over (order by n) - 1").equals(table["n"])
@@ -71,6 +78,9 @@ def test_each_row_gets_its_own_value_when_a_window_sorts_many():
         ("'Zürich' || cots", "cots", "no column 'cots'. Did you mean 'cost'?"),
         ('town = "Bern"', '"Bern"', "single quotes"),
         ("unit price", "price", "double quotes"),
+        ("2 * Unit Price + 1", "Unit Price", 'double quotes: "unit price"'),
+        ("[unit price] * 2", "[unit price]", 'double quotes: "unit price"'),
+        ("'unit price' || cots", "cots", "no column 'cots'"),
         ("=cost + ) 2", ")", "near ')'"),
         ("cost +", "+", "incomplete"),
         ("town || 'abc", "'abc", "never closed"),
