@@ -25,8 +25,16 @@ def as_execution_error(error: BaseException) -> BlockExecutionError:
     if leaks:
         wrapped.add_note(redact(text))
     else:
-        wrapped.__cause__ = error
+        wrapped.__cause__ = _without_machinery(error)
     return wrapped
+
+
+def _without_machinery(error: BaseException) -> BaseException:
+    """A cell shows every frame of a cause, and those that led to the block's own code say nothing."""
+    start = error.__traceback__
+    while start is not None and start.tb_frame.f_code.co_filename.startswith(_MACHINERY):
+        start = start.tb_next
+    return error.with_traceback(start or error.__traceback__)
 
 
 def _message_of(error: BaseException) -> str:

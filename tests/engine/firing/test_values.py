@@ -2,6 +2,7 @@
 
 import datetime
 import enum
+import traceback
 from collections.abc import AsyncIterator
 from decimal import Decimal
 from pathlib import Path
@@ -302,3 +303,11 @@ def test_asking_for_a_value_that_is_not_there_says_why(flow):
         run[add(flow, same)]
     with pytest.raises(KeyError, match="another flow"):
         run[add(jb.Flow(), same, "silent")]
+
+
+def test_the_cause_of_a_failed_run_starts_at_the_blocks_own_code():
+    flow = jb.Flow()
+    flow.add(jb.block(lambda: 1 / 0, name="Share"))
+    with pytest.raises(jb.FlowError) as raised:
+        flow.run()
+    assert [frame.name for frame in traceback.extract_tb(raised.value.__cause__.__traceback__)] == ["<lambda>"]

@@ -23,11 +23,12 @@ _NAMED = rf"^(?:[A-Za-z]+day,? |[A-Za-z]{{3}}, )?(?:{_DAY}[-\pZ]{_MONTH}|{_MONTH
 _SHORT_YEAR = (
     rf"^(?P<day>\d\d?/\d\d?/|\d\d[.]\d\d[.]|\d\d-\d\d-|\d\d?[- ]{_MONTH}[- ])(?P<year>\d\d)(?P<time>{_TIME[1:]}"
 )
-_PACKED_DAY = r"^([12]\d{3})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+_MONTH_AND_DAY = r"(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+_PACKED_DAY = rf"^([12]\d{{3}}){_MONTH_AND_DAY}"
 _HOUR, _SIXTY = r"([01]\d|2[0-3])", r"([0-5]\d)"
 _PACKED = {
     r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3",
-    rf"{_PACKED_DAY}{_HOUR}$": r"\1-\2-\3 \4:00",
+    rf"^((?:19|20)\d\d){_MONTH_AND_DAY}{_HOUR}$": r"\1-\2-\3 \4:00",  # 1701011210 is a Unix time
     rf"{_PACKED_DAY}{_HOUR}{_SIXTY}$": r"\1-\2-\3 \4:\5",
     rf"{_PACKED_DAY}{_HOUR}{_SIXTY}{_SIXTY}$": r"\1-\2-\3 \4:\5:\6",
 }
