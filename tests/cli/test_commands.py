@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import jupyter_blocks as jb
@@ -104,6 +105,15 @@ def test_a_table_is_printed_as_rows_and_a_typed_path_is_the_shells(command):
     flow.save("elsewhere/table.flow.json")
     [rows] = json.loads(command("run", "elsewhere/table.flow.json", "-i", "x=rows.csv")[1])["x"]
     assert [(row["day"][:10], row["n"]) for row in rows] == [("2024-01-02", 1.5), ("2024-01-03", None)]
+
+
+def test_bins_and_periods_are_printed_as_a_table_shows_them(command):
+    pd.DataFrame({"bin": [pd.Interval(0, 2)], "month": pd.Period("2026-01")}).to_parquet("bins.parquet")
+    flow = echoing()
+    flow["out"].set(value=flow.add(blocks.ReadTableBlock, path=flow["given"].outputs.result).outputs.table)
+    flow.save("bins.flow.json")
+    [rows] = json.loads(command("run", "bins.flow.json", "-i", "x=bins.parquet")[1])["x"]
+    assert rows == [{"bin": "(0, 2]", "month": "2026-01"}]
 
 
 def test_a_secret_input_is_not_printed(command):

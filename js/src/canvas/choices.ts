@@ -88,8 +88,10 @@ function showPalette(desk: Desk, at?: Point, from?: Row): void {
     pins(entry).some((pin) => (isSource ? takes(pin, type) : fits(catalogue, pin.type, type)));
   let entries = catalogue.palette;
   if (from?.end.pin) {
+    // By the everyday name, which all lists of choices share.
+    const asked = (entry: PaletteEntry) => catalogue.types[entry.asks_for ?? -1];
     const isExact = (entry: PaletteEntry) =>
-      (!from.isSource && entry.asks_for === from.type) ||
+      (!from.isSource && asked(entry) === catalogue.types[from.type]) ||
       pins(entry).some((pin) => pin.type === from.type && !pin.advanced);
     const found = entries.filter((entry) => fitting(entry, from));
     const exact = found.filter(isExact).map((entry) => ({ ...entry, category: catalogue.types[from.type] ?? "" }));

@@ -7,8 +7,8 @@ const WORDS = {
   restarted: ["The kernel has restarted", "内核已重启"],
   stopped: ["The kernel has stopped", "内核已停止"],
   kept: [
-    "Your edits are in the file. The results have to be computed again.",
-    "你的修改都在文件里，结果需要重新计算。",
+    "Your edits are in the file. Results that were not kept have to be computed again.",
+    "你的修改都在文件里，未保留的结果需要重新计算。",
   ],
   reopen: ["Open the flow again", "重新打开流程"],
   failed: ["The flow cannot be opened", "无法打开流程"],

@@ -60,6 +60,15 @@ describe("the palette", () => {
     assert.deepEqual(offered(), ["file", "any"]);
   });
 
+  it("takes types of one everyday name for the same, as all lists of choices are", () => {
+    const { desk, assets, card, offered } = start();
+    const entry = (name: string) => ({ block: { ...BLOCKS.slider, name }, category: "All", search: "" });
+    const palette = [entry("any"), { ...entry("dropdown"), asks_for: CATALOGUE.types.length }];
+    assets.change("catalogue", { ...CATALOGUE, palette, types: [...CATALOGUE.types, "Text"] });
+    openPalette(desk, undefined, rowOf(card("a"), "path"));
+    assert.deepEqual(offered(), ["dropdown", "any"]);
+  });
+
   it("follows the catalogue only while it is open", () => {
     const { desk, assets, offered } = start();
     openPalette(desk);

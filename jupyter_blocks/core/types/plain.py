@@ -26,6 +26,8 @@ def simplify(value: Any) -> Any:
     pandas = sys.modules.get("pandas")
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return None
+    if pandas and isinstance(value, pandas.Interval | pandas.Period):
+        return str(value)
     if isinstance(value, enum.Enum):
         return value.value
     if isinstance(value, BaseModel):

@@ -8,12 +8,12 @@ import operator
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.errors import BlockInputError
+from ...core.errors import BlockInputError, suggest
 from ...core.language import tr
 from ...core.schemas.fields import UNSET, FieldSpec
 from ...core.schemas.fitting import item_type
 from ...core.secrets.redaction import MASK
-from ...core.types.annotations import class_of, members, type_name
+from ...core.types.annotations import choices_in, class_of, members, type_name
 from ...core.types.conversion import MAPPINGS, Misfit
 from ...core.types.isolation import isolate
 from ...core.types.values import SCALARS, brief
@@ -81,6 +81,10 @@ def _convert(spec: FieldSpec, label: str, value: Any) -> Any:
 
 def _misfit(spec: FieldSpec, label: str, value: Any) -> BlockInputError:
     shown = MASK if spec.holds_secret else brief(value)
+    choices = [getattr(each, "value", each) for each in choices_in(members(spec.annotation)) or ()]
+    if choices and not spec.holds_secret:
+        complaint = tr("The input {pin} takes one of its choices, but got {value}.", pin=label, value=shown)
+        return BlockInputError(f"{complaint} {suggest(value if isinstance(value, str) else shown, choices)}")
     wanted = type_name(spec.annotation)
     return BlockInputError(
         tr("The input {pin} takes {wanted}, but got {value}.", pin=label, wanted=wanted, value=shown)

@@ -184,7 +184,8 @@ def _entry(block: Block) -> tuple[int, PaletteEntry]:
     search = " ".join(dict.fromkeys(clip(text, LONGEST_DESCRIPTION).lower() for text in words))
     entry = PaletteEntry(block=block_view(block, block.id), category=heading, search=search)
     if block.block_type is BlockType.INPUT:
-        entry["asks_for"] = _types.number_of(block.run_input_type({}))
+        # A dropdown gets its options from the pin that it is made for.
+        entry["asks_for"] = _types.number_of(block.run_input_type({"options": [""]}))
     return rank, entry
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from typing import Literal
 
 import pandas as pd
 import pytest
@@ -120,3 +121,13 @@ def test_plain_titles_leave_names_and_ids_as_they_were():
         ("agent_output", "Flow output"),
     ]
     assert not [block for block in jb.registry if block.is_built_in and block.info().name.startswith("Agent ")]
+
+
+def test_an_input_that_is_none_of_a_pins_choices_is_told_them():
+    def weigh(unit: Literal["kg", "lb"]) -> str:
+        return unit
+
+    flow = jb.Flow()
+    flow.add(jb.block(weigh), unit=flow.add(b.AgentInputBlock, name="unit", value="stone").outputs.result)
+    with pytest.raises(jb.BlocksError, match=r"unit takes one of its choices, but got 'stone'\. Choose from: kg, lb"):
+        flow.run()

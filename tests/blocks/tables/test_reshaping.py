@@ -104,6 +104,7 @@ def test_results(birds, block, inputs, expected):
 @pytest.mark.parametrize(
     ("block", "inputs", "cause"),
     [
+        (b.SortRowsBlock, {"by": [""]}, "A column is still to be chosen. Choose from: "),
         (b.FilterRowsBlock, {"column": "knid", "value": "x"}, "no column 'knid'. Did you mean 'kind'?"),
         (b.FilterRowsBlock, {"column": "kg", "value": "heavy"}, "holds numbers"),
         (b.FilterRowsBlock, {"column": "kg"}, "Enter a value"),

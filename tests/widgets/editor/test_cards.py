@@ -46,3 +46,4 @@ def test_only_file_input_asks_for_the_very_type_of_a_readers_path():
     entries = {entry["block"]["name"]: entry for entry in shared(Assets).catalogue["palette"]}
     path = next(pin for pin in entries["Read table"]["block"]["inputs"] if pin["name"] == "path")
     assert [name for name, entry in entries.items() if entry.get("asks_for") == path["type"]] == ["File input"]
+    assert shared(Assets).catalogue["types"][entries["Dropdown input"]["asks_for"]] == "choice"

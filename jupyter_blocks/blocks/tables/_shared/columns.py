@@ -70,6 +70,8 @@ def positions_of(labels: Collection[Any], names: Iterable[str]) -> list[int]:
         positions = exact.get(str(name)) or loose.get(_loosely(name))
         if not positions:
             message = tr("The table has no column {name}.", name=repr(name))
+            if name == "":  # a row that was just added to a list in the form
+                message = tr("A column is still to be chosen.")
             raise BlockExecutionError(f"{message} {suggest(name, labels)}")
         if len(positions) > 1:
             raise BlockExecutionError(tr("More than one column is called {name}: rename one.", name=repr(name)))

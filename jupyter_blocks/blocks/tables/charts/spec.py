@@ -69,7 +69,9 @@ def spec_of(
     panel = {"width": width, "height": height, "encoding": encoding, "layer": _layers(channels, marks, params)}
     spec: Spec = {**panel, "autosize": {"type": "fit", "contains": "padding"}}
     if channels.facet and facets:
-        params["facetLabels"] = [channels.facet.label(each) for each in range(facets)]
+        # A bare 1 or True above a panel does not say what it is.
+        prefix = "" if channels.facet.kind in ("text", "date") else f"{channels.facet.title}: "
+        params["facetLabels"] = [prefix + channels.facet.label(each) for each in range(facets)]
         header = {"title": None, "labelExpr": "facetLabels[datum.value]", "labelLimit": width, "labelPadding": 3}
         facet = {"field": "f", "type": "ordinal", "header": header}
         spec = {"facet": facet, "columns": columns, "spacing": 14, "spec": panel}

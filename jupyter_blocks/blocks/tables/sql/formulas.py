@@ -25,6 +25,7 @@ from ..._authoring import (
 from ..._shared.rows import flat
 from ._arrow import Log
 from ._sandbox import Sandbox, SqlFault, alike, folded, open_sandbox, span_in
+from ._spreadsheet import INSTEAD, spreadsheet_call
 from ._stopping import Interrupter, interruptibly
 from ._volatile import is_volatile
 
@@ -102,7 +103,8 @@ def _evaluate(table: pd.DataFrame, formula: str, interrupter: Interrupter, log: 
             sandbox.add_table("data", _widened(columns[used]).assign(**{_ROW: np.arange(len(table))}))
             result = sandbox.run(f"{_BEFORE}{formula}\nAS jupyter_blocks_value, {_ROW} FROM data", {})
     except SqlFault as fault:
-        raise _unquoted_name(formula, names, fault) or _explained(fault, formula, names) from None
+        known = _unquoted_name(formula, names, fault) or _spreadsheet_function(formula)
+        raise known or _explained(fault, formula, names) from None
     except FormulaError:
         raise
     except BlockExecutionError as error:
@@ -179,11 +181,24 @@ def _columns_used(parts: list[dict[str, Any]], names: list[str]) -> list[str]:
     return [name for group in used.values() for name in group]
 
 
+def _without_quotes(formula: str) -> str:
+    return re.sub(r"""'[^']*'?|"[^"]*"?|--.*""", lambda quoted: "\0" * len(quoted[0]), formula)
+
+
+def _spreadsheet_function(formula: str) -> FormulaError | None:
+    span = spreadsheet_call(_without_quotes(formula))
+    if span is None:
+        return None
+    name = formula[slice(*span)].upper()
+    message = tr("Formulas have no function {name}. Write it like this: {example}", name=name, example=INSTEAD[name])
+    return FormulaError(message, span)
+
+
 def _unquoted_name(formula: str, names: list[str], fault: SqlFault) -> FormulaError | None:
     """DuckDB takes such a name for several words, and complains of one of them."""
     if not (fault.kind == "COLUMN_NOT_FOUND" or fault.reason.startswith(("syntax error", "Referenced table"))):
         return None
-    bare = re.sub(r"""'[^']*'?|"[^"]*"?|--.*""", lambda quoted: "\0" * len(quoted[0]), formula)
+    bare = _without_quotes(formula)
     for name in sorted(names, key=len, reverse=True):
         if name.isidentifier() or not any(map(str.isalpha, name)):
             continue
@@ -222,7 +237,8 @@ def _reason_for(fault: SqlFault, culprit: str, names: list[str]) -> str:
     call = re.search(r"No function matches the given name and argument types '(.+?)\((.*)\)'", fault.reason)
     if call:
         return tr(
-            "{function} does not take {types}. Change a type as in CAST(amount AS DOUBLE); || joins texts.",
+            "{function} does not take {types}. CAST(x AS DOUBLE) makes a number, and CAST(x AS VARCHAR) a text; "
+            "|| joins texts.",
             function=repr(call[1]),
             types=f"({call[2].replace('_LITERAL', '')})",
         )

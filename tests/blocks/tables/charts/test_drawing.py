@@ -152,6 +152,11 @@ def test_names_and_cells_stay_text_in_a_picture(kind):
     assert {"<i>$1", names[0], names[2], cell.replace("\x00", " ")} <= texts
 
 
+def test_a_panel_for_a_number_names_its_column():
+    chart = chart_of(pd.DataFrame({"x": [1, 2], "floor": [3, 4]}), kind="histogram", x="x", facet="floor")
+    assert {"floor: 3", "floor: 4"} <= {each.text for each in ElementTree.fromstring(chart.to_bytes("svg")).iter()}
+
+
 def test_it_is_saved_as_a_file_and_in_a_report(tmp_path):
     flow = jb.Flow()
     table = pd.DataFrame({"<x>": [1, 2, 3]})

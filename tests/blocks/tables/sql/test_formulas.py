@@ -9,6 +9,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks.blocks import AddColumnBlock
+from jupyter_blocks.blocks.tables.sql._spreadsheet import INSTEAD
 from jupyter_blocks.blocks.tables.sql.formulas import FormulaError, evaluate_formula
 from tests.blocks.helpers import IS_DUCKDB_1, result
 
@@ -86,6 +87,10 @@ def test_each_row_gets_its_own_value_when_a_window_sorts_many():
         ("town || 'abc", "'abc", "never closed"),
         ("1 + rund(cost)", "rund(cost)", "round"),
         ("year(town)", "year(town)", "'year' does not take (VARCHAR)"),
+        ("left(cost, 2)", "left(cost, 2)", "CAST(x AS VARCHAR)"),
+        ("=Int(cost / 2)", "Int", "no function INT. Write it like this: floor(x)"),
+        ("if(AND(cost > 1, cost < 3), 1, 0)", "AND", "x > 0 AND x < 9"),
+        ("town = 'int(' and (cots > 1)", "cots", "no column 'cots'"),
         ("town::int", "::int", "Zürich"),
         ("cost / sum(cost)", "cost", "OVER ()"),
         ("sum(cost)", None, "OVER ()"),
@@ -106,6 +111,15 @@ def test_a_fault_is_named_and_placed(formula, culprit, cause):
     if IS_DUCKDB_1 and culprit and culprit.endswith(")"):  # it tells only where a call starts, and not for a file
         culprit = None if "read_text" in culprit else culprit.partition("(")[0] or culprit
     assert (raised.value.span and formula[slice(*raised.value.span)]) == culprit
+
+
+@pytest.mark.parametrize("function", INSTEAD)
+def test_a_spreadsheets_function_is_answered_with_a_formula_that_works(function):
+    day = pd.Timestamp("2026-01-05")
+    table = pd.DataFrame({"x": [1.5], "name": ["Ada"], "since": [day], "until": [day]})
+    with pytest.raises(FormulaError, match=f"no function {function}") as raised:
+        evaluate_formula(table, f"{function}(x)")
+    assert evaluate_formula(table, str(raised.value).partition("like this: ")[2]).notna().all()
 
 
 def test_two_columns_that_differ_in_case_are_named():
