@@ -64,8 +64,8 @@ def chart_and_select(editor, path):
     chart = Chart(editor.root)
     chart.drag((0.6, 0.02), (0.99, 0.58))
     expect(chart.footer).to_contain_text("of 271 rows")
-    expect(editor.node("chart")).to_contain_text("Out: ")
-    until(lambda: f"Out: {len(selected_birds(path))} rows" in editor.node("chart").inner_text())
+    expect(editor.node("chart")).to_contain_text(" of 271 rows")
+    until(lambda: f"{len(selected_birds(path))} of 271 rows" in editor.node("chart").inner_text())
     expect(chart.footer).to_contain_text(f"{len(selected_birds(path))} of 271 rows")
     take_picture("editor.png", editor.root, down_to=editor.button("Try several values").last)
 

@@ -70,7 +70,8 @@ class WriteTableBlock(Block):
 
 class _SheetsInput(BlockSchemaInput):
     sheets: dict[str, pd.DataFrame] = SchemaField(
-        description="A table for each sheet: press + on the card, name the sheet, and wire a table to it", min_length=1
+        description="Wire a table to this pin for each sheet. Double-click a sheet on the card to rename it.",
+        min_length=1,
     )
 
 
