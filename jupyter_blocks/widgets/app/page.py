@@ -38,7 +38,7 @@ from .fence import VisitorFence
 from .results import Results
 from .uploads import Kind, UploadControl
 from .visit import Visit
-from .wording import culprits, failure_text, title_for
+from .wording import culprits, failure_lines, title_for
 
 
 def _upload_kind(step: Step) -> Kind | None:
@@ -169,9 +169,10 @@ class AppPage(Stack):
     def _conclude(self, run: Run) -> None:
         self._concluded = run
         lines = {
-            (title_for(record.step), failure_text(failure, others, self._visit, self._home)): None
+            line: None
             for record, others in culprits(run._state.records)
             for failure in record.failures[:MOST_FAILURES_SHOWN]
+            for line in failure_lines(record.step, failure, others, self._visit, self._home)
         }
         self._failures.value = join(
             *(

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
-from ...core.errors import BlocksError
+from ...core.errors import BlockInputError, BlocksError
 from ...core.language import tr
 from ...core.schemas.fields import title_of
 from ...core.secrets.redaction import clip
@@ -70,10 +70,35 @@ def _is_meant_for_people(failure: Failure) -> bool:
     return is_own or isinstance(error, FileNotFoundError)
 
 
-def failure_text(failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path) -> str:
+def _failure_text(failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path) -> str:
     text = _without_folders(failure.message, visit, home)
     if not _is_meant_for_people(failure) or _CODE.search(text):
         return tr("This step did not work. Check what you entered, or tell the person who made this page.")
     # Only another node's id is ever in a message, and then at its start.
     first, space, rest = text.partition(" ")
     return clip(title_for(others[first].step) + space + rest if first in others else text, LONGEST_MESSAGE)
+
+
+def _field_titles(step: Step) -> dict[str, str]:
+    """By pin, the title of the page's field that is wired straight to it."""
+    return {
+        slot.spec.name: title_for(slot.routes[0].source)
+        for slot in step.slots
+        if len(slot.routes) == 1 and slot.routes[0].source.input_name is not None and not slot.end.path
+    }
+
+
+def failure_lines(
+    step: Step, failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path
+) -> list[tuple[str, str]]:
+    """Pairs of a heading and a text. A refused value stands under its field's title, since a visitor sees no pins."""
+    text, titles = _failure_text(failure, others, visit, home), _field_titles(step)
+    if not titles or not isinstance(failure.exception, BlockInputError):
+        return [(title_for(step), text)]
+    # Complaints are joined as "pin: Sentence. pin: Sentence."
+    pins = "|".join(map(re.escape, step.block.input_pins))
+    lead, *parts = re.split(rf"(?:^|(?<=[.?。？]) )({pins}): ", text)
+    lines = [(title_for(step), lead)] if lead else []
+    for pin, complaint in zip(parts[::2], parts[1::2], strict=True):
+        lines.append((titles[pin], complaint) if pin in titles else (title_for(step), f"{pin}: {complaint}"))
+    return lines

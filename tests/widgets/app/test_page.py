@@ -5,9 +5,11 @@ import json
 import re
 import sqlite3
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 import pytest
+from pydantic import Field
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
@@ -207,6 +209,20 @@ def test_errors_are_told_in_the_authors_words_or_in_none(flow):
     visitor.run(name="heavy")
     assert "Check mass: This step did not work" in visitor.text and not re.search("int|step_7", visitor.text)
     assert "invalid literal" in logged[-1]
+
+
+def test_a_refused_value_is_named_by_its_field_and_not_by_the_pin(flow):
+    @jb.block
+    def fit(since: Annotated[int, Field(le=1950)], least: Annotated[int, Field(ge=1)]) -> int:
+        return since + least
+
+    year = flow.add(b.AgentNumberInputBlock, name="year", title="First year", value=1935)
+    rows = flow.add(b.AgentNumberInputBlock, name="rows", value=1)
+    flow.add(fit, since=year.outputs.result, least=rows.outputs.result)
+    visitor = Visitor(flow)
+    visitor.run(year="1960", rows="0")
+    assert "First year: Must be at most 1950." in visitor.text and "Rows: Must be at least 1." in visitor.text
+    assert not re.search("since|least:", visitor.text)
 
 
 def test_only_loopback_goes_without_a_token(monkeypatch):
