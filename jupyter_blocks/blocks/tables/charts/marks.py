@@ -134,7 +134,9 @@ def _lines(channels: Channels, window: Window) -> Marks:
     is_rest = table["group"] % channels.color_count == (
         channels.color_count - 1 if channels.color and channels.color.rest else -1
     )
-    table["dot"] = (is_lone | is_rest | (by_line.transform("size") <= MOST_DOTTED)).astype(int)
+    # Dots on only some of the lines would seem to mean something.
+    are_all_short = bool((table.loc[~is_rest, "group"].value_counts() <= MOST_DOTTED).all())
+    table["dot"] = (is_lone | is_rest | are_all_short).astype(int)
     table["joined"] = (~is_rest).astype(int)
     return Marks(table, span, _heights(heights if np.isfinite(heights).any() else y[rows]), note)
 

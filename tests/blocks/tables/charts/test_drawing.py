@@ -122,6 +122,12 @@ def test_many_rows_are_thinned_keeping_peaks_until_one_zooms_in(kind):
     assert not near.notes and set(table["y"][101:600]) <= set(near.marks.table[height])
 
 
+@pytest.mark.parametrize(("longest", "dots"), [(60, {1}), (61, {0})])
+def test_all_lines_of_a_chart_have_dots_or_none(longest, dots):
+    table = pd.DataFrame({"x": range(longest + 5), "y": 1.0, "kind": ["long"] * longest + ["short"] * 5})
+    assert set(drawing_of(table, kind="line", x="x", y="y", color="kind").marks.table["dot"]) == dots
+
+
 def test_a_lone_point_between_gaps_is_drawn():
     table = pd.DataFrame({"x": range(64), "y": [1.0, np.nan] * 31 + [2.0, 3.0]})
     assert drawing_of(table, kind="line", x="x", y="y").marks.table["dot"].tolist() == [1, 0] * 31 + [0, 0]
