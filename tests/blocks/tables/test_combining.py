@@ -55,12 +55,29 @@ def test_whole_numbers_join_with_fractions(other):
 def test_join_says_what_did_not_match(birds, capsys):
     right = pd.DataFrame({"kg": [5, 5, 4], "size": ["L", "XL", "M"]})
     assert cells(result(b.JoinTablesBlock, left=birds, right=right, on=["kg"]))["size"] == ["L", "XL", "M", None, None]
-    assert [line[-1] for line in capsys.readouterr().out.splitlines()] == ["2", "1"]
+    assert [line[-1] for line in capsys.readouterr().out.splitlines()[::2]] == ["2", "1"]
     assert len(result(b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": []}), on=["id"])) == 4
     assert "'007' on the left and 7 on the right" in failure(
         b.JoinTablesBlock, left=birds, right=pd.DataFrame({"id": [7]}), on=["id"]
     )
     assert failure(b.JoinTablesBlock, left=birds, right=right, on=["id"]).startswith("Right table:")
+
+
+def test_join_names_the_keys_that_did_not_match_or_matched_twice(capsys):
+    left = pd.DataFrame({"name": ["Guam", "Guam", None, "Kansas", "Ohio"], "year": 2020})
+    right = pd.DataFrame({"state": ["Kansas ", "Ohio", "Ohio"], "year": 2020})
+    result(b.JoinTablesBlock, left=left, right=right, on=["name", "year"], right_on=["state", "year"])
+    assert capsys.readouterr().out.splitlines()[1::2] == [
+        "  Such as: 'Guam' + 2020, (empty) + 2020, 'Kansas' + 2020",
+        "  Such as: 'Kansas ' + 2020",
+        "  Such as: 'Ohio' + 2020",
+    ]
+
+
+def test_join_points_to_the_field_for_a_key_of_another_name():
+    tables = {"left": pd.DataFrame({"name": ["Ohio"]}), "right": pd.DataFrame({"state": ["Ohio"]})}
+    assert "Right table's columns" in failure(b.JoinTablesBlock, **tables, on=["name"])
+    assert "Right table's columns" not in failure(b.JoinTablesBlock, **tables, on=["name"], right_on=["land"])
 
 
 def test_stack_gathers_its_wires_and_keeps_types():

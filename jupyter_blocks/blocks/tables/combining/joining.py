@@ -31,6 +31,8 @@ from .._shared.limits import CELL_BYTES, check_width, content_bytes
 # Measured: beside its result, a merge holds some numbers for each row, and copies of columns that change their type.
 _WORKING_BYTES_PER_ROW = 40
 _WORKING_FACTOR = 1.25
+_KEYS_NAMED = 5
+_ROWS_SAMPLED = 200
 _REPORTS = (
     later("Rows of the left table with no match:"),
     later("Rows of the right table with no match:"),
@@ -79,17 +81,19 @@ class JoinTablesBlock(Block):
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         left, right = flat(input_data.left), flat(input_data.right)
         on = _keys(left, input_data.on, tr("Left table:"))
-        right_on = _keys(right, input_data.right_on or input_data.on, tr("Right table:"))
+        advice = "" if input_data.right_on else tr("If it has another name there, add that to Right table's columns.")
+        right_on = _keys(right, input_data.right_on or input_data.on, tr("Right table:"), advice)
         if len(on) != len(right_on):
             raise BlockExecutionError(tr("Name as many columns of the right table as of the left."))
         how, log = input_data.how, kwargs["context"].log
         keys = {name: _both(left[name], right[other], log) for name, other in zip(on, right_on, strict=True)}
+        own_keys = left[on], right[right_on]
         right = right.drop(columns=right_on)
         codes = np.split(_match_codes(keys.values()), [len(left)])
         partners = _partners(*codes), _partners(*codes[::-1])
         _check_size(left, right, *partners, how)
         left_rows, right_rows = _pairs(codes[0], codes[1], how)
-        _report(*partners, how, log)
+        _report(*partners, own_keys, how, log)
         columns = {name: cells_at(column, left_rows) for name, column in left.items()}
         if (left_rows < 0).any():  # those rows have their keys from the right
             key_rows = np.where(left_rows < 0, len(left) + right_rows, left_rows)
@@ -126,13 +130,24 @@ def _pairs(left: Codes, right: Codes, how: Any) -> tuple[Codes, Codes]:
     return pairs["row_x"].to_numpy("int64"), pairs["row_y"].to_numpy("int64")
 
 
-def _report(of_left: Codes, of_right: Codes, how: str, log: Callable[[str], object]) -> None:
-    """`of_left` and `of_right` count the partners of each row."""
+def _report(
+    of_left: Codes, of_right: Codes, keys: tuple[pd.DataFrame, pd.DataFrame], how: str, log: Callable[[str], object]
+) -> None:
+    """`of_left` and `of_right` count the partners of each row, and `keys` has each table's key columns."""
     # The table that things are looked up in is meant to be repeated.
     is_repeated = (of_right if how == "right" else of_left) > 1
-    for message, rows in zip(_REPORTS, (of_left == 0, of_right == 0, is_repeated), strict=True):
+    tables = (*keys, keys[1] if how == "right" else keys[0])
+    for message, rows, table in zip(_REPORTS, (of_left == 0, of_right == 0, is_repeated), tables, strict=True):
         if rows.any():
             log(f"{translate(message)} {rows.sum():,}")
+            log("  " + tr("Such as: {keys}", keys=_some_keys(table.iloc[np.flatnonzero(rows)[:_ROWS_SAMPLED]])))
+
+
+def _some_keys(keys: pd.DataFrame) -> str:
+    """Text is quoted, so that a stray space shows."""
+    columns = [[_shown(text, column) for text in texts_of(column)] for _, column in keys.items()]
+    distinct = list(dict.fromkeys(" + ".join(cells) for cells in zip(*columns, strict=True)))
+    return ", ".join(distinct[:_KEYS_NAMED])
 
 
 def matches_told_in(log: str) -> list[int]:
@@ -158,11 +173,11 @@ def _check_size(left: pd.DataFrame, right: pd.DataFrame, of_left: Codes, of_righ
     require_memory(size * _WORKING_FACTOR + rows * _WORKING_BYTES_PER_ROW, rows, advice if most > 1 else "")
 
 
-def _keys(table: pd.DataFrame, names: list[str], which: str) -> list[str]:
+def _keys(table: pd.DataFrame, names: list[str], which: str, advice: str = "") -> list[str]:
     try:
         return labels_of(table, names)
     except BlockExecutionError as error:
-        raise BlockExecutionError(f"{which} {error}") from None
+        raise BlockExecutionError(f"{which} {error} {advice}".rstrip()) from None
 
 
 def _both(one: pd.Series[Any], other: pd.Series[Any], log: Callable[[str], object]) -> pd.Series[Any]:
@@ -182,5 +197,10 @@ def _both(one: pd.Series[Any], other: pd.Series[Any], log: Callable[[str], objec
 
 
 def _example(column: pd.Series[Any]) -> str:
-    text = texts_of(column[~is_empty(column)].head(1)).iloc[0][:40]
-    return repr(text) if kind_of(column) == "text" else str(text)
+    return _shown(texts_of(column[~is_empty(column)].head(1)).iloc[0], column)
+
+
+def _shown(text: object, column: pd.Series[Any]) -> str:
+    if not isinstance(text, str):
+        return tr("(empty)")
+    return repr(text[:40]) if kind_of(column) == "text" else text[:40]
