@@ -42,6 +42,14 @@ def folder(tab, server):
     return folder
 
 
+def test_jupyterlabs_shortcuts_work_in_a_flows_tab(tab, folder, page):
+    editor = tab.double_click(write_flow(folder / "birds.flow.json"))
+    editor.select("top")
+    page.keyboard.press("Control+Shift+KeyC")
+    expect(page.locator(".lm-CommandPalette-input")).to_be_focused()
+    page.keyboard.press("Escape")
+
+
 @pytest.mark.essential
 @pytest.mark.firefox
 def test_from_the_launcher_to_a_result_and_on_to_a_notebook(tab, folder, page):

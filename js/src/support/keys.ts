@@ -6,6 +6,8 @@ export function guardKeys(root: HTMLElement, signal: AbortSignal): void {
   const guard = (event: KeyboardEvent) => {
     const hasCommandKey = event.ctrlKey || event.metaKey;
     const isSave = hasCommandKey && event.key.toLowerCase() === "s";
+    // A flow's own tab has no cells to harm, so JupyterLab gets the shortcuts that the editor did not use.
+    if (hasCommandKey && !event.defaultPrevented && root.closest(".jb-Document")) return;
     // The canvas library listens on the window for the keys that add to a selection.
     if (isSave || MODIFIERS.includes(event.key) || (event.key === "Escape" && !isEditor)) return;
     event.stopPropagation();
