@@ -131,6 +131,7 @@ def test_a_file_is_browsed_uploaded_explored_and_downloaded(notebook, page, tmp_
     expect(form).to_contain_text("11–20 of 344")
     page.keyboard.press("Enter")  # the focus outlives the redrawing
     expect(form).to_contain_text("21–30 of 344")
+    form.get_by_label("Search the table").click()  # `fill` alone would reach a box that is covered
     form.get_by_label("Search the table").fill("gentoo")
     form.get_by_role("button", name="body_mass_g", exact=True).click()
     expect(form.locator("tbody tr").first).to_contain_text("3950")
