@@ -5,6 +5,7 @@ import pytest
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
+from jupyter_blocks.core.secrets.redaction import remember
 from tests.blocks.helpers import cells, failure, result
 
 LONG = 12345678901234567
@@ -72,6 +73,13 @@ def test_join_names_the_keys_that_did_not_match_or_matched_twice(capsys):
         "  Such as: 'Kansas ' + 2020",
         "  Such as: 'Ohio' + 2020",
     ]
+
+
+def test_join_names_no_part_of_a_long_secret(capsys):
+    remember([secret := "sk-joined-" + "0123456789" * 5])
+    result(b.JoinTablesBlock, left=pd.DataFrame({"key": [secret]}), right=pd.DataFrame({"key": ["a"]}), on=["key"])
+    printed = capsys.readouterr().out
+    assert "Such as" in printed and "sk-joined" not in printed
 
 
 def test_join_points_to_the_field_for_a_key_of_another_name():

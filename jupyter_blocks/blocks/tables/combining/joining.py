@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ....core.language import LOCALES, later, translate
+from ....core.secrets.redaction import clip
 from ..._authoring import (
     Block,
     BlockCategory,
@@ -203,4 +204,4 @@ def _example(column: pd.Series[Any]) -> str:
 def _shown(text: object, column: pd.Series[Any]) -> str:
     if not isinstance(text, str):
         return tr("(empty)")
-    return repr(text[:40]) if kind_of(column) == "text" else text[:40]
+    return repr(clip(text, 40)) if kind_of(column) == "text" else clip(text, 40)
