@@ -84,7 +84,7 @@ def test_a_filled_node_is_marked(notebook):
     editor.select("price")
     editor.button("Run all").click()
     expect(editor.node("price")).to_contain_text("tokens · filled")
-    expect(editor.inspector.locator(".jb-filled")).to_contain_text("item = rye")
+    expect(editor.inspector.locator(".jb-filled:visible")).to_contain_text("item = rye")
     screenshot(cell, "models-filled")
 
 

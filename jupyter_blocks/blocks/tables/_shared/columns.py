@@ -14,6 +14,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from ....core.errors import suggest
+from ....core.secrets.redaction import clip
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.text_columns import TEXT
 from .exact_numbers import fits_a_float, narrowest
@@ -223,7 +224,7 @@ def require_numbers(column: pd.Series[Any]) -> None:
         tr(
             "Column {name} must hold numbers, but holds text such as {value}.",
             name=repr(str(column.name)),
-            value=repr((others if len(others) else texts).iloc[0][:40]),
+            value=repr(clip((others if len(others) else texts).iloc[0], 40)),
         )
     )
 

@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ....core.secrets.redaction import clip
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.text_columns import TEXT, TEXT_BY_ARROW_TYPE, as_usual, is_text
 from .._shared.columns import labels_of
@@ -133,7 +134,7 @@ class _Column:
                 "In column {name}, text such as {value} is read like the numbers or dates around it. To keep it, add "
                 "the column to 'Text columns' under Advanced.",
                 name=repr(self.name),
-                value=repr(next(cell for cell in cells if isinstance(cell, str))[:40]),
+                value=repr(clip(next(cell for cell in cells if isinstance(cell, str)), 40)),
             )
             self.notes.append(message)
         return typed
@@ -238,7 +239,7 @@ class _Column:
         """Tell of text that is not what it looks like."""
         if not len(sample) or (some(matches(sample, ID)) and kind == "number"):
             return
-        about = {"name": repr(self.name), "value": repr(sample[0].as_py()[:40])}
+        about = {"name": repr(self.name), "value": repr(clip(sample[0].as_py(), 40))}
         if kind == "number":
             note = tr(
                 "Column {name} stays text. To read {value} as a number, add it to 'Number columns' under Advanced.",
@@ -262,7 +263,7 @@ class _Column:
         firsts: dict[str, str] = {}
         for key, label in zip(keys, labels.to_pylist(), strict=True):
             if firsts.setdefault(key, label) != label:
-                both = {"one": repr(firsts[key][:40]), "other": repr(label[:40])}
+                both = {"one": repr(clip(firsts[key], 40)), "other": repr(clip(label, 40))}
                 self.notes.append(tr("Column {name} has both {one} and {other}.", name=repr(self.name), **both))
                 return
         is_odd = matches(sample, _LOOK_ALIKE)

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from ....core.secrets.redaction import clip
 from ..._authoring import BlockExecutionError, tr
 from ..._shared.memory import require_memory
 from ..._shared.text_columns import TEXT_BY_ARROW_TYPE
@@ -235,7 +236,7 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 
 
 def _uneven(line: int, row: Any, shape: _Shape) -> str:
-    about = {"line": line, "text": repr(row.text[:60]), "count": row.actual_columns}
+    about = {"line": line, "text": repr(clip(row.text, 60)), "count": row.actual_columns}
     if row.actual_columns > shape.width:
         return tr(
             "Line {line} ({text}) has {count} cells, not {width}: put quotation marks around a cell that "

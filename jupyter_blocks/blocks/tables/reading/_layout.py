@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ....core.secrets.redaction import clip
 from ..._authoring import BlockExecutionError, tr
 from .._shared.limits import check_width
 from ._options import ReadOptions
@@ -163,7 +164,7 @@ def _refuse_footer(table: pd.DataFrame) -> None:
             "Line {line} starts with {value}, so it may be a total or a note: under Advanced, set 'Footer lines' to "
             "{count} to end the table above it, or to 0 to keep it.",
             line=lines[end],
-            value=repr(rows[end][0][:40]),
+            value=repr(clip(rows[end][0], 40)),
             count=len(rows) - end,
         )
         raise BlockExecutionError(message)

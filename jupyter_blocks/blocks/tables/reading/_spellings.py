@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ....core.secrets.redaction import clip
 from ..._authoring import BlockExecutionError
 
 Cells: TypeAlias = pa.ChunkedArray
@@ -60,7 +61,7 @@ def every(truths: Cells) -> bool:
 
 
 def first_example(cells: Cells, where: Cells) -> str:
-    return repr(cells.filter(where)[0].as_py()[:40])
+    return repr(clip(cells.filter(where)[0].as_py(), 40))
 
 
 def bytes_of(chunk: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:

@@ -17,6 +17,7 @@ import pandas as pd
 import xlsxwriter
 
 from ....core.firing.context import Context
+from ....core.secrets.redaction import clip
 from ..._authoring import BlockExecutionError, tr
 from .._shared.limits import MOST_DIGITS
 from ._cells import broken_text, cell_text, python_cells
@@ -172,7 +173,7 @@ class _Sheet:
                 "Row {row} of column {name} has over {most} characters, which a sheet cannot hold: "
                 "write CSV or Parquet instead.",
                 row=row + 1,
-                name=repr(column[:40]),
+                name=repr(clip(column, 40)),
                 most=f"{LONGEST_CELL:,}",
             )
             raise _in_sheet(self._name, message)
