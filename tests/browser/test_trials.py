@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.lab import Editor, centre_of, screenshot
+from tests.browser.sweeps import vary_years_and_rate
 
 SAVINGS = """
 def deposit(amount: int = 100) -> int:
@@ -23,15 +24,7 @@ def test_values_are_tried_applied_and_brought_back(notebook, page):
     book = notebook(SAVINGS)
     editor = Editor(book.cell(1))
     editor.select("growth")
-    years = editor.inspector.locator(".jb-field", has=page.get_by_label("Years"))
-    years.hover()
-    screenshot(editor.root, "sweep-offer")
-    years.get_by_role("button", name="Try several values").click()
-    pane = editor.root.locator(".jb-sweep")
-    pane.get_by_label("Growth › Years").fill("5..20 step 5")
-    pane.get_by_label("Vary another field").select_option(label="Growth › Rate")
-    pane.get_by_label("Growth › Rate").fill("0.02, 0.08")
-    expect(pane).to_contain_text("8 combinations.")
+    pane = vary_years_and_rate(editor, "Growth")
     pane.get_by_role("button", name="Try them").dblclick()
     expect(pane).to_contain_text("8 of 8 combinations done. Failed: 1.")
     expect(pane.get_by_role("row").last).to_contain_text("Too good to be true")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.lab import Editor, Notebook, centre_of, drag, write_notebook
 from tests.browser.pictures.studio import Hands, demo, flow_tile, take_picture
+from tests.browser.sweeps import vary_years_and_rate
 from tests.manual import scripted_model, snippets_of
 from tests.paths import DOCS
 
@@ -114,14 +115,7 @@ def test_a_sweep(browser, tmp_path):
     with demo(browser, tmp_path) as tab:
         editor = editor_after(tab, SAVINGS)
         editor.select("savings")
-        years = editor.inspector.locator(".jb-field", has=tab.page.get_by_label("Years"))
-        years.hover()
-        years.get_by_role("button", name="Try several values").click()
-        pane = editor.root.locator(".jb-sweep")
-        pane.get_by_label("Savings › Years").fill("5..20 step 5")
-        pane.get_by_label("Vary another field").select_option(label="Savings › Rate")
-        pane.get_by_label("Savings › Rate").fill("0.02, 0.08")
-        expect(pane).to_contain_text("8 combinations.")
+        pane = vary_years_and_rate(editor, "Savings")
         pane.get_by_role("button", name="Try them").click()
         expect(pane).to_contain_text("8 of 8 combinations done.")
         expect(pane.get_by_role("row").last).to_contain_text(f"{1000 * 1.08**20:.2f}")
