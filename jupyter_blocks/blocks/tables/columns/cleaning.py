@@ -175,7 +175,8 @@ def _split(texts: pd.Series[Any], separator: str, options: CleanColumnsBlock.Inp
     count = len(options.split_into) or int(counts.max(initial=1))
     check_size(len(texts), width + count)
     names = options.split_into or [f"{texts.name} {number}" for number in range(1, count + 1)]
-    flattened = flattened.str.replace(separator, options.split_at, regex=False)  # the last column gets the rest
+    if separator != options.split_at:  # the last column gets the rest of a list
+        flattened = flattened.str.replace(separator, options.split_at, regex=False)
     flattened = _trimmed(flattened.mask(flattened == ""), options)
     return [
         cells_at(flattened, np.where(place < counts, starts + place, -1)).set_axis(texts.index).rename(name)

@@ -24,7 +24,7 @@ from ..._authoring import (
 )
 from ..._shared.rows import flat
 from ._arrow import Log
-from ._sandbox import Sandbox, SqlFault, alike, folded, open_sandbox, span_in
+from ._sandbox import Sandbox, SqlFault, alike, folded, open_sandbox, quoted, span_in
 from ._spreadsheet import INSTEAD, spreadsheet_call
 from ._stopping import Interrupter, interruptibly
 from ._volatile import is_volatile
@@ -182,7 +182,7 @@ def _columns_used(parts: list[dict[str, Any]], names: list[str]) -> list[str]:
 
 
 def _without_quotes(formula: str) -> str:
-    return re.sub(r"""'[^']*'?|"[^"]*"?|--.*""", lambda quoted: "\0" * len(quoted[0]), formula)
+    return re.sub(r"""'[^']*'?|"[^"]*"?|--.*""", lambda part: "\0" * len(part[0]), formula)
 
 
 def _spreadsheet_function(formula: str) -> FormulaError | None:
@@ -204,8 +204,8 @@ def _unquoted_name(formula: str, names: list[str], fault: SqlFault) -> FormulaEr
             continue
         found = re.search(rf"[\[`]?(?<!\w){re.escape(name)}(?!\w)[\]`]?", bare, re.IGNORECASE)
         if found:
-            quoted = '"' + name.replace('"', '""') + '"'
-            return FormulaError(tr("Write this column's name in double quotes: {name}", name=quoted), found.span())
+            message = tr("Write this column's name in double quotes: {name}", name=quoted(name))
+            return FormulaError(message, found.span())
     return None
 
 
