@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from ...core.firing.capture import current_host
-from ...core.secrets.redaction import redact
+from ...core.secrets.redaction import shows_secret
 from ...store import kept
 from .._authoring import (
     Block,
@@ -76,7 +76,7 @@ class PersistInformationBlock(_MemoryBase):
                 "The value is over {most} characters as JSON: write it to a file.", most=f"{MOST_CHARACTERS:,}"
             )
             raise BlockExecutionError(message)
-        if redact(text) != text:
+        if shows_secret(text):
             raise BlockExecutionError(tr("The value holds a secret, and secrets are never stored."))
         self.keep(_scope(input_data.scope), input_data.key, text)
         _tell_host(input_data.scope, input_data.key, is_write=True)

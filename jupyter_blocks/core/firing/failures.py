@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import BlockExecutionError
 from ..kernel import cell_name
-from ..secrets.redaction import redact
+from ..secrets.redaction import redact, shows_secret
 
 _PACKAGE = Path(__file__).parents[2]
 _MACHINERY = (str(_PACKAGE / "core"), str(_PACKAGE / "engine"))
@@ -18,7 +18,7 @@ _FRAME = re.compile(r'File "([^"\n]+)"(?=, line \d)')
 def as_execution_error(error: BaseException) -> BlockExecutionError:
     """Wrap `error`, keeping it as the cause unless printing it would show a secret."""
     text = traceback_of(error, redacted=False)
-    leaks = redact(text) != text
+    leaks = shows_secret(text)
     if isinstance(error, BlockExecutionError) and not leaks:
         return error
     wrapped = BlockExecutionError(redact(_message_of(error)))

@@ -95,6 +95,10 @@ def redact(text: str, also: Collection[str] = ()) -> str:
     return "".join([*parts, text[end:]]) if parts else text
 
 
+def shows_secret(text: str) -> bool:
+    return redact(text) != text
+
+
 def _mask_starts(text: str, secrets: Collection[str]) -> str:
     """A table's repr cuts a long cell short, and what is left of a key is most of it."""
     for secret in secrets:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
-from ...core.secrets.redaction import SECRET_TYPES, SecretText, known_spellings, redact
+from ...core.secrets.redaction import SECRET_TYPES, SecretText, known_spellings, shows_secret
 from .definitions import name_of
 
 LONGEST_READ_AS_TEXT = 1_000_000  # bytes
@@ -72,5 +72,5 @@ def refuse_secrets(parts: Sequence[memoryview], also: Collection[str]) -> None:
             raise SecretError
     if parts[0].nbytes <= LONGEST_READ_AS_TEXT:  # for the other kinds of connection string
         text = str(parts[0], "latin-1")
-        if redact(text) != text:
+        if shows_secret(text):
             raise SecretError

@@ -12,7 +12,7 @@ from ...core.language import tr
 from ...core.schemas.drafts import draft_complaints
 from ...core.schemas.fields import FieldSpec
 from ...core.schemas.schema import ERROR_PIN
-from ...core.secrets.redaction import redact
+from ...core.secrets.redaction import shows_secret
 from ...core.types.annotations import bare, choices_in, class_of, members
 from ...core.types.values import is_plain
 from ..data import End, NodeData, input_name
@@ -145,7 +145,7 @@ def describe_input(graph: Graph, node_id: str, target: End) -> None:
 def _value_to_pass_on(node: NodeData, pin: FieldSpec, wanted: FieldSpec | None) -> object:
     """None if the input cannot hold it, or if it has a secret, which the input would show on a page."""
     value = node.values.get(pin.name, None if pin.required else pin.default())
-    is_secret = pin.holds_secret or node.values.get("secret") or redact(repr(value)) != repr(value)
+    is_secret = pin.holds_secret or node.values.get("secret") or shows_secret(repr(value))
     if wanted is None or is_secret or not is_plain(value) or draft_complaints({pin.name: value}):
         return None
     try:

@@ -17,7 +17,7 @@ from ...blocks.tables.charts.selection import Selection, cells_in
 from ...blocks.tables.charts.spec import COLORS, spec_of
 from ...core.errors import BlocksError
 from ...core.language import tr
-from ...core.secrets.redaction import redact
+from ...core.secrets.redaction import shows_secret
 from ...graph.graph import Change
 from ..markup import tag
 from ..messages import ChartArea, ChartDrawing, ChartLegend, ChartMarking, ChartReply, ChartRequest
@@ -206,7 +206,7 @@ class ChartView(Stack):
 def _without_secret(selection: Selection) -> Selection:
     """The flow's file would hold it masked, and so select other rows tomorrow."""
     texts = (each for name, chosen in selection.items() for each in (name, *chosen) if isinstance(each, str))
-    if any(redact(text) != text for text in texts):
+    if any(map(shows_secret, texts)):
         raise BlocksError(tr("This cannot be selected, as it holds a secret."))
     return selection
 

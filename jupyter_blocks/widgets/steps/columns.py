@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.errors import BlocksError
 from ...core.language import later, tr, translate
-from ...core.secrets.redaction import redact
+from ...core.secrets.redaction import shows_secret
 from ...core.types.annotations import is_instance
 from ...core.types.values import is_table
 from ..outputs.snippets import literal
@@ -67,7 +67,7 @@ class Column:
 
     @property
     def _can_be_named(self) -> bool:
-        return self._is_unique and redact(self.name) == self.name
+        return self._is_unique and not shows_secret(self.name)
 
     # Steps
 
@@ -200,7 +200,7 @@ class Column:
         value = _typed(cell)
         if value == "":
             return self._empty_text(operator)
-        if isinstance(value, str) and redact(value) != value:  # the step would put a secret in the flow's file
+        if isinstance(value, str) and shows_secret(value):  # the step would put a secret in the flow's file
             return {}
         try:
             is_found = rows_where(cell, "==", value, match_case=True)[0]

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...core.schemas.fields import specs_of
-from ...core.secrets.redaction import redact
+from ...core.secrets.redaction import shows_secret
 from ...core.types.annotations import is_record
 from ..outputs.snippets import is_name, literal
 from .step import NewNode, Step
@@ -44,7 +44,7 @@ def code_of(whole: str, way: Sequence[Turn]) -> str:
 
 def _written(key: Any) -> str:
     """Empty for a key that no literal spells, such as a date, and for one that holds a secret."""
-    if redact(repr(key)) != repr(key):
+    if shows_secret(repr(key)):
         return ""
     if type(key) is str:
         return literal(key)
@@ -61,7 +61,7 @@ def step_to(way: Sequence[Turn]) -> Step | None:
         is_reached = (
             not key.startswith("_") if turn.attribute else isinstance(turn.holder, Mapping | list | tuple | deque)
         )
-        if type(key) not in (str, int) or not is_reached or redact(str(key)) != str(key):
+        if type(key) not in (str, int) or not is_reached or shows_secret(str(key)):
             return None
     last = way[-1]
     if last.attribute or isinstance(last.holder, deque):  # Find in dictionary would give a record's parts as dicts

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ....core.errors import BlocksError
 from ....core.language import tr
-from ....core.secrets.redaction import clip, redact
+from ....core.secrets.redaction import clip, shows_secret
 from ....core.types.values import is_table
 from ...markup import join, tag
 from ...messages import Question, Suggestions
@@ -129,7 +129,7 @@ def _results(table: Any, formula: str) -> Markup:
 
 
 def _marked(formula: str, start: int, end: int) -> Markup | None:
-    if redact(formula) != formula:  # the parts of a secret would not be masked
+    if shows_secret(formula):  # the parts of a secret would not be masked
         return None
     before = "…" * (start > AROUND_A_FAULT) + formula[max(0, start - AROUND_A_FAULT) : start]
     culprit = clip(formula[start:end], LONGEST_MESSAGE) or " "
