@@ -7,6 +7,8 @@ import pytest
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
 from jupyter_blocks.engine.cache import executor
+from jupyter_blocks.engine.runner import Runner
+from jupyter_blocks.widgets.live import Follower
 from tests.widgets.helpers import act, command, labelled, press, wait_until, words_of
 
 fired = []
@@ -68,6 +70,15 @@ def test_a_flow_opens_with_its_results_and_a_large_one_stays_on_disk_until_it_is
 
     flow["weigh"].set(extra=1)
     assert (flow.update().outputs, fired, loaded) == ({"weight": [8]}, ["weigh"], [1])
+
+
+def test_results_that_come_back_in_the_middle_of_a_draw_show_whole(path, monkeypatch):
+    restore = Runner.restore
+    monkeypatch.setattr(Runner, "restore", lambda runner: (run := restore(runner)) and run.wait())
+    monkeypatch.setattr(Follower, "draw_soon", lambda self, _=None: None)  # so that no later draw mends the first
+    canvas = jb.FlowEditor(jb.Flow.load(path))._canvas
+    assert canvas.glimpses["weigh"] == {"text": "7"}
+    assert canvas.states["make"]["detail"].startswith("kept from ")
 
 
 def test_a_large_value_stays_on_disk_through_the_pins_of_a_sub_flow(path, loaded):

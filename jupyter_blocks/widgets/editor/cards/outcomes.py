@@ -6,6 +6,7 @@ from ....core.language import tr
 from ....core.secrets.redaction import clip
 from ....engine.results.dropouts import dropouts_of
 from ....engine.results.records import NodeRecord, NodeStatus
+from ....engine.results.staleness import Records
 from ....graph.graph import Graph
 from ....graph.titles import short_name
 from ....workspace import Workspace
@@ -33,13 +34,23 @@ class Outcomes:
         grounds = None if runner.active else (plan, runner.last_run, results.records and results.changed(plan))
         if only_moved and grounds is not None and grounds == self._grounds:
             return False
-        self.states, self.warning, self.glimpses = self._states(), self._warning(), self._glimpses()
+        records, statuses = self._read()
+        self.states, self.warning = self._states(records, statuses), self._warning(records, statuses)
+        self.glimpses = self._glimpses(records)
         self._grounds = grounds
         return True
 
-    def _states(self) -> dict[str, NodeState]:
-        kinds, records, graph = self._problems.kinds(), self._workspace.records, self._workspace.graph
-        statuses = self._workspace.statuses(list(self._workspace.graph.nodes))
+    def _read(self) -> tuple[Records, dict[str, NodeStatus]]:
+        """Both of one run, though another thread may start the next, or bring back kept results."""
+        workspace, results = self._workspace, self._workspace.outermost.runner.results
+        while True:
+            latest = results.records
+            found = dict(workspace.records), workspace.statuses(list(workspace.graph.nodes))
+            if results.records is latest:
+                return found
+
+    def _states(self, records: Records, statuses: dict[str, NodeStatus]) -> dict[str, NodeState]:
+        kinds, graph = self._problems.kinds(), self._workspace.graph
         states = {id: _state(records.get(id), status, kinds.get(id), graph) for id, status in statuses.items()}
         for node_id in self._left_to_run() & states.keys():
             if states[node_id]["status"] == "stale":
@@ -51,14 +62,13 @@ class Outcomes:
         steps = runner.plan().steps if runner.auto_run else {}
         return {node_id for node_id in runner.results.held_back & steps.keys() if not steps[node_id].starts_unasked}
 
-    def _warning(self) -> Notice | None:
+    def _warning(self, records: Records, statuses: dict[str, NodeStatus]) -> Notice | None:
         """That items dropped out somewhere, which a card far from the results would tell to nobody."""
-        records, nodes = self._workspace.records, self._workspace.graph.nodes
-        found = [each for record in list(records.values()) for each in dropouts_of(record)]
+        nodes = self._workspace.graph.nodes
+        found = [each for record in records.values() for each in dropouts_of(record)]
         places = {each.node_id: nodes.get(each.node_id) for each in found}
         names = {node_id: short_name(node) for node_id, node in places.items() if node}
-        statuses = self._workspace.statuses(names) if names else {}
-        found = [each for each in found if statuses.get(each.node_id, "stale") != "stale"]
+        found = [each for each in found if each.node_id in names and statuses.get(each.node_id, "stale") != "stale"]
         if not found:
             return None
         first = found[0]
@@ -68,9 +78,9 @@ class Outcomes:
         show = Offer(label=tr("Show"), command=OnNodes(type="select", nodes=[first.node_id]))
         return Notice(text=clip(text, LONGEST_MESSAGE) + clip(also, LONGEST_MESSAGE), is_error=False, offers=[show])
 
-    def _glimpses(self) -> dict[str, Glimpse]:
+    def _glimpses(self, records: Records) -> dict[str, Glimpse]:
         drawn: dict[str, tuple[object, Glimpse]] = {}
-        for node_id, record in list(self._workspace.records.items()):
+        for node_id, record in records.items():
             mark = (record, [(kept.count, kept.on_disk) for kept in list(record.kept.values())])
             arriving = record.model_use and record.model_use.text_so_far
             if arriving:
