@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from ...core.block.base import Block
+from ...core.kernel import after_cell
 from ...core.schemas.fields import UNSET
 from ...core.types.isolation import shared_objects
 from ...graph.graph import Change, Graph
@@ -21,7 +22,8 @@ from .records import NodeRecord
 from .staleness import changed_nodes, edited_sources, outdated_readers
 from .watches import CodeWatch, OwnEdits, ToolWatch
 
-SLOW_LOOK = 0.02  # seconds; after a longer look at the watches, views get its answer for a while
+SLOW_LOOK = 0.02  # seconds, for a look at the watches
+PATIENCE = 0.5  # seconds of slow looks in a row; from then on views spend a tenth of the time on them
 _stamps = itertools.count(1)
 
 
@@ -38,10 +40,11 @@ class LatestResults:
         """The stale nodes that the last automatic update was not allowed to start."""
         self._watches: set[FileWatch | CodeWatch | ToolWatch] | None = None
         self._moved: set[object] = set()
-        self._next_look = 0.0
+        self._next_look = self._slow_for = 0.0
         self._own_edits = OwnEdits()
         self._changed: tuple[object, set[str]] | None = None
         graph.on_change.add(self._forget_removed)
+        after_cell.add(self._look_again)
 
     def changed(self, plan: Plan, inputs: Mapping[str, Any] | None = None) -> set[str]:
         """The nodes for which something changed since their latest record."""
@@ -56,8 +59,11 @@ class LatestResults:
 
     def changed_now(self, plan: Plan) -> set[str]:
         """As `changed`, with a fresh look at files and variables however slow that is."""
-        self._next_look = 0
+        self._look_again()
         return self.changed(plan)
+
+    def _look_again(self) -> None:
+        self._next_look = 0
 
     def _moved_watches(self) -> set[object]:
         began = perf_counter()
@@ -70,12 +76,13 @@ class LatestResults:
             each for each in self._watches if (each.changed() if isinstance(each, FileWatch) else each.changed(look))
         }
         spent = perf_counter() - began
-        self._next_look = began + 10 * spent if spent > SLOW_LOOK else 0
+        self._slow_for = self._slow_for + spent if spent > SLOW_LOOK else 0
+        self._next_look = began + 10 * spent if self._slow_for > PATIENCE else 0
         return self._moved
 
     def stale(self, plan: Plan, inputs: Mapping[str, Any], forced: str | None = None) -> set[str]:
         """The nodes that changed or did not finish, the `forced` one, those they cannot reuse, and all below them."""
-        self._next_look = 0
+        self._look_again()
         changed = self.changed(plan, inputs if inputs or self.inputs else None)
         stale = with_all_below(
             plan, lambda step: step.id in changed or step.id == forced or not self.records[step.id].is_finished

@@ -1,6 +1,7 @@
 """Rule 10, and running after edits."""
 
 import gc
+import itertools
 import os
 import weakref
 from pathlib import Path
@@ -12,6 +13,8 @@ import traitlets
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
+from jupyter_blocks.core.kernel import after_cell
+from jupyter_blocks.engine.results import latest
 from tests.engine.parts import add, costly, count, gather, held, plus, refuse, same, send, until
 
 
@@ -153,6 +156,23 @@ def test_rebinding_a_global_that_the_function_or_its_helper_names_makes_it_stale
     assert flow.update()[scaled] == 15
     cell("def helper(x): return -x", notebook)
     assert flow.update()[scaled] == -5
+
+
+def test_a_slow_machine_does_not_keep_a_status_from_following_a_global(flow, monkeypatch):
+    monkeypatch.setattr(latest, "perf_counter", itertools.count(step=0.05).__next__)
+    cell("RATE = 2\n@jb.block\ndef scale(x: int): return x * RATE", notebook := {})
+    node = flow.add(notebook["scale"], x=5)
+    flow.run()
+    assert node.status == "completed"
+    notebook["RATE"] = 3
+    assert node.status == "stale"
+
+    for rate, status in [(2, "completed"), (4, "stale")]:
+        for _ in range(15):  # so many slow looks in a row that their answers are kept for a while
+            before = node.status
+        notebook["RATE"] = rate
+        after_cell.notify()
+        assert before != node.status == status
 
 
 def test_running_a_defining_cell_again_keeps_values_and_wires(flow):
