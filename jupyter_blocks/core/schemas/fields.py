@@ -256,7 +256,9 @@ def build_model(name: str, base: type[BaseModel], fields: Mapping[str, tuple[Any
             definitions[_RENAMED + field] = (Annotated[annotation, Field(alias=field)], default)
         else:
             definitions[field] = (annotation, default)
-    with warnings.catch_warnings():
+    if not any(hasattr(base, field) for field in definitions):
+        return create_model(name, __base__=base, **definitions)
+    with warnings.catch_warnings():  # only where needed, as it acts on every thread
         warnings.filterwarnings("ignore", "Field name .* shadows an attribute")  # pins called `json` or `copy`
         return create_model(name, __base__=base, **definitions)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
@@ -23,6 +25,8 @@ from .values import SECRET, SIMPLIFIED
 WIDGET = "widget"
 CODE = "code"
 MOST_NOTES = 50
+
+_caught: ContextVar[list[str] | None] = ContextVar("caught_notes", default=None)
 
 
 class Omission(NamedTuple):
@@ -53,11 +57,26 @@ def warn(notes: Iterable[object], category: type[Warning] = FlowFileWarning) -> 
         lines[MOST_NOTES:] = [tr("and {count:,} more", count=len(lines) - MOST_NOTES)]
     if not lines:
         return
+    caught = _caught.get()
+    if caught is not None and category is FlowFileWarning:
+        caught.append("\n".join(lines))
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and str(frame.f_globals.get("__name__")).startswith(("jupyter_blocks.", "contextlib")):
         frame, level = frame.f_back, level + 1
     warnings.warn("\n".join(lines), category, stacklevel=level)
+
+
+@contextlib.contextmanager
+def caught_notes() -> Iterator[list[str]]:
+    """Gathers what would be a `FlowFileWarning`. `warnings.catch_warnings` would act on every thread."""
+    caught: list[str] = []
+    token = _caught.set(caught)
+    try:
+        yield caught
+    finally:
+        _caught.reset(token)
 
 
 def pin_types(pins: Mapping[str, FieldSpec]) -> dict[str, str]:

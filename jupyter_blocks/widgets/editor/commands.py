@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...ai.mcp.browsing import browser
 from ...core.block.base import Block
-from ...core.errors import EditError, FlowError, FlowFileWarning
+from ...core.errors import EditError, FlowError
 from ...core.language import tr
 from ...core.registry.callables import block_at
 from ...core.registry.registry import registry
 from ...core.secrets.redaction import clip
 from ...engine.runner import Runner
 from ...flow import Flow, workspace_of
+from ...formats.encoding.notices import caught_notes
 from ...formats.flow_file.disk import resolved
 from ...formats.python_nodes import FIRST_CODE, code_of, fault_of, python_block
 from ...graph.data import End, Link
@@ -88,10 +88,9 @@ class Commands:
     @contextlib.contextmanager
     def _noting(self, *, is_news: bool = True) -> Iterator[None]:
         """Warnings about a flow file would otherwise go to no cell."""
-        with warnings.catch_warnings(record=True, action="always", category=FlowFileWarning) as caught:
+        with caught_notes() as caught:
             yield
-        notes = "\n".join(str(each.message) for each in caught if each.category is FlowFileWarning)
-        notes = notes.removesuffix(self.root.file.message).strip()  # the banner says that
+        notes = "\n".join(caught).removesuffix(self.root.file.message).strip()  # the banner says that
         if is_news and notes:
             self._say(without_uuids(clip(notes, LONGEST_NOTICE), self.root.graph), is_error=True)
 
