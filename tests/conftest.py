@@ -1,4 +1,5 @@
 import gc
+import sys
 import tempfile
 from pathlib import Path
 
@@ -24,3 +25,11 @@ def blocks_home(homes, monkeypatch):
     home = Path(tempfile.mkdtemp(dir=homes))  # pytest's own numbering lists all the earlier folders each time
     monkeypatch.setenv("JUPYTER_BLOCKS_HOME", str(home))
     return home
+
+
+@pytest.fixture(autouse=True)
+def close_widgets(blocks_home):
+    """An open view draws on a thread of its own, which would go on during later tests."""
+    yield
+    if "ipywidgets" in sys.modules:
+        sys.modules["ipywidgets"].Widget.close_all()
