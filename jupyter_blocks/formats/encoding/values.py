@@ -230,7 +230,8 @@ class Encoder:
             return {"$enum": kind.__name__, "value": self.encode(value.value, depth)}
         if is_record(kind):
             secret = [name for name, spec in specs_of(kind).items() if spec.secret or spec.has_secret_items]
-            return {"$record": kind.__name__, "value": self._entries(_fields_of(value), secret, depth)}
+            given = [(name, item) for name, item in _fields_of(value) if not _is_left_at_default(value, name)]
+            return {"$record": kind.__name__, "value": self._entries(given, secret, depth)}
         return {"$object": kind.__name__, "value": self._text(_as_text(value))}
 
 
@@ -249,6 +250,16 @@ def _fields_of(record: Any) -> Iterable[tuple[str, Any]]:
     if isinstance(record, tuple):
         return zip(record._fields, record, strict=True)  # type: ignore[attr-defined]
     return [(field.name, getattr(record, field.name)) for field in dataclasses.fields(record) if field.init]
+
+
+def _is_left_at_default(record: Any, name: str) -> bool:
+    """Written out, it would come back as set, and `model_dump(exclude_unset=True)` would give another result."""
+    info = type(record).model_fields.get(name) if isinstance(record, BaseModel) else None
+    if info is None or name in record.model_fields_set:
+        return False
+    if info.default_factory not in (None, list, dict, set, tuple):  # it may give another value each time
+        return False
+    return same(getattr(record, name), info.get_default(call_default_factory=True))
 
 
 def _as_text(value: Any) -> str:

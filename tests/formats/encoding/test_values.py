@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 import dateutil.tz
@@ -279,3 +279,28 @@ def test_loading_imports_nothing_that_the_file_names(tmp_path, monkeypatch):
     flow = jb.Flow.load(path)
     assert {problem.node_id for problem in flow.problems()} == {"node", "other"}
     assert "bystander" not in sys.modules
+
+
+class Patch(BaseModel):
+    title: str = ""
+    stars: int = 0
+    tags: list[str] = Field(default_factory=list)
+    seen: list[str] = []
+    ticket: UUID = Field(default_factory=uuid4)
+
+
+@jb.block
+def changes_in(patch: Patch) -> dict:
+    return patch.model_dump(exclude_unset=True, exclude={"ticket"})
+
+
+def test_a_models_unset_fields_come_back_unset(tmp_path):
+    flow = jb.Flow()
+    flow.add(changes_in, "changes", patch=(patch := Patch(stars=0)))
+    for again in (saved_and_loaded(flow, tmp_path), rebuilt(flow)):
+        assert again.run()[again["changes"].outputs.result] == {"stars": 0}
+        assert again["changes"].values["patch"].ticket == patch.ticket
+
+    patch.seen.append("edited in place")
+    flow["changes"].set(patch=patch)
+    assert saved_and_loaded(flow, tmp_path)["changes"].values["patch"] == patch

@@ -25,7 +25,7 @@ class Record(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     def model_post_init(self, context: Any) -> None:
-        # A flow's file spells out every field. Kept results are found again only if that makes no difference.
+        # A form sets every field and code only some. Both are to find the same kept results, and write the same file.
         self.__pydantic_fields_set__.update(type(self).model_fields)
 
 
