@@ -12,9 +12,11 @@ from ...core.block.kinds import BlockType
 from ...core.language import later, tr, translate
 from ...core.schemas.fields import UNSET, SchemaField, specs_of
 from ...core.schemas.schema import check_values
+from ...core.secrets.redaction import clip
 from ...graph.data import NodeData, Options
 from ...graph.edits.nodes import change_node
 from ...graph.nesting import inner_graph
+from ...graph.titles import short_name
 from ...workspace import Workspace
 from ..forms.control import Scope
 from ..forms.fields import Fields
@@ -23,6 +25,7 @@ from ..messages import Command
 from ..page import Panel
 from ..parts import Stack, button, make, set_class
 
+LONGEST_NAMES = 200
 _DEFAULTS = Options()._asdict()
 
 
@@ -138,8 +141,7 @@ class CacheSection(Stack):
         run_all = button(tr("Run all and keep them"), lambda: perform({"type": "run_all"}))
         self._offer = Stack([reminder, Stack([run_all], "jb-actions")])
         self._file = workspace.file
-        why = tr("No kept results fit this flow. An upgrade outdates them, as does a change to its files or code.")
-        self._missed = Panel(value=tag("div", why, class_="jb-remark", role="status"))
+        self._missed = Panel()
         label = tr("Keep the flow's results")
         self._switch = make(ipywidgets.Checkbox, "jb-checkbox", description=label, indent=False)
         self.draw()
@@ -158,5 +160,17 @@ class CacheSection(Stack):
         self._switch.value = self._graph.cache
         is_due = self._graph.cache and self._unkept_run is not None and self._unkept_run is self._runner.last_run
         set_class(self._offer, "jb-invisible", not is_due)
-        is_reopened = self._file.is_unconfirmed and self._runner.last_run is None
-        set_class(self._missed, "jb-invisible", not (is_reopened and self._runner.restorer.has_missed))
+        note = self._note_on_misses() if self._file.is_unconfirmed else ""
+        self._missed.value = note and tag("div", note, class_="jb-remark", role="status")
+        set_class(self._missed, "jb-invisible", not note)
+
+    def _note_on_misses(self) -> str:
+        names = [short_name(node) for node in self._graph.some_nodes(self._runner.restorer.missed)]
+        if not names:
+            return ""
+        if self._runner.last_run is None:
+            return tr("No kept results fit this flow. An upgrade outdates them, as does a change to its files or code.")
+        return tr(
+            "No kept results fit {nodes}. An upgrade outdates them, as does a change to files or code.",
+            nodes=clip(", ".join(names), LONGEST_NAMES),
+        )

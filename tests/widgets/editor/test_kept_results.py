@@ -114,6 +114,18 @@ def test_a_flow_whose_results_no_longer_fit_says_so_until_it_runs(path):
     wait_until(lambda: note not in words_of(editor))
 
 
+def test_a_flow_that_lost_some_results_names_the_first_node_without_them(path):
+    edited = jb.Flow.load(path)
+    edited["weigh"].set(extra=1)
+    edited.save()
+    flow = jb.Flow.load(path)
+    editor = jb.FlowEditor(flow)
+    wait_until(lambda: "No kept results fit weigh. " in words_of(editor))
+    assert statuses(flow) == {"n": "completed", "make": "completed", "weigh": "idle", "out": "idle"}
+    flow.update()
+    wait_until(lambda: "No kept results" not in words_of(editor))
+
+
 def test_only_what_is_still_true_comes_back(path):
     flow = jb.Flow.load(path)
     flow["weigh"].set(extra=5)
