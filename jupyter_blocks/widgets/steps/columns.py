@@ -83,10 +83,22 @@ class Column:
             return tr("This column's name holds a secret, which a step would save in the flow.")
         return ""
 
+    @property
+    def _needs_labels_as_columns(self) -> bool:
+        """The blocks find row labels themselves if those have a name, and no column's is nearly the same."""
+        from ...blocks.tables._shared.columns import with_index_columns
+
+        if not self._has_columns:
+            return True
+        if self._position >= self._label_columns:
+            return False
+        empty = self._value.iloc[:0]
+        return self.name not in map(str, with_index_columns(empty, self.name).columns)
+
     def _conversions(self) -> tuple[NewNode, ...]:
-        """The table blocks take a pandas table, and look only at its columns."""
+        """The table blocks take a pandas table."""
         methods: dict[str, dict[str, Any]] = {}
-        if self._label_columns and (self._position < self._label_columns or not self._has_columns):
+        if self._label_columns and self._needs_labels_as_columns:
             methods["reset_index"] = {}
         elif not self._has_columns:
             methods["to_frame"] = {}

@@ -168,7 +168,7 @@ def test_keeping_rows_like_a_cell_keeps_just_those_and_its_line_gives_the_cell(m
         pl.Series(ODD, [1, BIG, None, BIG - 1]),
         pa.table({ODD: [1, BIG, None, BIG - 1]}),
         pd.Series([1, BIG, 2, BIG - 1]),
-        pd.DataFrame({"n": range(4)}, pd.Index([1, BIG, 2, BIG - 1], name="id")),
+        pd.DataFrame({"n": range(4)}, pd.Index([1, BIG, 2, BIG - 1], dtype=object)),
         pd.Series(range(4), pd.MultiIndex.from_arrays([[1, BIG, 2, BIG - 1], list("abcd")])),
     ],
     ids=lambda each: type(each).__module__,
@@ -339,3 +339,34 @@ def test_a_result_leads_to_its_inputs_up_the_stream_and_a_failed_item_runs_alone
     act(form, "run_item", 2)
     wait_until(lambda: "1 1.0 n = 2 2 0.5 n = 1 3 1.5 n = 3" in words_of(form) and "failed" not in words_of(form))
     assert (flow.last_run.wait().fired, node.status, below.status) == ({"halve": 1}, "completed", "stale")
+
+
+SALES = pd.DataFrame({"year": [2026, None, 2024, 2026], "shop": list("bacd"), "kg": [1, 2, 4, 8]})
+
+
+@pytest.mark.parametrize(
+    ("table", "added"),
+    [
+        (SALES.set_index("year"), 1),
+        (SALES.set_index(["year", "shop"]), 1),
+        (SALES.set_index("year").rename_axis(None), 2),
+        (SALES.set_index("year").rename(columns={"kg": "Year"}), 2),
+        (pd.concat({"sold": SALES.set_index("year")}, axis="columns"), 2),
+    ],
+    ids=["named", "two levels", "unnamed", "like a column", "under two headers"],
+)
+def test_a_step_on_row_labels_is_one_node_where_the_block_finds_them(menu, table, added):
+    items = [">descending", "by a value", ">each value", "histogram", ">text", "from above", "new name", "Drop this"]
+    items = items if added == 1 else items[:2]
+
+    def results(value, added):
+        flow = flow_of(value)
+        form = jb.BlockForm(flow["give"])
+        for item in items:
+            choose(form, menu(form, 0), item, "when")
+            result = newest_result(flow, "selected" if item == "histogram" else "table")
+            assert len(flow.nodes) == 1 + added
+            yield result.reset_index(drop=result.index.names == [None]).sort_index(axis=1).to_csv(index=False)
+            act(form, "undo_step")
+
+    assert list(results(table, added)) == list(results(table.reset_index(), 1))
