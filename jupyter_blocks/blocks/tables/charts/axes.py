@@ -186,12 +186,18 @@ class Categories:
 
     grain = 1
 
-    def __init__(self, column: pd.Series[Any], most: int | None = None) -> None:
-        """Of more than `most` values, the rarest share the last position. Such a list is sorted, to find one's way."""
+    def __init__(self, column: pd.Series[Any], most: int | None = None, *, is_counted: bool = False) -> None:
+        """Of more than `most` values, the rarest share the last position. Such a list is sorted, to find one's way.
+
+        If its rows are counted, text that has no order of its own starts with the commonest value.
+        """
         self.column, self.kind, self.title = column, kind_of(column), label_of(column.name)
         is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
         is_sorted = is_categorical or self.kind != "text" or most is not None
         codes, values = pd.factorize(column if is_categorical else _cells_of(column), sort=is_sorted)
+        if is_counted and self.kind == "text" and not (is_categorical and column.cat.ordered):
+            order = np.argsort(-np.bincount(codes + 1)[1:], kind="stable")
+            codes, values = np.append(np.argsort(order), -1)[codes], values.take(order)
         self.values = _cells_of(pd.Series(values, name=column.name))
         self._is_daily = self.kind == "date" and bool((self.values == self.values.dt.normalize()).all())
         self.count = len(values)

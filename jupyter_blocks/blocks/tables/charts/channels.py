@@ -25,7 +25,8 @@ class Channels:
         x, y, color, facet = (columns.get(role) for role in ("x", "y", "color", "facet"))
         if kind == "box" and y is None:
             x, y = None, x
-        self.x = None if x is None else Categories(x) if kind in ("bar", "box") else _axis_of(x)
+        is_counted = y is None
+        self.x = None if x is None else _axis_of(x, is_counted=is_counted, is_listed=kind in ("bar", "box"))
         self.y = None if y is None else _axis_of(y) if kind in ("scatter", "heat map") else Continuous(y)
         is_shaded = color is not None and (kind == "heat map" or (kind == "scatter" and _has_many_numbers(color)))
         self.shade = Continuous(color) if color is not None and is_shaded else None
@@ -53,8 +54,10 @@ class Channels:
         return self.directions | {role: axis for role, axis in (("color", self.color), ("facet", self.facet)) if axis}
 
 
-def _axis_of(column: pd.Series[Any]) -> Axis:
-    return Continuous(column) if kind_of(column) in RANGED else Categories(column)
+def _axis_of(column: pd.Series[Any], *, is_counted: bool = False, is_listed: bool = False) -> Axis:
+    if is_listed or kind_of(column) not in RANGED:
+        return Categories(column, is_counted=is_counted)
+    return Continuous(column)
 
 
 def _has_many_numbers(column: pd.Series[Any]) -> bool:

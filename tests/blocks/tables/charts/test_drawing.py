@@ -73,6 +73,30 @@ def test_a_drag_over_numbers_in_an_order_of_their_own_selects_just_those_bars(or
     assert set(table["x"][rows_in(table, selection)]) == set(order[:2])
 
 
+SIZES = ["m", None, None, None, None, "s", "l", "l", "l", "xl", "s"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "inputs", "order"),
+    [
+        (SIZES, {}, "l s m xl (missing)"),
+        (SIZES, {"kind": "histogram", "color": "y"}, "l s m xl (missing)"),
+        (pd.Categorical(SIZES, ["xs", "xl", "s", "m", "l"]), {}, "l s xl m (missing)"),
+        (pd.Categorical(SIZES, ["s", "m", "l", "xl"], ordered=True), {}, "s m l xl (missing)"),
+        (SIZES, {"y": "y"}, "m s l xl (missing)"),
+        ([3, 2, 2, 1], {}, "1 2 3"),
+        (pd.to_datetime(["2026-02-01", "2026-02-01", "2026-01-01"]), {}, "2026-01-01 2026-02-01"),
+        ([None, None], {}, "(missing)"),
+    ],
+)
+def test_counted_text_starts_with_the_largest_bar_and_all_else_keeps_its_order(cells, inputs, order):
+    table = pd.DataFrame({"x": cells, "y": 1})
+    drawing = drawing_of(table, **{"kind": "bar", "x": "x", **inputs})
+    bars = drawing.marks.table.sort_values("x")
+    assert [drawing.tooltip(index)[0][1] for index in bars.index] == order.split()
+    assert [rows_in(table, drawing.clicked({}, index, adds=False)).sum() for index in bars.index] == list(bars["n"])
+
+
 def test_a_heat_map_tells_of_rows_without_a_shade():
     table = pd.DataFrame({"x": ["a", "b"], "y": ["c", "d"], "n": [1, None]})
     assert drawing_of(table, kind="heat map", x="x", y="y", color="n").notes == [
