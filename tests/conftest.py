@@ -1,4 +1,5 @@
 import gc
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -6,6 +7,10 @@ from pathlib import Path
 import pytest
 
 pytest_plugins = ["tests.tiers"]
+
+
+def pytest_configure():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job, and its children, ignore it
 
 
 def pytest_collection_finish():
