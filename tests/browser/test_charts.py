@@ -134,6 +134,22 @@ def test_clicks_facets_and_zoom_in_a_cell_and_after_a_reload(own_page, server):
     book.wait_until("gives(table)")
 
 
+def test_facets_on_logarithmic_axes_select_in_the_columns_terms_and_no_label_is_cut_off(notebook, page):
+    book = notebook(WEATHER + "    chart.set(log_x=True, log_y=True, color=None, facet=NAME)", "jb.BlockForm(chart)")
+    chart = Chart(book.cell(2))
+    expect(chart.root.locator(".jb-chart-panel")).to_have_count(3)
+    expect(chart.footer).to_contain_text("no zero or negative values: 2")
+    chart.drag((0.5, 0.1, 2), (0.9, 0.5, 2))
+    book.wait_until("selection().get('wind', [0, 0])[1] > 5.5 and gives(boxed()[lambda rows: rows[NAME] == 'sun'])")
+    assert float(book.execute("print(selection()['wind'][0])")) == pytest.approx(0.1**0.5, rel=0.05)
+    screenshot(page, "chart_logarithmic")
+
+    book.execute("chart.set(kind='heat map', x=NAME, y=NAME, facet='wind', log_x=False, log_y=False, selection={})")
+    expect(chart.root.locator(".jb-chart-panel")).to_have_count(16)
+    hidden = "plot => [plot.scrollWidth - plot.clientWidth, plot.scrollHeight - plot.clientHeight]"
+    assert chart.root.locator(".jb-chart-plot").evaluate(hidden) == [0, 0]
+
+
 def write_flow(folder):
     flow = jb.Flow.open(folder / "birds.flow.json")
     table = flow.add(blocks.ReadTableBlock, "read", path="penguins.csv").outputs.table

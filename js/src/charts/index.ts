@@ -22,6 +22,7 @@ class Chart implements Target {
   private size = "";
   private readonly panels = new Map<number, HTMLElement>();
   private readonly plot = element("div", "jb-chart-plot");
+  private readonly tools = element("div", "jb-chart-tools");
   private readonly tooltip = new Tooltip();
   private readonly legend = new Legend((index, adds) => this.select({ type: "color", index, adds }));
   private readonly reset: HTMLButtonElement;
@@ -36,14 +37,13 @@ class Chart implements Target {
   ) {
     const texts = model.get("texts");
     this.reset = iconButton("fit", texts.reset, () => this.askToZoom(undefined));
-    const tools = element("div", "jb-chart-tools");
-    tools.append(
+    this.tools.append(
       iconButton("add", texts.in, () => this.zoomBy(0.5)),
       iconButton("minus", texts.out, () => this.zoomBy(2)),
       this.reset,
     );
     this.plot.role = "img";
-    el.append(this.plot, this.legend.element, tools, this.tooltip.element);
+    el.append(this.plot, this.legend.element, this.tools, this.tooltip.element);
     this.legend.show(model.get("legend"));
     this.listen();
   }
@@ -56,6 +56,7 @@ class Chart implements Target {
     model.on("msg:custom", ({ marking }: ChartReply) => marking && this.mark(marking));
     const sizes = new ResizeObserver(() => this.size !== this.measure().join() && this.redraw());
     sizes.observe(this.plot);
+    sizes.observe(this.tools);
     // The theme's name changes before its colours have loaded, so it is the colour that is watched: see charts.css.
     this.el.addEventListener("transitionend", ({ target }) => target === this.el && this.redraw(), { signal });
     signal.addEventListener("abort", () => {
@@ -65,8 +66,9 @@ class Chart implements Target {
     });
   }
 
+  /** The plot grows with a picture that needs more height, whereas the tools keep the height on offer. */
   private measure(): [number, number] {
-    return [this.plot.offsetWidth, this.plot.offsetHeight];
+    return [this.plot.offsetWidth, this.tools.offsetHeight];
   }
 
   private redraw() {

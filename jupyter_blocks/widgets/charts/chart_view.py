@@ -119,11 +119,10 @@ class ChartView(Stack):
             self._footer.button("download", kind, kind.upper(), class_="jb-link", title=tr("Download"))
             for kind in ("png", "svg")
         )
-        notes = " ".join(self._drawing.notes)
         return tag(
             "div",
             tag("div", tag("span", said, title=said), clear, tag("span", *saves), class_="jb-bar"),
-            bool(notes) and tag("div", notes, class_="jb-help"),
+            *(tag("div", note, class_="jb-help") for note in self._drawing.notes),
             bool(self._problem) and tag("div", self._problem, class_="jb-error", role="alert"),
         )
 
@@ -220,4 +219,5 @@ def _have_same_axes(one: Channels, other: Channels) -> bool:
     titles = [
         [isinstance(axis, Continuous) and axis.title for axis in each.directions.values()] for each in (one, other)
     ]
-    return one.kind == other.kind and titles[0] == titles[1] and all(titles[0])
+    is_rescaled = any(role in one.directions for role in one.logarithmic ^ other.logarithmic)
+    return one.kind == other.kind and not is_rescaled and titles[0] == titles[1] and all(titles[0])

@@ -112,3 +112,13 @@ def test_no_secret_reaches_the_page_or_the_selection(flow):
     assert "0123456789"[3:] not in json.dumps([page.sent, page.surface.get_state()])
     page.ask("color", index=0, adds=False)
     assert "selection" not in flow["chart"].values and "holds a secret" in page.text
+
+
+def test_another_scale_is_drawn_anew_without_the_zoom_and_keeps_the_selection(flow):
+    page = Page(flow["chart"].set(selection={"x": [1, 10]}))
+    page.ask("zoom", area={"x": [5, 8], "y": [5, 8]})
+    flow["chart"].set(log_x=True)
+    page.form.run()
+    reply = page.ask("draw", size=[600, 300])
+    assert not reply["drawing"]["is_zoomed"] and reply["marking"]["spans"]["x"] == [(0, 1)]
+    assert "no zero or negative values: 1" in page.text

@@ -71,10 +71,12 @@ class Continuous:
         else:
             positions = self._numbers(cells)
         self.positions: Array = positions
-        self.extent = _extent(positions)
+        self.extent = extent_of(positions)
         if not math.isfinite(self.extent[1] - self.extent[0]):
             self.positions = np.where(np.abs(positions) < 1e300, positions, np.nan)
-            self.extent = _extent(self.positions)
+            self.extent = extent_of(self.positions)
+        self.numbers = self.positions
+        """What is summed or ranked, wherever `place` puts it."""
         grain = DAY if self.kind == "date" else 1
         is_grainy = cells.dtype.kind in "iu" or (
             self.kind != "duration" and all(_are_multiples(self.positions[:end], grain) for end in (999, None))
@@ -89,6 +91,9 @@ class Continuous:
                 self._origin, cells = low, cells - cells.min()
                 self.title += f" − {low}" if low > 0 else f" + {-low}"
         return cells.to_numpy(dtype=float, na_value=np.nan)
+
+    def place(self, numbers: Array) -> Array:
+        return numbers
 
     def edges(self, span: Span, count: int) -> Array:
         return (date_edges if self.kind == "date" else number_edges)(span, count, self.grain)
@@ -127,12 +132,17 @@ class Continuous:
         low, high = self._readable(span)
         inside = np.flatnonzero((self.positions >= low) & (self.positions < high))
         ends = [self._value_at(low), self._value_at(high)]
-        if len(inside) and cells_in(self.column, ends).sum() != len(inside):
-            positions = self.positions[inside]
-            is_low_exact = cells_in(self.column.iloc[inside], ends).all()
-            first, last = (self.value_of(int(inside[at])) for at in (positions.argmin(), positions.argmax()))
-            return [ends[0] if is_low_exact else first, last]
-        return ends
+        if not len(inside):
+            return ends
+        positions = self.positions[inside]
+        first, last = (self.value_of(int(inside[at])) for at in (positions.argmin(), positions.argmax()))
+        # A float32 such as 1.3 lies a hair beside the edge of that name, and so either end may be off.
+        exact = (
+            each
+            for each in (ends, [ends[0], last])
+            if np.array_equal(np.flatnonzero(cells_in(self.column, each)), inside)
+        )
+        return next(exact, [first, last])
 
     def bin_text(self, span: Span) -> str:
         low, high = self.chosen(span, 1) if self.grain else map(self._value_at, self._readable(span))
@@ -171,7 +181,7 @@ class Continuous:
         return min(max(position + (side * self.grain / 2 if is_whole else 0), -1e300), 1e300)
 
 
-def _extent(positions: Array) -> Span:
+def extent_of(positions: Array) -> Span:
     low, high = np.fmin.reduce(positions, initial=np.nan), np.fmax.reduce(positions, initial=np.nan)
     return (0.0, 1.0) if np.isnan(low) else (float(low), float(high))
 

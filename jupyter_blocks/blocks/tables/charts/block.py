@@ -17,7 +17,7 @@ from ..._authoring import (
     tr,
 )
 from .._shared.columns import column_of, kind_of, require_numbers, with_index_columns
-from .channels import Aggregate, ChartKind
+from .channels import SIDE_BY_SIDE, Aggregate, ChartKind
 from .chart import Chart
 from .selection import Selection, rows_in
 
@@ -42,6 +42,12 @@ class ChartBlock(Block):
             default_factory=dict,
             description="What dragging and clicking store: for each column a range, or a list of values",
         )
+        log_x: bool = SchemaField(
+            default=False, title="Logarithmic X", description="Space 1, 10 and 100 evenly along the bottom"
+        )
+        log_y: bool = SchemaField(
+            default=False, title="Logarithmic Y", description="Space 1, 10 and 100 evenly up the side"
+        )
 
     class Output(BlockSchemaOutput):
         chart: Chart = SchemaField(description="The chart")
@@ -65,15 +71,33 @@ class ChartBlock(Block):
         optional = {"y": y, "color": input_data.color, "facet": input_data.facet}
         names = {"x": input_data.x} | {role: name for role, name in optional.items() if name}
         drawn = with_index_columns(table, *names.values(), *selection)
-        _check(kind, {role: column_of(drawn, name) for role, name in names.items()})
+        logarithmic = [role for role, is_on in (("x", input_data.log_x), ("y", input_data.log_y)) if is_on]
+        _check(kind, {role: column_of(drawn, name) for role, name in names.items()}, logarithmic)
         selected = table[rows_in(drawn, selection)] if selection else table
-        yield "chart", Chart(drawn, kind, names, input_data.aggregate, input_data.title, selection, len(selected))
+        aggregate, title = input_data.aggregate, input_data.title
+        yield "chart", Chart(drawn, kind, names, aggregate, title, selection, len(selected), logarithmic)
         yield "selected", selected
 
 
-def _check(kind: ChartKind, columns: dict[str, pd.Series[Any]]) -> None:
+def _check(kind: ChartKind, columns: dict[str, pd.Series[Any]], logarithmic: list[str]) -> None:
     if "y" not in columns and kind in ("scatter", "line", "heat map"):
         raise BlockExecutionError(tr("Choose a column for Y: this kind of chart needs two."))
     measured = {"bar": "y", "line": "y", "box": "y" if "y" in columns else "x", "heat map": "color"}.get(kind)
     if measured in columns and kind_of(columns[measured]) != "duration":
         require_numbers(columns[measured])
+    for role in logarithmic:
+        if kind == "box" and measured == "x":  # a lone box, whose one column is drawn up the side
+            _require_logarithms(columns["x"], role)
+        elif role in columns and not (role == "x" and kind in SIDE_BY_SIDE):
+            _require_logarithms(columns[role], role)
+
+
+def _require_logarithms(column: pd.Series[Any], role: str) -> None:
+    if kind_of(column) != "number" and column.notna().any():
+        message = tr(
+            "A logarithmic axis needs numbers, which column {name} does not hold. "
+            "Turn off Logarithmic {axis}, or choose another column.",
+            name=repr(str(column.name)),
+            axis=role.upper(),
+        )
+        raise BlockExecutionError(message)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -25,6 +25,8 @@ class Chart:
     Path("rain.png").write_bytes(run[node.outputs.chart].to_bytes("png"))
     """
 
+    logarithmic: frozenset[str] = frozenset()  # a chart among a flow's kept results may lack its own
+
     def __init__(
         self,
         table: pd.DataFrame,
@@ -34,9 +36,13 @@ class Chart:
         title: str,
         selection: Selection,
         selected_count: int | None,
+        logarithmic: Iterable[str] = (),
     ) -> None:
-        """`names` has a column's name for `x`, and perhaps for `y`, `color` and `facet`."""
-        self.kind, self.aggregate, self.title = kind, aggregate, title
+        """`names` has a column's name for `x`, and perhaps for `y`, `color` and `facet`.
+
+        `logarithmic` has those of `x` and `y` whose axes are.
+        """
+        self.kind, self.aggregate, self.title, self.logarithmic = kind, aggregate, title, frozenset(logarithmic)
         self.columns = {role: column_of(table, name) for role, name in names.items()}
         self.selection, self.selected_count = selection, selected_count
         self._window: Window = {}
@@ -44,7 +50,7 @@ class Chart:
 
     def draws_like(self, other: Chart) -> bool:
         """Whether the two differ in nothing but their selections."""
-        if any(getattr(self, name) != getattr(other, name) for name in ("kind", "aggregate", "title")):
+        if any(getattr(self, name) != getattr(other, name) for name in ("kind", "aggregate", "title", "logarithmic")):
             return False
         return self.names == other.names and all(
             each.equals(other.columns[role]) for role, each in self.columns.items()
@@ -55,7 +61,7 @@ class Chart:
         return {role: str(column.name) for role, column in self.columns.items()}
 
     def channels(self) -> Channels:
-        return Channels(self.kind, self.columns, self.aggregate)
+        return Channels(self.kind, self.columns, self.aggregate, self.logarithmic)
 
     def with_exact_names(self, selection: Selection) -> Selection:
         return {str(column_of(self._head, name).name): chosen for name, chosen in selection.items()}

@@ -12,6 +12,7 @@ from ..._authoring import tr
 from .axes import Axis, Categories, Continuous, label_of, number_text
 from .bins import Array, Span
 from .channels import Channels
+from .logarithms import power
 from .marks import Window, marks_of
 from .selection import RANGED, Selection, cells_in
 from .spec import measure_title
@@ -34,8 +35,16 @@ class Drawing:
     @property
     def notes(self) -> list[str]:
         channels = self.channels
-        missing = channels.missing and tr("Rows not drawn for lack of a value: {count}", count=f"{channels.missing:,}")
-        return [each for each in (not channels.rows and tr("The table has no rows."), self.marks.note, missing) if each]
+        count = channels.not_positive + self.marks.not_positive
+        notes = (
+            not channels.rows and tr("The table has no rows."),
+            self.marks.note,
+            channels.ignores_log_x and tr("Logarithmic X does not apply to bars and boxes."),
+            channels.missing and tr("Rows not drawn for lack of a value: {count}", count=f"{channels.missing:,}"),
+            count
+            and tr("Rows not drawn, as a logarithmic axis has no zero or negative values: {count}", count=f"{count:,}"),
+        )
+        return [each for each in notes if each]
 
     def spans(self, selection: Selection) -> dict[str, list[Span]]:
         """Where the selection lies, along each axis that it names."""
@@ -134,9 +143,11 @@ class Drawing:
                 "q1": "25%",
                 "y": tr("Lower whisker"),
             }
-            lines += [(name, number_text(mark[field])) for field, name in names.items()]
+            number_at = power if "y" in channels.logarithmic else float
+            lines += [(name, number_text(number_at(mark[field]))) for field, name in names.items()]
         elif channels.shade or (channels.kind == "bar" and channels.y):
-            lines.append((measure_title(channels, self.marks), number_text(mark["shade" if channels.shade else "y2"])))
+            measure = mark["shade" if channels.shade else "value"]
+            lines.append((measure_title(channels, self.marks), number_text(measure)))
         return list(dict.fromkeys([*lines, (tr("Rows"), f"{count:,}")]))
 
 

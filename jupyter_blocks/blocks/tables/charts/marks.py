@@ -1,7 +1,8 @@
 """The points, bars, boxes and cells that show a part of a chart: few enough for a browser, however many the rows.
 
 Marks are a table. Each has `x`, `y`, its `group`, and the number `n` of rows that it stands for. A point has its `row`;
-any other mark reaches to `x2` and `y2`, and a bar or a box has the position `at` of its category.
+any other mark reaches to `x2` and `y2`, and a bar or a box has the position `at` of its category. A bar's
+`value` is what its height stands for.
 """
 
 from __future__ import annotations
@@ -14,9 +15,10 @@ import numpy as np
 import pandas as pd
 
 from ..._authoring import tr
-from .axes import Axis, Categories
+from .axes import Axis, Categories, Continuous
 from .bins import Array, Span, cells_of, numbered, peak_rows, some_row_of
 from .channels import Channels
+from .logarithms import logarithms
 
 Window: TypeAlias = Mapping[str, Span]
 """The part of `x` and of `y` that is zoomed into."""
@@ -34,6 +36,8 @@ class Marks(NamedTuple):
     y: Span
     note: str = ""
     """How the rows were thinned, if they were."""
+    not_positive: int = 0
+    """The rows of the bars that a logarithmic axis has no place for."""
 
 
 def marks_of(channels: Channels, window: Window) -> Marks:
@@ -59,6 +63,18 @@ def _heights(values: Any, *, from_zero: bool = False) -> Span:
     low, high = (float(present.min()), float(present.max())) if len(present) else (0, 1)
     padded = _padded((low, high))
     return (0 if from_zero and low == 0 else padded[0]), padded[1]
+
+
+def _raised(channels: Channels, table: pd.DataFrame) -> tuple[pd.DataFrame, Span]:
+    """Bars from `y` to `y2` on the scale that is shown, and the span that they need."""
+    if "y" not in channels.logarithmic:
+        return table, _heights(table["y2"], from_zero=True)
+    tops = logarithms(table["y2"].to_numpy())
+    low, high = _heights(tops)
+    # With no zero to stand on, they rise from about half of the lowest.
+    floor = min(low, float(tops.min(initial=high)) - 0.3)
+    bottoms = np.nan_to_num(logarithms(table["y"].to_numpy()), nan=floor)
+    return table.assign(y=bottoms, y2=tops), (floor, max(high, float(tops.max(initial=low)) + 0.02))
 
 
 def _thinned(shown: int, count: int) -> str:
@@ -178,8 +194,10 @@ def _bars(channels: Channels, window: Window) -> Marks:
     span, note = _span(channels.x, window.get("x")), ""
     summary = _summary(_keys(channels), channels.y.positions if channels.y else None, channels.aggregate)
     table = _side_by_side(channels, summary.index.to_numpy())
-    table = table.assign(y=0, y2=summary["value"].to_numpy(dtype=float), n=summary["n"].to_numpy())
-    table = table[(table["x2"] > span[0]) & (table["x"] < span[1])]
+    values, counts = summary["value"].to_numpy(dtype=float), summary["n"].to_numpy()
+    is_left_out = (values <= 0) & ("y" in channels.logarithmic)
+    table = table.assign(y=0, y2=values, value=values, n=counts)
+    table = table[(table["x2"] > span[0]) & (table["x"] < span[1]) & ~is_left_out]
     if len(table) > MOST_BARS:
         stretches = (table["at"].to_numpy() - table["at"].min()) * (MOST_BARS // 2) // (np.ptp(table["at"]) + 1)
         count, table = len(table), table.iloc[peak_rows(stretches, MOST_BARS // 2, table["y2"].to_numpy())]
@@ -188,7 +206,8 @@ def _bars(channels: Channels, window: Window) -> Marks:
             shown=f"{len(table):,}",
             count=f"{count:,}",
         )
-    return Marks(table.reset_index(drop=True), span, _heights(table["y2"], from_zero=True), note)
+    table, heights = _raised(channels, table.reset_index(drop=True))
+    return Marks(table, span, heights, note, int(counts[is_left_out].sum()))
 
 
 def _quantile(in_order: Array, share: float) -> float:
@@ -198,8 +217,8 @@ def _quantile(in_order: Array, share: float) -> float:
 
 
 def _boxes(channels: Channels, window: Window) -> Marks:
-    """Whiskers reach the last value within one and a half boxes, and the values beyond are points."""
-    assert channels.y
+    """Whiskers reach the last value within one and a half boxes, and the values beyond are points, on any scale."""
+    assert isinstance(channels.y, Continuous)
     y, spans = channels.y.positions, (_span(channels.x, window.get("x")), _span(channels.y, window.get("y")))
     codes, keys = numbered(_keys(channels))
     codes = codes.astype(np.min_scalar_type(len(keys)))  # small types sort fast
@@ -216,14 +235,16 @@ def _boxes(channels: Channels, window: Window) -> Marks:
     marks: list[dict[Any, Any]] = []
     for code, place in zip(shown, _side_by_side(channels, keys[shown]).to_dict("records"), strict=True):
         own = in_order[starts[code] : starts[code] + counts[code]]
-        values = y[own]
+        values = channels.y.numbers[own]
         in_line = np.sort(values)  # sooner done than picking out three quantiles
         q1, median, q3 = (_quantile(in_line, share) for share in (0.25, 0.5, 0.75))
         is_near = (values >= q1 - 1.5 * (q3 - q1)) & (values <= q3 + 1.5 * (q3 - q1))
         first = np.searchsorted(in_line, q1 - 1.5 * (q3 - q1))
-        ends = {"y": in_line[first], "y2": in_line[first + np.count_nonzero(is_near) - 1]}
-        marks.append({**place, **ends, "q1": q1, "median": median, "q3": q3, "n": len(own), "row": -1})
-        far = own[~is_near & (values >= spans[1][0]) & (values <= spans[1][1])]
+        levels = np.array([in_line[first], q1, median, q3, in_line[first + np.count_nonzero(is_near) - 1]])
+        heights = dict(zip(("y", "q1", "median", "q3", "y2"), channels.y.place(levels), strict=True))
+        marks.append({**place, **heights, "n": len(own), "row": -1})
+        far = own[~is_near]
+        far = far[(y[far] >= spans[1][0]) & (y[far] <= spans[1][1])]
         strays, most = strays + len(far), MOST_MARKS // 4 // len(shown)
         if len(far) > most:
             stretches = cells_of(np.zeros(len(far)), 1, [(y[far], np.linspace(*_padded(spans[1]), most // 2 + 1))])[0]
@@ -262,9 +283,8 @@ def _bins(channels: Channels, window: Window) -> Marks:
     table, spans = _binned(channels, window, _bin_count(channels, min(60, MOST_MARKS // 2 // channels.group_count)))
     table["y2"] = table.groupby([table["group"] // channels.color_count, "x"])["n"].cumsum()
     table["y"] = table["y2"] - table["n"]
-    return Marks(
-        table.drop(columns="shade"), spans["x"], _heights(table["y2"], from_zero=True), _joined(channels, table)
-    )
+    table, heights = _raised(channels, table.drop(columns="shade"))
+    return Marks(table, spans["x"], heights, _joined(channels, table))
 
 
 def _cells(channels: Channels, window: Window) -> Marks:

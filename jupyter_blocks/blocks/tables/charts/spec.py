@@ -10,10 +10,12 @@ import pandas as pd
 
 from ....core.language import later, translate
 from ..._authoring import tr
-from .axes import Axis, Categories, Continuous, label_of
+from .axes import Categories, Continuous, label_of
 from .bins import Array, Span
 from .channels import Channels
+from .logarithms import ticks
 from .marks import Marks
+from .room import FACET_GAP, SLANT, WIDEST_LABEL, WIDEST_SHADE_TITLE, are_slanted, panels_in, tick_labels
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -36,9 +38,6 @@ _DATE_FORMATS = {
     "seconds": "%H:%M:%S",
     "milliseconds": "%M:%S.%L",
 }
-_LETTER_WIDTH, _LINE_HEIGHT = 6.5, 15
-_LONGEST_TICK = 20
-_NARROWEST_FACET, _LOWEST_FACET = 170, 110
 
 
 def measure_title(channels: Channels, marks: Marks) -> str:
@@ -58,14 +57,17 @@ def spec_of(
 ) -> Spec:
     """`lit` has a 0 for each mark that is dimmed. The browser sets it, and the spans, without drawing anew."""
     facets = channels.facet.count if channels.facet else 0
-    columns, width, height = _panel_size(facets, *size)
+    columns, width, height = panels_in(size, channels, marks, has_title=bool(title))
     params: Spec = {"lit": lit, "xSpan": list(marks.x), "ySpan": list(marks.y)}
     encoding = {
-        "x": _position("x", channels.x, marks.x, width, params),
-        "y": _position("y", channels.y, marks.y, height, params),
+        "x": _position("x", channels, marks.x, width, params),
+        "y": _position("y", channels, marks.y, height, params),
     }
     if channels.kind in ("bar", "histogram"):
         encoding["y"]["axis"]["title"] = measure_title(channels, marks)
+    for role in channels.logarithmic:
+        guide = encoding[role]["axis"]
+        guide["title"] = tr("{name} (log scale)", name=guide["title"])
     panel = {"width": width, "height": height, "encoding": encoding, "layer": _layers(channels, marks, params)}
     spec: Spec = {**panel, "autosize": {"type": "fit", "contains": "padding"}}
     if channels.facet and facets:
@@ -74,7 +76,7 @@ def spec_of(
         params["facetLabels"] = [prefix + channels.facet.label(each) for each in range(facets)]
         header = {"title": None, "labelExpr": "facetLabels[datum.value]", "labelLimit": width, "labelPadding": 3}
         facet = {"field": "f", "type": "ordinal", "header": header}
-        spec = {"facet": facet, "columns": columns, "spacing": 14, "spec": panel}
+        spec = {"facet": facet, "columns": columns, "spacing": FACET_GAP, "spec": panel}
     data = _data(channels, marks, facets)
     if title:
         spec["title"] = {"text": label_of(title), "subtitle": notes, "anchor": "start", "limit": size[0]}
@@ -92,15 +94,6 @@ def spec_of(
             "header": {"labelFontSize": 12},
         },
     }
-
-
-def _panel_size(facets: int, width: float, height: float) -> tuple[int, float, float]:
-    """Vega-Lite cannot fit facets into a size, so room for the axes is guessed."""
-    if not facets:
-        return 1, width, height
-    rows = math.ceil(facets / max(int((width - 70) // _NARROWEST_FACET), 1))
-    columns = math.ceil(facets / rows)
-    return columns, max((width - 70) // columns - 14, 60), max((height - 45) // rows - 30, _LOWEST_FACET)
 
 
 def _listed(values: Array, span: Span | None = None) -> list[Any]:
@@ -126,7 +119,8 @@ def _data(channels: Channels, marks: Marks, facets: int) -> dict[str, list[Any]]
     return data
 
 
-def _position(role: str, axis: Axis | None, span: Span, room: float, params: Spec) -> Spec:
+def _position(role: str, channels: Channels, span: Span, room: float, params: Spec) -> Spec:
+    axis = channels.x if role == "x" else channels.y
     scale = {"domain": {"expr": f"{role}Span"}, "nice": False, "zero": False}
     guide: Spec = {
         "title": axis and axis.title,
@@ -136,16 +130,14 @@ def _position(role: str, axis: Axis | None, span: Span, room: float, params: Spe
     encoding = {"field": role, "type": "quantitative", "scale": scale, "axis": guide}
     if axis is None and role == "x":
         return encoding | {"axis": None}
-    if isinstance(axis, Categories):
-        first, last = max(math.ceil(span[0]), 0), min(math.floor(span[1]), axis.count - 1)
-        step = max(math.ceil((last - first + 1) * _LINE_HEIGHT * (1.3 if role == "x" else 1) / (room * 0.85)), 1)
-        labels = params[f"{role}Labels"] = {
-            str(each): _shortened(axis.label(each)) for each in range(first, last + 1, step)
-        }
-        guide |= {"values": list(map(int, labels)), "labelExpr": f"{role}Labels[datum.value]", "grid": False}
-        guide |= {"labelLimit": 150, "labelOverlap": False, "labelFlush": False, "tickCount": 1000}
-        is_crowded = len(labels) * (max(map(len, labels.values()), default=0) + 1) * _LETTER_WIDTH > room * 0.85
-        guide |= {"labelAngle": -40} if role == "x" and is_crowded else {}
+    if role in channels.logarithmic:
+        guide |= _logarithmic_ticks(span, int(guide["tickCount"])) | {"labelSeparation": 4}
+    elif isinstance(axis, Categories):
+        labels = tick_labels(role, axis, span, room)
+        params[f"{role}Labels"] = {str(position): label for position, label in labels.items()}
+        guide |= {"values": list(labels), "labelExpr": f"{role}Labels[datum.value]", "grid": False}
+        guide |= {"labelLimit": WIDEST_LABEL, "labelOverlap": False, "labelFlush": False, "tickCount": 1000}
+        guide |= {"labelAngle": -SLANT} if role == "x" and are_slanted(labels, room) else {}
         scale["reverse"] = role == "y"
     elif axis is not None and axis.kind == "date":
         encoding["type"] = "temporal"
@@ -158,9 +150,9 @@ def _position(role: str, axis: Axis | None, span: Span, room: float, params: Spe
     return encoding
 
 
-def _shortened(label: str) -> str:
-    half = _LONGEST_TICK // 2  # long labels often differ only at the end
-    return label if len(label) <= _LONGEST_TICK else f"{label[:half]}…{label[1 - half :]}"
+def _logarithmic_ticks(span: Span, count: int) -> Spec:
+    style = ",.12~r" if span[0] > -6 and span[1] < 13 else ".12~e"
+    return {"values": ticks(span, count), "labelExpr": f"format(pow(10, datum.value), '{style}')", "tickCount": 1000}
 
 
 def _color(channels: Channels, marks: Marks, params: Spec) -> Spec:
@@ -181,7 +173,7 @@ def _shade(axis: Continuous | None, title: str | None, table: pd.DataFrame) -> S
     is_date = axis is not None and axis.kind == "date"
     scale = {"scheme": "viridis", "zero": False, "nice": False}
     dates = {"labelExpr": "utcFormat(datum.value, '%Y-%m-%d')"} if is_date else {}
-    legend = {"title": title or (axis and axis.title), "gradientLength": 110, "titleLimit": 110}
+    legend = {"title": title or (axis and axis.title), "gradientLength": 110, "titleLimit": WIDEST_SHADE_TITLE}
     return {
         "condition": {"test": "!isValid(datum.shade)", "value": "#999"},
         "field": "shade",

@@ -187,6 +187,14 @@ def test_a_panel_for_a_number_names_its_column():
     assert {"floor: 3", "floor: 4"} <= {each.text for each in ElementTree.fromstring(chart.to_bytes("svg")).iter()}
 
 
+@pytest.mark.parametrize("kind", ["bar", "heat map"])
+def test_facets_leave_room_for_slanted_labels_and_all_else_around_them(kind):
+    table = pd.DataFrame({"x": [f"Public service {n}" for n in range(6)], "y": 2e9, "f": ["a", "b"] * 3})
+    chart = chart_of(table, kind=kind, x="x", y="y" if kind == "bar" else "x", facet="f", title="Jobs")
+    picture = ElementTree.fromstring(chart.to_bytes("svg"))
+    assert 550 < float(picture.get("width")) <= 720 and 350 < float(picture.get("height")) <= 400
+
+
 def test_it_is_saved_as_a_file_and_in_a_report(tmp_path):
     flow = jb.Flow()
     table = pd.DataFrame({"<x>": [1, 2, 3]})
