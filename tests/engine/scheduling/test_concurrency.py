@@ -233,12 +233,12 @@ def outlast(seconds: float) -> None:
 
 
 def test_a_timeout_leaves_out_waits_for_a_review_and_for_a_consumer(flow, gate):
-    flow.add(send, x=1).configure(timeout=0.4)
-    source = flow.add(count, n=100).configure(timeout=0.4)
+    flow.add(send, x=1).configure(timeout=1)
+    source = flow.add(count, n=100).configure(timeout=1)
     flow.add(held, x=source.outputs.result, gate=gate)
     run = flow.start()
     (review,) = until(lambda: run.reviews)
-    outlast(0.5)
+    outlast(1.1)
     assert source.status == "running"
     review.approve()
     gate.open()
