@@ -7,7 +7,6 @@ import datetime
 import functools
 import math
 import operator
-import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
@@ -36,7 +35,6 @@ _LIMITS = {
     "string": {"minLength": "min_length", "maxLength": "max_length"},
     "array": {"minItems": "min_length", "maxItems": "max_length"},
 }
-_WORD_BREAK = re.compile(r"[-. ]|(?<=[a-z])(?=[A-Z])")
 _LARGEST_LIMIT = 2**53 - 2  # JavaScript's schemas give every integer bounds of that size
 
 
@@ -84,7 +82,7 @@ def _pin_name(name: str, taken: set[str]) -> str:
 def _is_secret(name: str, schema: Schema, annotation: Any) -> bool:
     """Servers also write `api-key` and `accessToken`."""
     is_text = annotation in (str, str | None) or schema.get("type") == "string"
-    return is_text and (schema.get("format") == "password" or is_secret_name(_WORD_BREAK.sub("_", name)))
+    return is_text and (schema.get("format") == "password" or is_secret_name(name))
 
 
 def _wording(schema: Schema) -> dict[str, Any]:

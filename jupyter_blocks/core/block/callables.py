@@ -17,6 +17,7 @@ from .origins import is_from_cell, is_library, is_loose, module_of, without_part
 _SECRET_NAME = re.compile(
     r"(^|_)(credentials|password|passwd|secret|secret_key|api_?key|(access|api|auth)_token)$", re.IGNORECASE
 )
+_WORD_BREAK = re.compile(r"[-. ]|(?<=[a-z])(?=[A-Z])")
 _ANY_ARGUMENTS = [Parameter("args", Parameter.VAR_POSITIONAL), Parameter("kwargs", Parameter.VAR_KEYWORD)]
 
 
@@ -100,7 +101,7 @@ def is_plain(value: Any) -> bool:
 
 
 def is_secret_name(name: str) -> bool:
-    return _SECRET_NAME.search(name) is not None
+    return any(_SECRET_NAME.search(each) for each in (name, _WORD_BREAK.sub("_", name)))
 
 
 def code_of(given: Any) -> Any:

@@ -177,6 +177,15 @@ def test_a_key_among_a_partials_keywords_is_a_secret():
     assert block.input_pins["api_key"].secret and "sk-0" not in json.dumps(block.input_schema.jsonschema())
 
 
+@pytest.mark.parametrize("name", ["accessToken", "clientSecret", "dbPassword", "passWord"])
+def test_a_secrets_name_is_known_in_camel_case_too(name):
+    names = {}
+    exec(f"def ask(question, {name}=None, maxTokens=5): ...", names)
+    block = jb.block(functools.partial(names["ask"], **{name: "hunter2hunter2"}))
+    assert [pin for pin, spec in block.input_pins.items() if spec.secret] == [name]
+    assert "hunter2" not in json.dumps([block.id, block.name, block.input_schema.jsonschema()])
+
+
 class Pair(NamedTuple):
     low: int
     name: str
