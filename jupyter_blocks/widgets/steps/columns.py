@@ -85,7 +85,7 @@ class Column:
 
     @property
     def _needs_labels_as_columns(self) -> bool:
-        """The blocks find row labels themselves if those have a name, and no column's is nearly the same."""
+        """The blocks find row labels themselves if those have a name."""
         from ...blocks.tables._shared.columns import with_index_columns
 
         if not self._has_columns:

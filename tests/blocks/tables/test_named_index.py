@@ -43,3 +43,9 @@ def test_charts_draw_an_index_and_the_selected_rows_keep_it(levels):
 def test_a_column_comes_before_an_index_of_its_name():
     table = PLAIN.set_index("year").assign(year=[1, 2, 3])
     assert result(b.FilterRowsBlock, table=table, column="year", value=2).index.tolist() == [2026]
+
+
+def test_an_index_spelled_as_asked_comes_before_a_column_in_another_case():
+    table = PLAIN.set_index("year").assign(Year=[1, 2, 3])
+    assert result(b.FilterRowsBlock, table=table, column="year", value=2026)["Year"].tolist() == [2]
+    assert result(b.FilterRowsBlock, table=table, column="Year", value=2).index.tolist() == [2026]

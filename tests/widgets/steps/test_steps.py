@@ -350,7 +350,7 @@ SALES = pd.DataFrame({"year": [2026, None, 2024, 2026], "shop": list("bacd"), "k
         (SALES.set_index("year"), 1),
         (SALES.set_index(["year", "shop"]), 1),
         (SALES.set_index("year").rename_axis(None), 2),
-        (SALES.set_index("year").rename(columns={"kg": "Year"}), 2),
+        (SALES.set_index("year").rename(columns={"kg": "Year"}), 1),
         (pd.concat({"sold": SALES.set_index("year")}, axis="columns"), 2),
     ],
     ids=["named", "two levels", "unnamed", "like a column", "under two headers"],

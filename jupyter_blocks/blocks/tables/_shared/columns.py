@@ -47,7 +47,9 @@ def with_index_columns(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
     wanted = {_loosely(name) for name in names if name}
     levels = [level for level, name in enumerate(table.index.names) if name is not None and _loosely(name) in wanted]
     taken = set(map(_loosely, table.columns)) if levels else set()
-    levels = [level for level in levels if _loosely(table.index.names[level]) not in taken]
+    exact = set(names).difference(map(str, table.columns)) if levels else set()  # these win over a near match
+    labels = table.index.names
+    levels = [level for level in levels if str(labels[level]) in exact or _loosely(labels[level]) not in taken]
     return table.reset_index(levels, allow_duplicates=True) if levels else table
 
 
