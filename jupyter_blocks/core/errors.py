@@ -52,6 +52,9 @@ class BlockExecutionError(BlocksError):
 class BlockInputError(BlockExecutionError, ValueError):
     """A firing's inputs were invalid or were not approved."""
 
+    _complaints: tuple[Any, ...] = ()
+    """What is wrong with which pin, for a view that puts each at its field. See `complaints.refusal`."""
+
 
 class RejectedError(BlockInputError):
     """A reviewer rejected a firing."""

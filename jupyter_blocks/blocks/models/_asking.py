@@ -13,6 +13,7 @@ from ...core.credential_reference import CredentialsMetaInput
 from ...core.errors import BlockInputError, suggest
 from ...core.firing.host import Host
 from ...core.language import later
+from ...core.schemas.complaints import Complaint, refusal
 from ...core.schemas.fields import CredentialsField
 from .._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
 from ..text._sandbox import render_with_gaps
@@ -136,10 +137,10 @@ def history_of(pin: str, items: Sequence[Any]) -> list[Message]:
             messages += message("user", item)
         elif not isinstance(item, Mapping) or not (item.get("content") is not None or item.get("tool_calls")):
             complaint = tr('A message is text, or has a "role" and a "content".')
-            raise BlockInputError(f"{pin}.{number}: {complaint}")
+            raise refusal([Complaint((pin, number), complaint)])
         elif item.get("role") not in ROLES:
             complaint = tr("There is no role {role}.", role=repr(item.get("role")))
-            raise BlockInputError(f"{pin}.{number}: {complaint} {suggest(item.get('role'), ROLES)}")
+            raise refusal([Complaint((pin, number), f"{complaint} {suggest(item.get('role'), ROLES)}")])
         else:
             content = item.get("content")
             is_sendable = content is None or isinstance(content, str | list)

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..errors import BlockExecutionError, BlockInputError, suggest
+from ..errors import BlockExecutionError, suggest
 from ..language import tr
-from ..schemas.complaints import complaints_of, joined
+from ..schemas.complaints import complaints_of, joined, refusal
 from ..schemas.schema import ERROR_PIN, explain
 from ..schemas.secret_values import secrets_in
 from ..secrets.redaction import remember
@@ -21,12 +21,12 @@ def validated_inputs(block: Runnable, values: Mapping[str, Any]) -> Any:
     try:
         data = block.input_schema.__pydantic_validator__.validate_python(values, by_name=True)
     except Exception as error:
-        message = joined(explain(block.input_schema, values, error))
+        complaints = explain(block.input_schema, values, error)
     else:
         if block.may_hold_secrets:
             _remember_secrets(block, values, data)
         return data
-    raise BlockInputError(message)
+    raise refusal(complaints)
 
 
 def _remember_secrets(block: Runnable, values: Mapping[str, Any], data: Any) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from ..errors import BlockInputError
 from ..language import later, tr, translate
 from ..secrets.redaction import redact
 
@@ -91,6 +92,13 @@ def complaints_of(error: ValidationError, secrets: Collection[str] = ()) -> list
 
 def joined(complaints: Iterable[Complaint]) -> str:
     return " ".join(dict.fromkeys(map(str, complaints)))
+
+
+def refusal(complaints: Collection[Complaint], text: str = "") -> BlockInputError:
+    """An error that also holds the complaints as data. Its text is theirs, unless one is given."""
+    error = BlockInputError(text or joined(complaints))
+    error._complaints = tuple(dict.fromkeys(complaints))
+    return error
 
 
 def _sentence(details: ErrorDetails) -> str:

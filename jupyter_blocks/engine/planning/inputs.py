@@ -10,6 +10,7 @@ from typing import Any
 
 from ...core.errors import BlockInputError, suggest
 from ...core.language import tr
+from ...core.schemas.complaints import Complaint, refusal
 from ...core.schemas.fields import UNSET, FieldSpec
 from ...core.schemas.fitting import item_type
 from ...core.secrets.redaction import MASK
@@ -84,11 +85,11 @@ def _misfit(spec: FieldSpec, label: str, value: Any) -> BlockInputError:
     choices = [getattr(each, "value", each) for each in choices_in(members(spec.annotation)) or ()]
     if choices and not spec.holds_secret:
         complaint = tr("The input {pin} takes one of its choices, but got {value}.", pin=label, value=shown)
-        return BlockInputError(f"{complaint} {suggest(value if isinstance(value, str) else shown, choices)}")
-    wanted = type_name(spec.annotation)
-    return BlockInputError(
-        tr("The input {pin} takes {wanted}, but got {value}.", pin=label, wanted=wanted, value=shown)
-    )
+        text = f"{complaint} {suggest(value if isinstance(value, str) else shown, choices)}"
+    else:
+        wanted = type_name(spec.annotation)
+        text = tr("The input {pin} takes {wanted}, but got {value}.", pin=label, wanted=wanted, value=shown)
+    return refusal([Complaint((spec.name,), text)], text)
 
 
 def assemble(step: Step, arrived: Mapping[Slot, Any], slots: list[Slot] | None = None) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from ...core.schemas.fields import title_of
 from ...core.secrets.redaction import clip
 from ...engine.planning.plan import Step
 from ...engine.results.records import Failure, NodeRecord
+from ..forms.row import message_of
 from .visit import Visit
 
 LONGEST_MESSAGE = 600
@@ -70,8 +71,8 @@ def _is_meant_for_people(failure: Failure) -> bool:
     return is_own or isinstance(error, FileNotFoundError)
 
 
-def _failure_text(failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path) -> str:
-    text = _without_folders(failure.message, visit, home)
+def _plain_text(text: str, failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path) -> str:
+    text = _without_folders(text, visit, home)
     if not _is_meant_for_people(failure) or _CODE.search(text):
         return tr("This step did not work. Check what you entered, or tell the person who made this page.")
     # Only another node's id is ever in a message, and then at its start.
@@ -81,6 +82,8 @@ def _failure_text(failure: Failure, others: Mapping[str, NodeRecord], visit: Vis
 
 def _field_titles(step: Step) -> dict[str, str]:
     """By pin, the title of the page's field that is wired straight to it."""
+    if step.input_name is not None:
+        return {"value": title_for(step)}
     return {
         slot.spec.name: title_for(slot.routes[0].source)
         for slot in step.slots
@@ -92,13 +95,15 @@ def failure_lines(
     step: Step, failure: Failure, others: Mapping[str, NodeRecord], visit: Visit, home: Path
 ) -> list[tuple[str, str]]:
     """Pairs of a heading and a text. A refused value stands under its field's title, since a visitor sees no pins."""
-    text, titles = _failure_text(failure, others, visit, home), _field_titles(step)
-    if not titles or not isinstance(failure.exception, BlockInputError):
-        return [(title_for(step), text)]
-    # Complaints are joined as "pin: Sentence. pin: Sentence."
-    pins = "|".join(map(re.escape, step.block.input_pins))
-    lead, *parts = re.split(rf"(?:^|(?<=[.?。？]) )({pins}): ", text)
-    lines = [(title_for(step), lead)] if lead else []
-    for pin, complaint in zip(parts[::2], parts[1::2], strict=True):
-        lines.append((titles[pin], complaint) if pin in titles else (title_for(step), f"{pin}: {complaint}"))
-    return lines
+    complaints = failure.exception._complaints if isinstance(failure.exception, BlockInputError) else ()
+    titles = _field_titles(step)
+    lines = []
+    for complaint in complaints:
+        pin = complaint.place[0] if complaint.place else None
+        if pin in titles:
+            lines.append((titles[pin], message_of([complaint._replace(place=complaint.place[1:])])))
+        else:
+            lines.append((title_for(step), str(complaint)))
+    if not any(each.place and each.place[0] in titles for each in complaints):
+        lines = [(title_for(step), failure.message)]
+    return [(title, _plain_text(text, failure, others, visit, home)) for title, text in lines]

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import pandas as pd
 import pytest
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
@@ -223,6 +223,34 @@ def test_a_refused_value_is_named_by_its_field_and_not_by_the_pin(flow):
     visitor.run(year="1960", rows="0")
     assert "First year: Must be at most 1950." in visitor.text and "Rows: Must be at least 1." in visitor.text
     assert not re.search("since|least:", visitor.text)
+
+
+@pytest.mark.parametrize("message", ["Too late. least: is fine", "Too late\nfor us", "太晚了！", "too late"])
+def test_a_complaint_finds_its_field_whatever_its_text(flow, message):
+    def refuse(_):
+        raise ValueError(message)
+
+    @jb.block
+    def fit(since: Annotated[int, AfterValidator(refuse)], least: Annotated[int, Field(ge=1)]) -> int:
+        return since + least
+
+    year = flow.add(b.AgentNumberInputBlock, name="year", value=1935)
+    rows = flow.add(b.AgentNumberInputBlock, name="rows", value=0)
+    flow.add(fit, since=year.outputs.result, least=rows.outputs.result)
+    visitor = Visitor(flow)
+    (failure,) = visitor.run().errors
+    assert f"Year: {message}Rows: Must be at least 1." in visitor.text
+    assert type(failure.exception) is jb.BlockInputError
+    assert str(failure.exception) == f"since: {message} least: Must be at least 1."
+
+
+def test_a_value_of_the_wrong_type_is_named_by_its_field(flow):
+    count = flow.add(b.AgentInputBlock, name="count", title="How many", value=1)
+    table = flow.add(b.ReadTableBlock, path="default.csv").outputs.table
+    flow.add(b.SortRowsBlock, table=table, by=["name"], limit=count.outputs.result)
+    visitor = Visitor(flow)
+    visitor.run(count="several")
+    assert "How many: " in visitor.text
 
 
 def test_only_loopback_goes_without_a_token(monkeypatch):

@@ -12,8 +12,9 @@ import pandas as pd
 from ....ai.batch import Batch
 from ....ai.pacing import Budget, Pace
 from ....ai.stream import Message, Reply
-from ....core.errors import BlockExecutionError, BlockInputError
+from ....core.errors import BlockExecutionError
 from ....core.firing.host import Host
+from ....core.schemas.complaints import Complaint, refusal
 from ..._authoring import BlockOutput, BlockSchemaInput, BlockSchemaOutput, SchemaField, in_thread, tr
 from .._asking import MaxTokensInput, ModelBase, ModelInput, host_of, retries_field
 from ._answers import Form, NewColumn, column_of
@@ -102,7 +103,7 @@ class AIColumnsBlock(ModelBase):
         try:
             prompts = await in_thread(prompts_for, table, input_data.prompt, lambda: host.progress(None, ""))
         except BlockExecutionError as error:
-            raise BlockInputError(f"prompt: {error}") from None
+            raise refusal([Complaint(("prompt",), str(error))]) from None
         form = Form(input_data.columns)
         system = f"{input_data.sys_prompt}\n{form.rules}".strip()
         question = Question(system, form, input_data.retries + 1, (system, input_data.model.strip()))
@@ -156,7 +157,7 @@ def _error_column_beside(table: pd.DataFrame, new: Sequence[str]) -> str:
     for number, name in enumerate(new):
         if name.casefold() in taken:
             complaint = tr("There is a column {name} already: give the new one another name.", name=repr(name))
-            raise BlockInputError(f"columns.{number}.name: {complaint}")
+            raise refusal([Complaint(("columns", number, "name"), complaint)])
         taken.add(name.casefold())
     names = itertools.chain([ERROR_COLUMN], (f"{ERROR_COLUMN}_{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)
