@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ..core.errors import EditError
 from ..core.language import tr
 from ..core.schemas.complaints import Complaint
+from ..core.schemas.drafts import draft_complaints
 from ..core.schemas.model_pins import is_open_to_models
 from ..core.schemas.schema import check_values
-from .data import Link, NodeData
+from .data import End, Link, NodeData
 from .graph import Graph
 from .paths import anchored
 from .wiring import check_link
@@ -37,6 +38,15 @@ def value_complaints(node: NodeData, wired: Collection[str], folder: Path | None
     known = {name: value for name, value in node.values.items() if name in pins}
     coming = {*wired, *pins_to_fill(node, wired)} if node.is_filling else wired
     return check_values(node.block.input_schema, anchored(node.block, known, folder), coming)
+
+
+def node_complaints(node: NodeData, targets: Collection[End], folder: Path | None) -> list[Complaint]:
+    """Given where its wires end. A pin that is wired only in parts is checked later, but may not hold a draft."""
+    wired = {each.pin for each in targets if each.pin}
+    places = [(each.pin, *each.path) for each in targets]
+    drafts = draft_complaints({name: value for name, value in node.values.items() if name in wired})
+    left = [each for each in drafts if not any(each.place[: len(place)] == place for place in places)]
+    return value_complaints(node, wired, folder) + left
 
 
 def pins_to_fill(node: NodeData, wired: Collection[str]) -> tuple[str, ...]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import datetime
+import math
+import operator
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -11,6 +13,8 @@ from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from ...core.block.kinds import Effect
 from ...core.errors import suggest
+from ...core.schemas.complaints import field_error
+from ...core.schemas.fields import BOUND_PINS
 from ...core.types.values import is_table
 from .._authoring import (
     Block,
@@ -28,6 +32,8 @@ from .._shared.sources import MOST_FILE_BYTES, FileOrUrl, LocalPath, effects_of_
 
 Folder: TypeAlias = Annotated[LocalPath, Field(json_schema_extra={"format": "directory-path"})]
 
+_OUT_OF_BOUNDS = {"ge": "greater_than_equal", "le": "less_than_equal", "gt": "greater_than", "lt": "less_than"}
+
 
 def _value_field(default: Any = None, **options: Any) -> Any:
     return SchemaField(default, description="Used when the run gives no value", advanced=False, **options)
@@ -44,6 +50,26 @@ class _NamedInput(BlockSchemaInput):
     description: str | None = SchemaField(default=None, description="Its help text in the flow's form")
     advanced: bool = SchemaField(default=False, description="Fold it away in the flow's form")
     secret: bool = SchemaField(default=False, description="Mask the value, and never save it")
+
+
+class _NumberInput(_NamedInput):
+    at_least: FiniteFloat | None = SchemaField(default=None, description="The smallest value that it takes")
+    at_most: FiniteFloat | None = SchemaField(default=None, description="The largest value that it takes")
+    more_than: FiniteFloat | None = SchemaField(default=None, description="It takes only values above this")
+    less_than: FiniteFloat | None = SchemaField(default=None, description="It takes only values below this")
+
+    @model_validator(mode="after")
+    def _is_within_bounds(self) -> Self:
+        for name, bound in _bounds(vars(self)).items():
+            if self.value is not None and not getattr(operator, name)(self.value, bound):
+                raise field_error("value", _OUT_OF_BOUNDS[name], **{name: bound})
+        return self
+
+
+def _bounds(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are numbers: a form may hold anything in their place."""
+    given = {name: values.get(pin) for name, pin in BOUND_PINS.items()}
+    return {name: bound for name, bound in given.items() if isinstance(bound, int | float) and math.isfinite(bound)}
 
 
 class _InputBase(Block):
@@ -122,7 +148,7 @@ class AgentNumberInputBlock(_InputBase):
 
     titled = "Number input"
 
-    class Input(_NamedInput):
+    class Input(_NumberInput):
         value: int | None = _value_field()
 
     class Output(BlockSchemaOutput):
@@ -131,13 +157,19 @@ class AgentNumberInputBlock(_InputBase):
     def __init__(self) -> None:
         super().__init__("96dae2bb-97a2-41c2-bd2f-13a3b5a8ea98", example=0, is_common=True)
 
+    def run_input_type(self, values: Mapping[str, Any]) -> Any:
+        whole: dict[str, Any] = {
+            name: (math.ceil if name in ("ge", "lt") else math.floor)(each) for name, each in _bounds(values).items()
+        }
+        return Annotated[int, Field(**whole)] if whole else int
+
 
 class DecimalInputBlock(_InputBase):
     """A named input of the flow: a number that may have a fraction."""
 
     titled = "Decimal number input"
 
-    class Input(_NamedInput):
+    class Input(_NumberInput):
         value: FiniteFloat | None = _value_field()
 
     class Output(BlockSchemaOutput):
@@ -147,7 +179,8 @@ class DecimalInputBlock(_InputBase):
         super().__init__("e5e4f3e9-fd8e-441a-8cc3-f58b4c0a4111", example=2.5, is_common=True)
 
     def run_input_type(self, values: Mapping[str, Any]) -> Any:
-        return FiniteFloat
+        bounds = _bounds(values)
+        return Annotated[FiniteFloat, Field(**bounds)] if bounds else FiniteFloat
 
 
 class AgentDateInputBlock(_InputBase):

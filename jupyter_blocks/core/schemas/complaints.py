@@ -101,6 +101,11 @@ def refusal(complaints: Collection[Complaint], text: str = "") -> BlockInputErro
     return error
 
 
+def field_error(field: str, kind: Any, **context: Any) -> ValidationError:
+    """For a validator of a whole record to raise: pydantic's own error of this kind, at one of the fields."""
+    return ValidationError.from_exception_data(field, [{"type": kind, "loc": (field,), "input": None, "ctx": context}])
+
+
 def _sentence(details: ErrorDetails) -> str:
     kind, context = details["type"], details.get("ctx", {})
     if kind in ("value_error", "assertion_error"):

@@ -8,7 +8,7 @@ import inspect
 import typing
 import warnings
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Final
@@ -24,6 +24,9 @@ from ..types.conversion import Converter, converter_to
 UNSET: Final = ...
 """A field with no value, as opposed to one that holds None or an empty value."""
 
+BOUND_PINS: Final = {"ge": "at_least", "le": "at_most", "gt": "more_than", "lt": "less_than"}
+"""By constraint, the pin of a number input that holds it."""
+
 _PYDANTIC_KEYWORDS = frozenset(inspect.signature(Field).parameters)
 
 
@@ -37,7 +40,7 @@ def SchemaField(
     advanced: bool | None = None,
     secret: bool = False,
     hidden: bool = False,
-    depends_on: Sequence[str] | None = None,
+    depends_on: Sequence[str] | Mapping[str, Sequence[Any]] | None = None,
     format: str | None = None,
     control: Any = None,
     json_schema_extra: Mapping[str, Any] | None = None,
@@ -58,7 +61,7 @@ def SchemaField(
         "placeholder": placeholder,
         "secret": secret,
         "hidden": hidden,
-        "depends_on": [depends_on] if isinstance(depends_on, str) else list(depends_on or ()),
+        "depends_on": _dependencies(depends_on or ()),
         "format": format,
     }
     extra: dict[str, Any] = {key: value for key, value in given.items() if value}
@@ -71,6 +74,13 @@ def SchemaField(
     if control is not None:
         info.metadata.append(NamedControl(control))
     return info
+
+
+def _dependencies(given: Sequence[str] | Mapping[str, Sequence[Any]]) -> list[str] | dict[str, list[Any]]:
+    def listed(items: Any) -> list[Any]:
+        return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+    return {name: listed(values) for name, values in given.items()} if isinstance(given, Mapping) else listed(given)
 
 
 @dataclass(frozen=True)
@@ -138,6 +148,12 @@ class FieldSpec:
     @property
     def depends_on(self) -> Sequence[str]:
         return tuple(self._extra.get("depends_on", ()))
+
+    @property
+    def applies_to(self) -> Mapping[str, Sequence[Any]]:
+        """By the name of another field, those of its values with which this one is used."""
+        given = self._extra.get("depends_on")
+        return given if isinstance(given, Mapping) else {}
 
     @property
     def control(self) -> Any:

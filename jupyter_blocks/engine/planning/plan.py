@@ -15,7 +15,7 @@ from ...core.types.values import SCALARS
 from ...graph.data import End, Link, NodeData, input_default, input_name
 from ...graph.fixed_values import is_fixed
 from ...graph.graph import Graph
-from ...graph.problems import Problem, link_problems, pins_to_fill, value_complaints
+from ...graph.problems import Problem, link_problems, node_complaints, pins_to_fill
 from ...graph.topology import components
 from .lineage import NO_LINEAGE, Lineage, Pairing, merged, pairings_of
 
@@ -189,7 +189,7 @@ class Step:
         """Values that passed once are not checked again."""
         if self.is_note or self.is_sound:
             return []
-        complaints = value_complaints(self.data, {slot.spec.name for slot in self.slots}, self.folder)
+        complaints = node_complaints(self.data, [slot.end for slot in self.slots], self.folder)
         found = [*self.structural_problems, *(Problem.of(self.id, complaint) for complaint in complaints)]
         if not self.needs_run_input:
             self.is_sound = not found

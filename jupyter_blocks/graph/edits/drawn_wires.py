@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import chain, count
 
 from ...core.block.kinds import BlockType
 from ...core.errors import EditError
 from ...core.language import tr
 from ...core.schemas.drafts import draft_complaints
-from ...core.schemas.fields import FieldSpec
+from ...core.schemas.fields import BOUND_PINS, FieldSpec
 from ...core.schemas.schema import ERROR_PIN
 from ...core.secrets.redaction import shows_secret
 from ...core.types.annotations import bare, choices_in, class_of, members
@@ -126,7 +127,7 @@ def attach(graph: Graph, loose: End, node_id: str, *, is_source: bool) -> End:
 
 
 def describe_input(graph: Graph, node_id: str, target: End) -> None:
-    """Give an input node that was made for `target` that pin's name, its choices and its value."""
+    """Give an input node that was made for `target` that pin's name, choices, bounds and value."""
     block, spec = graph.node(node_id).block, graph.node(target.node_id).block.input_pins.get(target.pin or "")
     if block.block_type is not BlockType.INPUT or spec is None or target.path:
         return
@@ -136,6 +137,11 @@ def describe_input(graph: Graph, node_id: str, target: End) -> None:
     choices = choices_in(members(spec.annotation))
     if choices and "options" in block.input_pins:
         values["options"] = [getattr(each, "value", each) for each in choices]
+    for name, pin in BOUND_PINS.items():
+        bound = spec.limit(name)
+        # A float would round a larger one, and an infinite one bounds nothing.
+        if pin in block.input_pins and isinstance(bound, int | float | Decimal) and -(2**53) <= bound <= 2**53:
+            values[pin] = bound if isinstance(bound, int) else float(bound)
     value = _value_to_pass_on(graph.node(target.node_id), spec, block.input_pins.get("value"))
     if value is not None:
         values["value"] = value

@@ -56,6 +56,8 @@ class Commands:
         self.selected: list[str] = []
         self.sought: str | None = None
         """The field of the selected node to bring into view, with its errors."""
+        self.next_field: str | None = None
+        """The field of the selected node that a step has left to fill in."""
         self.is_new_node = False
         """Whether the selected node was just added, so that its form is what people want next."""
         self.reminder: Notice | None = None

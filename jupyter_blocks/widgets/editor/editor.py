@@ -87,7 +87,7 @@ class FlowEditor(Stack):
     def _go_to_step(self, workspace: Workspace, node_id: str, field: str | None) -> None:
         with self._follower.lock:
             if workspace.graph is self._commands.graph:
-                self._commands.selected, self._commands.sought = [node_id], field
+                self._commands.selected, self._commands.next_field = [node_id], field
                 self._follower.draw_now()
 
     def _perform(self, command: Command, view: str = "") -> None:
@@ -192,9 +192,12 @@ class FlowEditor(Stack):
         commands, shown = self._commands, self._side.children[0]
         shown.draw()
         field, commands.sought = commands.sought, None
+        next_field, commands.next_field = commands.next_field, None
         is_new, commands.is_new_node = commands.is_new_node, False
         if field is not None and isinstance(shown, NodeInspector) and shown.fields is not None:
             shown.fields.seek(field)
+        elif next_field is not None and isinstance(shown, NodeInspector) and shown.fields is not None:
+            shown.fields.go_to(next_field)
         elif is_new and isinstance(shown, NodeInspector):
             shown.focus_first_to_fill()
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from ...engine.planning.plan import problems_of
 from ...formats.placeholder import MissingBlock
 from ...graph.data import NodeData
-from ...graph.problems import Problem
+from ...graph.graph import Graph
+from ...graph.problems import Problem, node_complaints
 from ...graph.titles import full_name
 from ...workspace import Workspace
 from ..messages import ProblemKind
@@ -44,16 +45,21 @@ class Problems:
         node = level.graph.nodes.get(node_id)
         if node is None:
             return
-        wired = {link.target.pin for link in level.graph.inbound(node_id)}
         node_id = below[0].node_id if below else node_id
-        kind = "problem_inside" if below else _kind_of(node, problem.field, is_wired=problem.field in wired)
+        kind = "problem_inside" if below else _kind_of(level.graph, node, problem)
         self._kinds[node_id] = min(kind, self._kinds.get(node_id, kind), key=_MOST_TELLING_FIRST.index)
 
 
-def _kind_of(node: NodeData, field: str, *, is_wired: bool) -> ProblemKind:
+def _kind_of(graph: Graph, node: NodeData, problem: Problem) -> ProblemKind:
     if isinstance(node.block, MissingBlock):
         return "untrusted" if node.block.awaits_trust else "has_problem" if node.block.fault else "missing_block"
-    return "needs_value" if field and not is_wired and node.values.get(field) is None else "has_problem"
+    field, targets = problem.field, [link.target for link in graph.inbound(node.id)]
+    if field and node.values.get(field) is None and all(each.pin != field for each in targets):
+        return "needs_value"
+    unfilled = (
+        Problem.of(problem.node_id, each) for each in node_complaints(node, targets, graph.folder) if each.missing
+    )
+    return "needs_value" if problem in unfilled else "has_problem"
 
 
 def place_of(root: Workspace, problem: Problem) -> str:

@@ -50,6 +50,8 @@ class Request:
     """Travels with the request because controls nest: a list's control holds rows, and a row holds a control."""
     is_item: bool = False
     """In a list, a dict or a union, where blank text is the value "" rather than a missing one."""
+    is_added: bool = False
+    """An item that Add makes. Its empty box is no value until it was typed in."""
     tag_field: str | None = None
     """The field that tells a union's alternatives apart."""
     siblings: Callable[[], Mapping[str, Any]] = dict

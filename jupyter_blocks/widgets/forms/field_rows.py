@@ -9,6 +9,7 @@ from typing import Any
 from ...core.language import tr
 from ...core.schemas.complaints import Complaint
 from ...core.schemas.fields import UNSET, FieldSpec
+from ...core.schemas.schema import copy_to_check
 from ..parts import Stack, button, set_class, walk
 from .control import Chooser, Request, Scope
 from .row import Row
@@ -115,8 +116,11 @@ class FieldRows(Stack):
         across = {name for name in placed if is_due and any(not each.place for each in complaints)}
         shown = False
         for name, row in self.rows.items():
-            if self.specs[name].depends_on:
-                row.set_blocked(self._why_blocked(self.specs[name]))
+            spec = self.specs[name]
+            if spec.applies_to:  # a wire, or a fault that stops the run, stays in sight
+                set_class(row, "jb-invisible", not (name in placed or name in self.wired or self._applies(spec)))
+            elif spec.depends_on:
+                row.set_blocked(self._why_blocked(spec))
             shown |= row.complain(placed.get(name, []), reveal or name in across)
         return shown
 
@@ -126,6 +130,19 @@ class FieldRows(Stack):
             if isinstance(fields, FieldRows) and fields._errors_inside:
                 fields.unfold(True)
         return next((row for row in walk(self) if isinstance(row, Row) and row.message), None)
+
+    def _applies(self, spec: FieldSpec) -> bool:
+        return all(self._may_be(name, values) for name, values in spec.applies_to.items())
+
+    def _may_be(self, name: str, values: Sequence[Any]) -> bool:
+        """True too while the field's value is not known."""
+        if name in self.wired or name not in self.specs:
+            return True
+        spec = self.specs[name]
+        try:
+            return spec.adapter.validate_python(copy_to_check(self.given.get(name, spec.default()))) in values
+        except Exception:  # a user's validator may raise anything
+            return True
 
     def _why_blocked(self, spec: FieldSpec) -> str:
         missing = [self.title(name) for name in spec.depends_on if name in self.specs and not self._is_set(name)]

@@ -16,7 +16,7 @@ from ...core.types.values import same, snapshot
 from ...graph.data import End, NodeData
 from ...graph.edits.nodes import store_values
 from ...graph.graph import Change
-from ...graph.problems import pins_to_fill, value_complaints
+from ...graph.problems import node_complaints, pins_to_fill
 from ...workspace import Workspace
 from ..live import Follower
 from ..markup import join, tag
@@ -156,7 +156,9 @@ class NodeFields(Stack):
         self.arrivals.on_change.notify()
 
     def _validate(self, node: NodeData) -> None:
-        self._complaints = value_complaints(node, self.fields.wired, self._graph.folder)
+        self._complaints = node_complaints(
+            node, [link.target for link in self._graph.inbound(node.id)], self._graph.folder
+        )
         self.errors = {name: message_of(each) for name, each in self.fields.by_field(self._complaints).items()}
         self.fields.complain(self._complaints, self.reveal)
         unplaced = [name for name in self.errors if name not in self.fields.visible and self.reveal]
@@ -170,14 +172,22 @@ class NodeFields(Stack):
     def seek(self, name: str = "") -> None:
         """Show every error, and have the page go to the first, in this field if one is named."""
         self.reveal = True
-        if name in self.fields.visible and self.fields.specs[name].advanced:
-            self.fields.unfold(True)
+        self._unfold_for(name)
         self.sync()
         first, named = self.fields.first_error(), self.fields.rows.get(name)
         if named is not None:
             first = next((row for row in walk(named) if isinstance(row, Row) and row.message), named)
         if first is not None or self.errors:
             focus(first or self._unplaced)
+
+    def go_to(self, name: str) -> None:
+        """Have the page go to a field. What is still to fill in does not become an error by that."""
+        self._unfold_for(name)
+        focus(self.fields.rows.get(name, self.fields))
+
+    def _unfold_for(self, name: str) -> None:
+        if name in self.fields.visible and self.fields.specs[name].advanced:
+            self.fields.unfold(True)
 
     def unset(self) -> set[str]:
         """The fields that have no wire, and no value from a person or from code."""

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import ipywidgets
 import traitlets
 from pydantic import ValidationError
 
@@ -22,7 +23,7 @@ from ..markup import join, tag
 from ..page import Panel
 from ..parts import Stack, set_class
 from .control import Control, Request, as_item, set_disabled
-from .controls.text_boxes import parsing_note
+from .controls.text_boxes import TextWithPicker, parsing_note
 
 
 class Row(Stack):
@@ -79,8 +80,13 @@ class Row(Stack):
     def _take(self, given: Any) -> None:
         self.given, self.is_touched = given, False
         self._write(self.default if given is UNSET else given)
-        if self.default is UNSET and given is UNSET and not self._may_be_absent:
+        if self.default is UNSET and given is UNSET and not self._may_be_absent and not self._awaits_typing:
             self.given = self._read()  # a checkbox, say, always shows some value, and what is shown is what runs
+
+    @property
+    def _awaits_typing(self) -> bool:
+        is_box = isinstance(self.control, ipywidgets.Text | ipywidgets.Textarea | TextWithPicker)
+        return self.request.is_added and (is_box or same(self._blank, ""))
 
     def show(self, given: Any, *, afresh: bool = False) -> None:
         """Take a value from elsewhere. Text that already spells it stays as it was typed."""
@@ -112,7 +118,9 @@ class Row(Stack):
         is_nested = isinstance(control, Control) and not self._is_wired
         shown_inside = is_nested and control.check(reveal)
         if is_nested and not reveal:  # the fields inside decide for themselves whether they were touched
-            complaints = [each for each in complaints if not (each.place and control.has_fields)]
+            is_dict = isinstance(self.given, dict)  # what is missing under a blank key has no place
+            inside = [each for each in complaints if each.place or (each.missing and is_dict)]
+            complaints = [each for each in complaints if not (each in inside and control.has_fields)]
         is_under_way = is_nested and control.is_patient and isinstance(self.given, Draft)
         is_given = self.is_touched or not (self.given is UNSET or self.given is None or is_empty_collection(self.given))
         is_due = reveal or (is_given and not is_under_way)
@@ -152,9 +160,18 @@ class Row(Stack):
             self._notes = [Panel("jb-note", value=html)]
             self.children = [*self.children, *self._notes]
 
+    def _filling_note(self) -> str:
+        if not self.request.is_added or self.given is not UNSET:
+            return ""
+        if not self.message:
+            return tr("Still to fill in.")
+        may_be_empty = self._awaits_typing and (self.request.is_optional or same(self._blank, ""))
+        return tr("To leave it empty, type a letter and delete it.") if may_be_empty else ""
+
     def _note_html(self) -> str:
         description = "" if self.request.is_item else self.request.spec.description
         helps = (
+            self._filling_note(),
             description and self.request.scope.in_language(description),
             self._blocked_because or (not self._is_wired and parsing_note(self.control)),
             self.is_filled_later and tr("Left as it is, a language model fills this in each run."),

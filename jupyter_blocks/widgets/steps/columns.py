@@ -176,7 +176,7 @@ class Column:
         clean, block, columns = tr("Clean"), "CleanColumnsBlock", [self.name]
         return [
             self._choice(clean, tr("trim spaces"), block, columns=columns),
-            self._choice(clean, tr("replace…"), block, "replace", columns=columns, trim=False),
+            self._choice(clean, tr("replace…"), block, "replace", columns=columns, trim=False, replace=[{}]),
             self._choice(clean, tr("split…"), block, "split_at", columns=columns),
             *(
                 self._choice(clean, translate(label), block, columns=columns, trim=False, case=case)

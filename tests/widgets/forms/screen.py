@@ -32,6 +32,11 @@ def first(row, kind):
     return next(each for each in in_sight(row) if isinstance(each, kind))
 
 
+def is_to_fill(row):
+    note = row.children[-1]
+    return isinstance(note, ipywidgets.HTML) and ("Still to fill in" in note.value or "To leave it empty" in note.value)
+
+
 def is_complete(parts):
     return all(part is not BLANK and part is not WRONG for part in parts)
 
@@ -116,7 +121,7 @@ class Many(NamedTuple):
     def read(self, row):
         if self.kinds == [LETTER]:
             return sorted(each.description for each in in_sight(row) if getattr(each, "value", None) is True)
-        values = [kind.read(inner) for kind, inner in self.parts(row)]
+        values = [BLANK if is_to_fill(inner) else kind.read(inner) for kind, inner in self.parts(row)]
         if len(self.kinds) == 1 or not is_complete(values):
             return values if is_complete(values) else WRONG
         entries = dict(zip(values[::2], values[1::2], strict=True))

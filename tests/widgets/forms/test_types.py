@@ -210,6 +210,8 @@ def test_lists_take_falsy_items_reorder_and_are_not_shared():
     for nth in range(3):
         press(form, "Add", nth)
     type_into(form, "Item 2", "0")
+    for text in ("a", ""):
+        type_into(form, "Item 1", text, 1)
     assert form.value == {"numbers": [1, 0], "texts": [""], "flags": [False]}
     press(form, "Move up", 1)
     assert form.value["numbers"] == [0, 1]

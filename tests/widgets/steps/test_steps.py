@@ -20,7 +20,7 @@ from jupyter_blocks.flow import workspace_of
 from jupyter_blocks.widgets.page import PageSupport
 from jupyter_blocks.widgets.parts import shared, walk
 from jupyter_blocks.widgets.steps.menus import Steps
-from tests.widgets.helpers import act, command, html_of, type_into, wait_until, words_of
+from tests.widgets.helpers import act, alerts_in, command, html_of, labelled, type_into, wait_until, words_of
 
 ODD = 'a."b"[0] <img src=x> \\ \'{c}\n'
 BIG = 2**53 + 1
@@ -111,7 +111,6 @@ def test_text_is_cleaned_from_its_columns_menu_and_replaced_from_a_cells(menu):
     for place, item, cells in (
         ([0], "trim spaces", ["AIRBUS SA", "Airbus", "AIRBUS SAS", "AIRBUS SA"]),
         ([0], "lower case", ["airbus sa", " airbus", "airbus sas", "airbus sa"]),
-        ([0], "replace…", ["AIRBUS SA", " Airbus", "AIRBUS SAS", "AIRBUS SA"]),
         ([0], "split…", ["AIRBUS SA", "Airbus", "AIRBUS SAS", "AIRBUS SA"]),
         ([0, 0], "cells like this", ["007", " Airbus", "AIRBUS SAS", "007"]),
     ):
@@ -119,6 +118,16 @@ def test_text_is_cleaned_from_its_columns_menu_and_replaced_from_a_cells(menu):
         assert newest_result(flow)["maker"].tolist() == cells, item
         command(editor, "undo")
         command(editor, "select", nodes=["give"])
+
+
+def test_replace_opens_with_a_row_that_is_still_to_fill_in(menu):
+    flow = flow_of(pd.DataFrame({"maker": ["AIRBUS SA"]}))
+    editor = editor_at(flow)
+    choose(editor, menu(editor, 0), "replace…", "")
+    wait_until(lambda: labelled(editor, "Old"))
+    assert alerts_in(editor) == [] and flow["clean_columns"].status == "idle"
+    type_into(editor, "Old", " SA")
+    assert flow.run()[flow["clean_columns"].outputs.table]["maker"].tolist() == ["AIRBUS"]
 
 
 CELLS = {

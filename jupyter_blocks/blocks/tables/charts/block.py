@@ -22,8 +22,8 @@ from .chart import Chart
 from .selection import Selection, rows_in
 
 
-def _optional_column(description: str, title: str | None = None) -> Any:
-    return SchemaField(default=None, title=title, description=description, format="column", advanced=False)
+def _optional_column(description: str, title: str | None = None, **options: Any) -> Any:
+    return SchemaField(default=None, title=title, description=description, format="column", advanced=False, **options)
 
 
 class ChartBlock(Block):
@@ -33,10 +33,17 @@ class ChartBlock(Block):
         table: pd.DataFrame = SchemaField(description="The table to draw")
         kind: ChartKind = SchemaField(default="scatter", description="The kind of chart", advanced=False)
         x: str = SchemaField(description="The column along the bottom", format="column")
-        y: str | None = _optional_column("The column up the side; without it, bars count rows")
+        y: str | None = _optional_column(
+            "The column up the side; without it, bars count rows",
+            depends_on={"kind": ["scatter", "line", "bar", "box", "heat map"]},
+        )
         color: str | None = _optional_column("Each value of this column gets a colour", "Colour by")
         facet: str | None = _optional_column("Each value of this column gets a chart of its own", "Split by")
-        aggregate: Aggregate = SchemaField(default="sum", description="What a bar or a cell shows of several rows")
+        aggregate: Aggregate = SchemaField(
+            default="sum",
+            description="What a bar or a cell shows of several rows",
+            depends_on={"kind": ["scatter", "bar", "heat map"]},
+        )
         title: str = SchemaField(default="", description="A heading above the chart")
         selection: Selection = SchemaField(
             default_factory=dict,

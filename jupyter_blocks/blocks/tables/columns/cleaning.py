@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -67,19 +67,27 @@ class CleanColumnsBlock(Block):
             default=None, title="Change type to", description="What the cells should be", advanced=False
         )
         decimal_mark: Literal["auto", "point", "comma"] = SchemaField(
-            default="auto", description="Whether one and a half is 1.5 or 1,5"
+            default="auto",
+            description="Whether one and a half is 1.5 or 1,5",
+            depends_on={"type": ["number", "whole number", "exact decimal"]},
         )
         date_order: Literal["auto", "day first", "month first"] = SchemaField(
-            default="auto", description="Whether 01/02/2026 is in February (day first) or January"
+            default="auto",
+            description="Whether 01/02/2026 is in February (day first) or January",
+            depends_on={"type": ["date"]},
         )
         latest_year: int | None = SchemaField(
             default=None,
             ge=1800,
             le=2200,
             description="The latest year that two digits can mean: with 2030, 61 is 1961",
+            depends_on={"type": ["date"]},
         )
         on_misfit: Literal["stop", "leave empty"] = SchemaField(
-            default="stop", title="If a cell does not fit", description="What to do if a cell cannot have the new type"
+            default="stop",
+            title="If a cell does not fit",
+            description="What to do if a cell cannot have the new type",
+            depends_on={"type": get_args(ColumnType)},
         )
 
     class Output(BlockSchemaOutput):

@@ -89,6 +89,7 @@ class FillMissingBlock(Block):
             default=None,
             description="A number, some text, or a date such as 2026-01-31",
             format="column-value",
+            depends_on={"method": ["value"]},
             advanced=False,
         )
 

@@ -35,7 +35,11 @@ class RunningValueBlock(Block):
             default="running total", description="What to work out for each row", advanced=False
         )
         size: int = SchemaField(
-            default=3, ge=1, description="How many rows a moving mean covers, this one included", advanced=False
+            default=3,
+            ge=1,
+            description="How many rows a moving mean covers, this one included",
+            advanced=False,
+            depends_on={"kind": ["moving mean"]},
         )
         order_by: ColumnNames = columns_field("Go through the rows in the order of these columns; as they are if empty")
         descending: bool = SchemaField(

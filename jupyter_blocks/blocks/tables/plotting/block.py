@@ -24,6 +24,7 @@ class PlotBlock(Block):
         y: str | None = SchemaField(
             default=None,
             description="The column up the side; without it, bars count rows",
+            depends_on={"kind": ["bar", "line", "scatter", "box"]},
             format="column",
             advanced=False,
         )

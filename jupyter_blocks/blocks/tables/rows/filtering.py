@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, Literal
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
+from pydantic import model_validator
 
+from ....core.schemas.complaints import field_error
 from ..._authoring import Block, BlockCategory, BlockSchemaInput, BlockSchemaOutput, SchemaField, ThreadedOutput
 from .._shared.columns import column_of, with_index_columns
 from .._shared.conditions import Operator, rows_where
 from .._shared.fields import Record, match_case_field
+
+_WITH_VALUE = [each for each in get_args(Operator) if each not in ("is missing", "is not missing")]
 
 
 def _column_field() -> Any:
@@ -23,14 +27,26 @@ def _operator_field() -> Any:
 
 
 def _value_field() -> Any:
-    description = "A number, some text, or a date such as 2026-01-31; a list for 'is one of', and none for 'is missing'"
-    return SchemaField(default=None, description=description, format="column-value", advanced=False)
+    description = "A number, some text, or a date such as 2026-01-31; a list for 'is one of'"
+    return SchemaField(
+        default=None,
+        description=description,
+        format="column-value",
+        advanced=False,
+        depends_on={"operator": _WITH_VALUE},
+    )
 
 
 class Condition(Record):
     column: str = _column_field()
     operator: Operator = _operator_field()
     value: Any = _value_field()
+
+    @model_validator(mode="after")
+    def _has_its_value(self) -> Self:
+        if self.value is None and self.operator in _WITH_VALUE:
+            raise field_error("value", "missing")
+        return self
 
 
 class FilterRowsBlock(Block):
@@ -64,8 +80,7 @@ class FilterRowsBlock(Block):
 
     def run(self, input_data: Input, **kwargs: Any) -> ThreadedOutput:
         table = input_data.table
-        first = Condition(column=input_data.column, operator=input_data.operator, value=input_data.value)
-        conditions = [first, *input_data.conditions]
+        conditions: list[FilterRowsBlock.Input | Condition] = [input_data, *input_data.conditions]
         compared = with_index_columns(table, *(each.column for each in conditions))
         truths = (
             rows_where(column_of(compared, each.column), each.operator, each.value, input_data.match_case)

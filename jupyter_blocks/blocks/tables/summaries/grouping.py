@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
+from pydantic import model_validator
 
+from ....core.schemas.complaints import field_error
 from ..._authoring import (
     Block,
     BlockCategory,
@@ -35,6 +37,14 @@ class Summary(Record):
     column: str = _column_field()
     aggregate: Aggregate = aggregate_field("mean")
     name: str = SchemaField(default="", description="The new column's name; made up if left empty", advanced=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_its_column(cls, given: Any) -> Any:
+        # An empty name that was given is left to the run, since a table may have a column of that name.
+        if isinstance(given, dict) and "column" not in given and given.get("aggregate") not in ("count", "count rows"):
+            raise field_error("column", "missing")
+        return given
 
 
 class GroupRowsBlock(Block):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections.abc as abc
 from collections import deque
+from dataclasses import replace
 from typing import Any, get_args
 
 from ....core.language import tr, tr_in
@@ -27,7 +28,8 @@ class _Entry(Stack):
         def edited(_: Row) -> None:
             owner.edit(number, [row.given for row in self.rows])
 
-        self.rows = [Row(each, edited, value) for each, value in zip(owner.requests(number), values, strict=True)]
+        requests = [replace(each, is_added=True) for each in owner.requests(number)]
+        self.rows = [Row(each, edited, value) for each, value in zip(requests, values, strict=True)]
         self.tools = {}
         if owner.is_ordered:
             self.tools["up"] = icon_button("up", tr("Move up"), lambda: owner.move(number, number - 1))
@@ -178,9 +180,12 @@ class TupleControl(Control):
     has_fields = True
 
     def __init__(self, request: Request) -> None:
-        self._rows = [
-            Row(request.item(annotation, tr("Item {number}", number=number)), lambda _: self.edited(self._read()))
+        items = [
+            request.item(annotation, tr("Item {number}", number=number))
             for number, annotation in enumerate(get_args(bare(request.options[0])), 1)
+        ]
+        self._rows = [
+            Row(replace(each, is_added=request.is_added), lambda _: self.edited(self._read())) for each in items
         ]
         title = [heading(request.label)] if request.label else []
         super().__init__([*title, Stack(self._rows, "jb-entry")], "jb-group")
