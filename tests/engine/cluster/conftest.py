@@ -16,7 +16,7 @@ def cluster():
         dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         # Else it drops a value's second copy every two seconds, and a slow test sees it sent again.
         dask.config.set({"distributed.scheduler.active-memory-manager.start": False}),
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as started,
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as started,
     ):
         yield started
 
