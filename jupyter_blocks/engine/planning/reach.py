@@ -18,11 +18,16 @@ def with_all_below(plan: Plan, test: Callable[[Step], bool]) -> set[str]:
 
 
 def with_all_above(steps: Iterable[Step], follow: Callable[[Route], bool] = lambda route: True) -> set[str]:
+    return {step.id for step in steps_above(steps, follow)}
+
+
+def steps_above(steps: Iterable[Step], follow: Callable[[Route], bool] = lambda route: True) -> set[Step]:
+    """With `steps` themselves."""
     pending = list(steps)
-    found = {step.id for step in pending}
+    found = set(pending)
     while pending:
         for route in pending.pop().inbound:
-            if route.source.id not in found and (route.within_loop or follow(route)):
-                found.add(route.source.id)
+            if route.source not in found and (route.within_loop or follow(route)):
+                found.add(route.source)
                 pending.append(route.source)
     return found

@@ -49,7 +49,7 @@ def source_of(record: NodeRecord, pin: str) -> Source:
     is_from_library = isinstance(block, BuiltInBlock)
     passes_on = block.block_type in (BlockType.OUTPUT, BlockType.AGENT)  # whatever it gets, pieces of a text too
     gives_items = not passes_on and (is_from_library or record.fired > 1)
-    return Source(block.output_pins[pin].format == "markdown", is_from_library, gives_items)
+    return Source(block.output_pins[pin].format == "markdown", record.step, gives_items)
 
 
 def duration_text(seconds: float) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from ...engine.planning.plan import Step
 from ...workspace import Workspace
 from ..parts import Stack
 
@@ -22,7 +23,7 @@ class Source(NamedTuple):
     """What is known about a value from where it came."""
 
     is_markdown: bool = False
-    is_from_library: bool = False
+    maker: Step | None = None
     gives_items: bool = False
     """The values of its stream are separate items for sure, and no pieces of one text."""
     origin: Origin | None = None

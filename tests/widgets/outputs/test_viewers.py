@@ -148,6 +148,15 @@ def test_an_index_that_is_data_is_in_the_view_and_the_file(index):
     assert downloaded(form)[1] == [["index", "sales"], [str(index[0]), "7"], [str(index[1]), "8"]]
 
 
+def test_the_row_numbers_of_a_file_stay_out_however_late_the_first_row_comes(tmp_path):
+    pd.DataFrame({"n": range(1500)}).to_csv(tmp_path / "n.csv", index=False)
+    flow = jb.Flow()
+    table = flow.add(blocks.ReadTableBlock, path=tmp_path / "n.csv").outputs.table
+    form = jb.BlockForm(flow.add(blocks.FilterRowsBlock, table=table, column="n", value=1200))
+    form.run()
+    assert downloaded(form)[1] == [["n"], ["1200"]]
+
+
 def test_the_row_numbers_that_a_filter_leaves_show_on_request():
     def filtered(index):
         table = pd.DataFrame({"n": [5, 6, 7]}, index=index)

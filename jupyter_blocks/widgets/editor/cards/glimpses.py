@@ -13,7 +13,7 @@ from ....core.types.annotations import is_instance
 from ....core.types.values import brief
 from ....engine.results.records import NodeRecord
 from ...messages import Glimpse, PartView
-from ...outputs.status import is_secret_output, source_of
+from ...outputs.status import is_secret_output
 from ...outputs.viewers.cells import cell_text
 from ...outputs.viewers.frames import Frame, is_tabular, shows_labels_unasked
 from ...outputs.viewers.media.gallery import is_gallery
@@ -69,11 +69,11 @@ def _of_outputs(record: NodeRecord) -> Glimpse:
     if record.step.output_name is not None:
         latest.pop("name", None)
     try:
-        for pin, value in latest.items():
+        for value in latest.values():
             if is_picture(value) or is_gallery(value):
                 return Glimpse(image=address_of(value[0] if is_gallery(value) else value, THUMBNAIL))
             if is_tabular(value):
-                with_labels = shows_labels_unasked(value, is_from_library=source_of(record, pin).is_from_library)
+                with_labels = shows_labels_unasked(value, record.step)
                 return _of_table(Frame(value, with_labels=with_labels))
         shown = record.displays and record.displays.shown
         displayed = shown and shown[-1].bundle()[0].get("image/png")

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Sequence, ValuesView
 from functools import cached_property
 from typing import Any
 
 import narwhals as nw
 
+from ....core.block.built_in import BuiltInBlock
 from ....core.language import tr
 from ....core.types.annotations import is_instance
 from ....core.types.values import is_table
+from ....engine.planning.plan import Step
+from ....engine.planning.reach import steps_above
 from .cells import cell_text
 
 _ROW = "row"  # columns are renamed to their positions, so no name can clash with this
@@ -48,11 +51,23 @@ def _has_integer_labels(table: Any) -> bool:
     return index.names == [None] and index.dtype.kind in "iu" and not index.equals(pd.RangeIndex(len(index)))
 
 
-def shows_labels_unasked(value: Any, *, is_from_library: bool) -> bool:
+def shows_labels_unasked(value: Any, maker: Step | None) -> bool:
     """The library's blocks label no rows themselves, so after one, small integers are taken for old row numbers."""
     if not is_table(value) or not _has_integer_labels(value):
         return False
-    return not is_from_library or not 0 <= value.index.min() < LEAST_LABEL
+    if maker is None or not isinstance(maker.block, BuiltInBlock):
+        return True
+    return not 0 <= value.index.min() < LEAST_LABEL and any(map(_may_bring_labels, steps_above([maker])))
+
+
+def _may_bring_labels(step: Step) -> bool:
+    if not isinstance(step.block, BuiltInBlock):
+        return True
+    if step.input_name is not None and step.block.output_pins["result"].annotation is Any:
+        return True
+    lists = (each.values() if isinstance(each, dict) else each for each in step.stored.values())
+    items = (item for each in lists if isinstance(each, list | tuple | ValuesView) for item in each)
+    return any(map(is_table, (*step.stored.values(), *items)))
 
 
 class Frame:

@@ -58,7 +58,7 @@ class TableViewer(Viewer):
     def _shows_labels(self) -> bool:
         if self._wants_labels is not None:
             return self._wants_labels
-        return shows_labels_unasked(self._value, is_from_library=self.source.is_from_library)
+        return shows_labels_unasked(self._value, self.source.maker)
 
     def show(self, value: Any) -> None:
         self._value = value
