@@ -10,6 +10,7 @@ from typing import Any
 from ..blocks.control.inputs import FilesInputBlock
 from ..core.errors import BlockInputError, suggest
 from ..core.language import tr
+from ..core.schemas.complaints import doubt_about_whole
 from ..core.secrets.redaction import remember
 from ..engine.planning.plan import Step
 from ..engine.sweep.typed import classes_fed, classes_taken
@@ -49,6 +50,8 @@ def _value(step: Step, text: str) -> Any:
         return from_shell(text)
     if str in classes or step.stored.get("secret"):
         return text
+    if classes == {int} and (doubt := doubt_about_whole(text)):
+        raise BlockInputError(f"{step.input_name}: {doubt}")
     try:
         return json.loads(text, parse_constant=int)  # which refuses them: NaN and Infinity are words here
     except (ValueError, RecursionError):

@@ -98,6 +98,12 @@ def test_an_input_becomes_what_its_node_wants(command, block, stored, text, valu
     assert (status, json.loads(out), err) == (0, {"x": [value]}, "")
 
 
+def test_a_whole_number_with_a_point_between_thousands_is_refused(command):
+    echoing(blocks.AgentNumberInputBlock)
+    status, _, err = command("run", "echo.flow.json", "-i", "x=250.000")
+    assert status != 0 and "x: Write 250 or 250000, with no point." in err
+
+
 def test_a_table_is_printed_as_rows_and_a_typed_path_is_the_shells(command):
     Path("rows.csv").write_text("day,n\n2024-01-02,1.5\n2024-01-03,\n")
     flow = echoing()

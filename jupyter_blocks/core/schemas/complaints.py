@@ -67,6 +67,7 @@ _SENTENCES = {
     "dict": later("Must be a dictionary."),
     "is_instance_of": later("Must be of type {class}."),
 }
+_POINT_AS_IN_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.000")
 _HAS_COMMA = re.compile(r"\s*[-+]?[\d.]*[,，][\d.,，]+\s*")
 
 
@@ -104,6 +105,13 @@ def refusal(complaints: Collection[Complaint], text: str = "") -> BlockInputErro
 def field_error(field: str, kind: Any, **context: Any) -> ValidationError:
     """For a validator of a whole record to raise: pydantic's own error of this kind, at one of the fields."""
     return ValidationError.from_exception_data(field, [{"type": kind, "loc": (field,), "input": None, "ctx": context}])
+
+
+def doubt_about_whole(text: str) -> str:
+    """Why typed text that would pass for a whole number must not. Any other digits after a point are refused anyway."""
+    if not _POINT_AS_IN_THOUSANDS.fullmatch(text := text.strip()):
+        return ""
+    return tr("Write {small} or {large}, with no point.", small=text[:-4], large=text.replace(".", ""))
 
 
 def _sentence(details: ErrorDetails) -> str:

@@ -169,8 +169,8 @@ class CacheSection(Stack):
         if not names:
             return ""
         if self._runner.last_run is None:
-            return tr("No kept results fit this flow. An upgrade outdates them, as does a change to its files or code.")
+            return tr("No kept results fit this flow. A change to its files or code outdates them, as does an upgrade.")
         return tr(
-            "No kept results fit {nodes}. An upgrade outdates them, as does a change to files or code.",
+            "No kept results fit {nodes}. A change to files or code outdates them, as does an upgrade.",
             nodes=clip(", ".join(names), LONGEST_NAMES),
         )

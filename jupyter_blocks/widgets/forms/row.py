@@ -75,6 +75,7 @@ class Row(Stack):
         if not self._is_writing:
             self.is_touched = True
             self.given = self._read()
+            self._draw_note()
             self._on_edit(self)
 
     def _take(self, given: Any) -> None:
@@ -95,6 +96,7 @@ class Row(Stack):
             self._take(given)
             if isinstance(self.control, Control) and same(before, self.control.value):
                 self.control.redraw()
+            self._draw_note()
 
     def complaints(self) -> list[Complaint]:
         """What is wrong with an item, which has no model around it to say so."""

@@ -177,3 +177,20 @@ def test_a_table_goes_through_a_stream_and_back(birds):
     tagged = flow.add(b.AddToDictionaryBlock, dictionary=rows.outputs.row, key="tag", value=1)
     back = flow.add(b.RowsToTableBlock, rows=tagged.outputs.updated_dictionary)
     pd.testing.assert_frame_equal(flow.run()[back.outputs.table], birds.assign(tag=1))
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"column": "kg", "aggregate": "count rows"}, "Column 'kg' of the result holds each group's number of rows.\n"),
+        (
+            {"aggregate": "sum", "summaries": [{"column": "kg"}]},
+            "The aggregate 'sum' is left out, as no column is chosen for it.\n",
+        ),
+        ({"summaries": [{"column": "kg"}]}, ""),
+    ],
+)
+def test_grouping_says_where_a_setting_does_not_do_what_it_seems_to(values, said):
+    flow = jb.Flow()
+    flow.add(b.GroupRowsBlock, "group", table=pd.DataFrame({"kind": ["a"], "kg": [5]}), by=["kind"], **values)
+    assert flow.run().logs.get("group", "") == said

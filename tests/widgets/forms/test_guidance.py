@@ -8,7 +8,18 @@ from pydantic import Field
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks as b
-from tests.widgets.helpers import alerts_in, command, form_of, labelled, pick, press, type_into, wait_until, words_of
+from tests.widgets.helpers import (
+    alerts_in,
+    command,
+    form_of,
+    labelled,
+    pick,
+    press,
+    received,
+    type_into,
+    wait_until,
+    words_of,
+)
 
 TABLE = pd.DataFrame({"kg": [3, None]})
 
@@ -115,3 +126,22 @@ def test_an_input_that_is_made_for_a_pin_takes_its_bounds(block, annotation, goo
     assert flow.run({"size": good})[flow["take"].outputs.result] == good
     (failure,) = flow.run({"size": bad}, check=False).errors
     assert failure.node_id != "take" and message in failure.message
+
+
+def test_an_item_that_was_filled_in_no_longer_asks_for_it():
+    form = jb.BlockForm(b.FilterRowsBlock, table=TABLE, column="kg", operator="is one of", value=["3"])
+    press(form, "Add")
+    assert "Still to fill in." in words_of(form)
+    type_into(form, "Item 2", "4")
+    assert "Still to fill in." not in words_of(form)
+
+
+@pytest.mark.parametrize("annotation", [int, int | None, Annotated[int, Field(ge=0, le=10**6)]])
+def test_a_whole_number_with_a_point_between_thousands_is_refused(annotation):
+    form = form_of(least=annotation)
+    type_into(form, "Least", "250.000")
+    assert alerts_in(form) == ["Write 250 or 250000, with no point."]
+    with pytest.raises(jb.FlowError, match="250000"):
+        form.run()
+    type_into(form, "Least", "250.0")
+    assert received(form) == {"least": 250}

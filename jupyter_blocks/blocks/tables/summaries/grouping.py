@@ -91,6 +91,10 @@ class GroupRowsBlock(Block):
             first = summary_of(table, input_data.column, input_data.aggregate, groups, match_case, log)
             names.append(f"{first.name} {input_data.aggregate}" if first.name in names else first.name)
             columns.append(first)
+            if input_data.column and input_data.aggregate == "count rows":
+                log(tr("Column {name} of the result holds each group's number of rows.", name=repr(str(names[-1]))))
+        elif input_data.aggregate != "mean":  # which is the default
+            log(tr("The aggregate {name} is left out, as no column is chosen for it.", name=repr(input_data.aggregate)))
         for each in input_data.summaries:
             columns.append(summary_of(table, each.column, each.aggregate, groups, match_case, log))
             # Flows refer to these names, so they are the same in every language.

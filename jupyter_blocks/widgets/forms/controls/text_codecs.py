@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from ....core.block.callables import is_plain
+from ....core.schemas.complaints import doubt_about_whole
+from ....core.schemas.drafts import Draft
 from ....core.schemas.fields import UNSET
 from ....core.types.annotations import adapter_for, bare, class_of
 from ....core.types.plain import finite_float
@@ -124,6 +126,8 @@ def codec_for(annotation: Any) -> TextCodec:
 
     def read(text: str) -> Any:
         typed = half_width(text) if issubclass(kind, _NUMERIC) else text
+        if issubclass(kind, int) and (doubt := doubt_about_whole(typed)):
+            return Draft(text, doubt)
         try:
             value = _adapter(bare(annotation)).validate_python(typed if issubclass(kind, bytes) else typed.strip())
         except ValueError:

@@ -23,7 +23,7 @@ class VariablePicker(Control):
     def __init__(self, request: Request) -> None:
         self._request = request
         self._picker = make(ipywidgets.Dropdown, "jb-input", description=request.label)
-        super().__init__([self._picker])
+        super().__init__([self._picker], "jb-variable")
         self._offer(None)
         self._picker.observe(self._picked, "value")
         after_cell.add(self._cell_ended)
