@@ -37,7 +37,7 @@ class Restorer:
     def open(self) -> None:
         """The flow is new, or another file has taken its place."""
         self.missed: list[str] = []
-        """The topmost nodes that the cache was asked about, and had nothing for."""
+        """The nodes that the cache was asked about, and had nothing for."""
         self._is_due = True
         self._is_closed = self._services.cache is None
 
@@ -74,15 +74,13 @@ class Restorer:
         records = state.records
         lacking = with_all_below(state.plan, lambda step: step.id not in records or records[step.id].failed > 0)
         whole = {node_id: record for node_id, record in records.items() if node_id not in lacking}
-        asked = (record.step for node_id, record in records.items() if node_id in lacking)
-        missed = [step.id for step in asked if all(route.source.id in whole for route in step.inbound)]
         with self._graph.lock:
             if run is not self._run:
                 return
             self._run = None
             if state.is_stopping:
                 return
-            self.missed = missed
+            self.missed = [node_id for node_id, record in records.items() if record.has_missed]
             if adopt and any(record.cached for record in whole.values()):
                 for record in whole.values():
                     leave_on_disk(record)

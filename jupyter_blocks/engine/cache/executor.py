@@ -85,6 +85,9 @@ class CachingExecutor:
         if key is not None and await self._replay(key, host):
             return
         if self._restores:
+            if key is not None:
+                node, outermost = self._levels[-1]
+                outermost.records[node.id].has_missed = True
             raise BlockInputError(tr("Not run"))  # the kind that is not tried again
         if key is None:
             await self._inner.execute(block, values, data, secrets, host)

@@ -194,6 +194,8 @@ class NodeRecord(_Logged):
     """When the oldest of the cache's answers was made, as from `time.time()`."""
     cache_note = ""
     """Why a result was not kept, or a kept one not used."""
+    has_missed = False
+    """While results are brought back: its results are of a kind that is kept, but none were found."""
     note = ""
     """Why it was skipped, what was left waiting, or that its code could not be stopped."""
     blame: Blame | None = None

@@ -117,11 +117,12 @@ def test_a_flow_whose_results_no_longer_fit_says_so_until_it_runs(path):
 def test_a_flow_that_lost_some_results_names_the_first_node_without_them(path):
     edited = jb.Flow.load(path)
     edited["weigh"].set(extra=1)
+    edited.add(blocks.WriteFileBlock, "never_kept", path="a.txt", content="a")
     edited.save()
     flow = jb.Flow.load(path)
     editor = jb.FlowEditor(flow)
     wait_until(lambda: "No kept results fit weigh. " in words_of(editor))
-    assert statuses(flow) == {"n": "completed", "make": "completed", "weigh": "idle", "out": "idle"}
+    assert [node.id for node in flow.nodes if node.status == "completed"] == ["n", "make"]
     flow.update()
     wait_until(lambda: "No kept results" not in words_of(editor))
 
