@@ -119,9 +119,11 @@ class ChartView(Stack):
             self._footer.button("download", kind, kind.upper(), class_="jb-link", title=tr("Download"))
             for kind in ("png", "svg")
         )
+        unseen = self._drawing.unseen(selection)
         return tag(
             "div",
             tag("div", tag("span", said, title=said), clear, tag("span", *saves), class_="jb-bar"),
+            bool(unseen) and tag("div", unseen, class_="jb-chart-unseen"),
             *(tag("div", note, class_="jb-help") for note in self._drawing.notes),
             bool(self._problem) and tag("div", self._problem, class_="jb-error", role="alert"),
         )

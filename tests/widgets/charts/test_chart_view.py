@@ -1,10 +1,12 @@
 """The kernel's side of a chart on the page, asked as a browser asks."""
 
 import json
+from xml.etree import ElementTree
 
 import ipywidgets
 import pandas as pd
 import pytest
+import vl_convert
 
 import jupyter_blocks as jb
 from jupyter_blocks import blocks
@@ -86,6 +88,24 @@ def test_an_output_node_selects_for_its_chart_unless_a_wire_does(flow):
     page.form.run()
     marking = page.ask("draw", size=[600, 300])["marking"]
     assert (marking["can_select"], marking["lit"]) == (False, "10" * 5)
+
+
+def test_a_selection_that_the_marks_cannot_show_stays_and_is_named(flow):
+    chart = flow["chart"].set(selection={"x": [0, 2], "y": [0, 9], "c": ["a"]})
+    assert "does not show" not in Page(chart).text
+    page = Page(chart.set(kind="bar", x="c", y=None))
+    warning = "The chart does not show that rows are selected by x, y."
+    assert warning in page.text and "2 of 10 rows" in page.text
+    assert warning in flow.run()[chart.outputs.chart].to_spec()["title"]["text"]
+
+
+@pytest.mark.parametrize(("kind", "width"), [("histogram", 460), ("bar", 540)])
+def test_five_facets_fit_a_low_pane_with_all_their_labels(flow, kind, width):
+    table = pd.DataFrame({"x": list("DEFGHIJ") * 5 if kind == "bar" else range(35), "f": list("abcde") * 7})
+    page = Page(flow["chart"].set(table=table, kind=kind, y=None, color=None, facet="f"))
+    picture = ElementTree.fromstring(vl_convert.vegalite_to_svg(page.ask("draw", size=[width, 340])["drawing"]["spec"]))
+    assert float(picture.get("width")) <= width and float(picture.get("height")) <= 340
+    assert kind != "bar" or set(table["x"]) <= set(picture.itertext())
 
 
 def test_half_a_selection_in_the_form_does_not_break_the_chart(flow):

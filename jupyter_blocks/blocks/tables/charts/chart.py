@@ -87,7 +87,8 @@ class Chart:
     def to_spec(self) -> Spec:
         """As Vega-Lite, with its data. It says what is selected, and what is left out."""
         drawing, selection = Drawing(self.channels(), self._window), self.with_exact_names(self.selection)
-        notes = [self.describe(selection)] * bool(selection) + drawing.notes
+        said = (self.describe(selection), drawing.unseen(selection)) if selection else ()
+        notes = [*filter(None, said), *drawing.notes]
         return spec_of(drawing.channels, drawing.marks, drawing.lit(selection), FILE_SIZE, self.title, notes)
 
     def to_bytes(self, kind: str = "png") -> bytes:

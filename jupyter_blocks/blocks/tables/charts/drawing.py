@@ -46,6 +46,12 @@ class Drawing:
         )
         return [each for each in notes if each]
 
+    def unseen(self, selection: Selection) -> str:
+        """A warning if the selection names columns that dim no mark, so that more looks selected than is."""
+        seen = {_key(axis) for axis in self.channels.selectable.values()}
+        names = clip(", ".join(label_of(name) for name in selection if name not in seen), 200)
+        return names and tr("The chart does not show that rows are selected by {names}.", names=names)
+
     def spans(self, selection: Selection) -> dict[str, list[Span]]:
         """Where the selection lies, along each axis that it names."""
         axes = self.channels.selectable

@@ -15,7 +15,7 @@ from .bins import Array, Span
 from .channels import Channels
 from .logarithms import ticks
 from .marks import Marks
-from .room import FACET_GAP, SLANT, WIDEST_LABEL, WIDEST_SHADE_TITLE, are_slanted, panels_in, tick_labels
+from .room import FACET_GAP, FACET_HEADING, SLANT, WIDEST_LABEL, WIDEST_SHADE_TITLE, are_slanted, panels_in, tick_labels
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -24,6 +24,7 @@ COLORS = [
     *("#4c78a8", "#f58518", "#54a24b", "#e45756", "#72b7b2", "#eeca3b", "#b279a2", "#ff9da6", "#9d755d", "#79706e"),
     *("#9ecae9", "#ffbf79", "#88d27a", "#d67195", "#439894", "#b79a20", "#d6a5c9", "#fcbfd2", "#d8b5a5", "#bab0ac"),
 ]
+_DIMMED, _DIMMED_RULE, _DIMMED_CROWD = 0.3, 0.5, 0.14  # any fainter, and marks are lost on a dark page
 _AGGREGATES = {
     "sum": later("Sum of {name}"),
     "mean": later("Mean of {name}"),
@@ -76,7 +77,14 @@ def spec_of(
         params["facetLabels"] = [prefix + channels.facet.label(each) for each in range(facets)]
         header = {"title": None, "labelExpr": "facetLabels[datum.value]", "labelLimit": width, "labelPadding": 3}
         facet = {"field": "f", "type": "ordinal", "header": header}
-        spec = {"facet": facet, "columns": columns, "spacing": FACET_GAP, "spec": panel}
+        # A shared X axis would lie under the last row, even where that has no facet. So each facet has its own,
+        # which takes no room, and has texts only if no facet is below.
+        guide, is_lowest = encoding["x"]["axis"], f"parent.f >= {facets - columns}"
+        if guide:
+            guide["labelExpr"] = f"{is_lowest} ? {guide.get('labelExpr', 'datum.label')} : ''"
+            guide["titleOpacity"] = {"expr": f"{is_lowest} ? 1 : 0"}
+        grid = {"columns": columns, "bounds": "flush", "spacing": {"row": FACET_HEADING, "column": FACET_GAP}}
+        spec = {"facet": facet, **grid, "resolve": {"axis": {"x": "independent"}}, "spec": panel}
     data = _data(channels, marks, facets)
     if title:
         spec["title"] = {"text": label_of(title), "subtitle": notes, "anchor": "start", "limit": size[0]}
@@ -171,7 +179,8 @@ def _color(channels: Channels, marks: Marks, params: Spec) -> Spec:
 
 def _shade(axis: Continuous | None, title: str | None, table: pd.DataFrame) -> Spec:
     is_date = axis is not None and axis.kind == "date"
-    scale = {"scheme": "viridis", "zero": False, "nice": False}
+    scheme = {"name": "viridis", "extent": [0.2, 1]}  # its darkest end is lost on a dark page
+    scale = {"scheme": scheme, "zero": False, "nice": False}
     dates = {"labelExpr": "utcFormat(datum.value, '%Y-%m-%d')"} if is_date else {}
     legend = {"title": title or (axis and axis.title), "gradientLength": 110, "titleLimit": WIDEST_SHADE_TITLE}
     return {
@@ -185,9 +194,11 @@ def _shade(axis: Continuous | None, title: str | None, table: pd.DataFrame) -> S
 
 def _layers(channels: Channels, marks: Marks, params: Spec) -> list[Spec]:
     color, count = _color(channels, marks, params), len(marks.table)
+    is_crowd = channels.kind == "scatter" and count > 500  # points pile up, and would look lit again
 
     def layer(mark: Spec, only: str = "isValid(datum.y)", opacity: object = 1, **fields: str) -> Spec:
-        dimming = {"value": {"expr": f"lit[datum.i] == '0' ? {0.08 if count > 500 else 0.2} : {opacity}"}}
+        dimmed = _DIMMED_CROWD if is_crowd else _DIMMED_RULE if mark["type"] == "rule" else _DIMMED
+        dimming = {"value": {"expr": f"lit[datum.i] == '0' ? {dimmed} : {opacity}"}}
         places = {name: {"field": field} for name, field in fields.items()}
         encoding = {"color": color, "opacity": dimming, **places}
         return {"transform": [{"filter": only}], "mark": {"clip": True, **mark}, "encoding": encoding}
@@ -204,7 +215,7 @@ def _layers(channels: Channels, marks: Marks, params: Spec) -> list[Spec]:
         whisker["transform"].append(middle)
         return [
             whisker,
-            layer({"type": "rect", "xOffset": 1, "x2Offset": -1}, is_box, 0.55, x2="x2", y="q1", y2="q3"),
+            layer({"type": "rect", "xOffset": 1, "x2Offset": -1}, is_box, 0.65, x2="x2", y="q1", y2="q3"),
             layer({"type": "rule", "strokeWidth": 3, "xOffset": 1, "x2Offset": -1}, is_box, x2="x2", y="median"),
             layer({"type": "circle", "size": 18}, f"isValid(datum.y) && !{is_box}", 0.75),
         ]

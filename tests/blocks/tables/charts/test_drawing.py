@@ -195,6 +195,20 @@ def test_facets_leave_room_for_slanted_labels_and_all_else_around_them(kind):
     assert 550 < float(picture.get("width")) <= 720 and 350 < float(picture.get("height")) <= 400
 
 
+@pytest.mark.parametrize("kind", ["box", "histogram", "heat map"])
+def test_marks_outside_the_selection_stay_visible_however_many(kind):
+    table = pd.DataFrame({"x": np.arange(4000) % 40, "y": np.random.default_rng(0).pareto(1, 4000) % 50})
+    chart = chart_of(table, kind=kind, x="x", y="y", color="x", selection={"x": [0, 0]})
+    paths = ElementTree.fromstring(chart.to_bytes("svg")).findall(".//{*}path")
+    assert 0.3 <= min(float(each.get("opacity", 1)) for each in paths) < 0.5
+
+
+def test_each_column_of_facets_has_its_axis_under_its_lowest_chart():
+    chart = chart_of(pd.DataFrame({"x": "tick", "f": list("abcde")}), kind="bar", x="x", facet="f")
+    facets = ElementTree.fromstring(chart.to_bytes("svg")).find(".//*[@class='mark-group role-scope cell']")
+    assert ["tick" in each.itertext() for each in facets] == [False, False, True, True, True]
+
+
 def test_it_is_saved_as_a_file_and_in_a_report(tmp_path):
     flow = jb.Flow()
     table = pd.DataFrame({"<x>": [1, 2, 3]})
