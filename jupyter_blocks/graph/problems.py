@@ -33,7 +33,7 @@ class Problem(NamedTuple):
         return cls(node_id, field, str(complaint._replace(place=complaint.place[1:])))
 
 
-def value_complaints(node: NodeData, wired: Collection[str], folder: Path | None = None) -> list[Complaint]:
+def _value_complaints(node: NodeData, wired: Collection[str], folder: Path | None) -> list[Complaint]:
     pins = node.block.input_pins
     known = {name: value for name, value in node.values.items() if name in pins}
     coming = {*wired, *pins_to_fill(node, wired)} if node.is_filling else wired
@@ -46,7 +46,7 @@ def node_complaints(node: NodeData, targets: Collection[End], folder: Path | Non
     places = [(each.pin, *each.path) for each in targets]
     drafts = draft_complaints({name: value for name, value in node.values.items() if name in wired})
     left = [each for each in drafts if not any(each.place[: len(place)] == place for place in places)]
-    return value_complaints(node, wired, folder) + left
+    return _value_complaints(node, wired, folder) + left
 
 
 def pins_to_fill(node: NodeData, wired: Collection[str]) -> tuple[str, ...]:
