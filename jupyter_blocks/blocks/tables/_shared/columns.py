@@ -45,10 +45,12 @@ def labels_of(table: pd.DataFrame, names: Iterable[str]) -> list[Any]:
 def with_index_columns(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
     """The table with the levels of its index that `names` ask for as columns, which is how a viewer shows them."""
     wanted = {_loosely(name) for name in names if name}
-    levels = [level for level, name in enumerate(table.index.names) if name is not None and _loosely(name) in wanted]
-    taken = set(map(_loosely, table.columns)) if levels else set()
-    exact = set(names).difference(map(str, table.columns)) if levels else set()  # these win over a near match
     labels = table.index.names
+    levels = [level for level, name in enumerate(labels) if name is not None and _loosely(name) in wanted]
+    if not levels:
+        return table
+    taken = set(map(_loosely, table.columns))
+    exact = set(names).difference(map(str, table.columns))  # these win over a near match
     levels = [level for level in levels if str(labels[level]) in exact or _loosely(labels[level]) not in taken]
     return table.reset_index(levels, allow_duplicates=True) if levels else table
 
